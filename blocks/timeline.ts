@@ -1,0 +1,38 @@
+import type { EventOf, EventType } from "../src/incident/events.ts";
+import type { Incident } from "../src/incident/state.ts";
+import { actionCards, actionPresenters } from "./actions.ts";
+import { alertPresenters } from "./alerts.ts";
+import { diagnosisPresenters } from "./diagnosis.ts";
+import { incidentCard } from "./incident-card.ts";
+import { present } from "./kit.ts";
+import { lifecyclePresenters } from "./lifecycle.ts";
+import { observationPresenters } from "./observations.ts";
+import { line, type MessagePost, type Post, type Presenters, post, type Team } from "./post.ts";
+import { postmortemPresenters } from "./postmortem.ts";
+
+const presenters: Presenters = {
+  ...lifecyclePresenters,
+  ...alertPresenters,
+  ...observationPresenters,
+  ...diagnosisPresenters,
+  ...actionPresenters,
+  ...postmortemPresenters,
+};
+
+/** What one event adds to the channel, in order. */
+export function postsFor<Type extends EventType>(
+  event: EventOf<Type> & { type: Type },
+  incident: Incident,
+  team: Team,
+): Post[] {
+  const presenter = presenters[event.type];
+  return presenter ? present(presenter(event, incident, team)) : [line(event)];
+}
+
+export const pinnedCard = (incident: Incident): MessagePost => post("card", incidentCard(incident));
+
+/** The messages that are edited in place as the incident moves on. */
+export const liveCards = (incident: Incident, team: Team): MessagePost[] => [
+  ...actionCards(incident, team),
+  pinnedCard(incident),
+];

@@ -1,0 +1,43 @@
+# Creates the Slack app, in Socket Mode. For HTTP mode, set socket_mode_enabled to false and give
+# https://<your host>/slack/events as the command's url and as both request_url keys.
+_metadata:
+  major_version: 1
+  minor_version: 1
+display_information:
+  name: Sitrep
+  description: Takes an incident from alert to postmortem. Changes wait for your approval.
+  background_color: "#1f2937"
+features:
+  bot_user:
+    display_name: Sitrep
+    always_online: true
+  slash_commands:
+    - command: /incident
+      description: Start and run an incident
+      usage_hint: start [sev1..sev4] <title> | run | close | help
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - channels:history
+      - channels:manage
+      - channels:read
+      - chat:write
+      - commands
+      - files:write
+      - groups:history
+      - groups:read
+      - groups:write
+      - pins:write
+      - reactions:write
+      - users:read
+settings:
+  event_subscriptions:
+    bot_events:
+      - message.channels
+      - message.groups
+  interactivity:
+    is_enabled: true
+  socket_mode_enabled: true
+  org_deploy_enabled: false
+  token_rotation_enabled: false

@@ -1,0 +1,79 @@
+// The composition root: with `features/`, the only place where parts meet.
+import type { DestinationStream } from "pino";
+import { Registry } from "prom-client";
+import type { Settings } from "../config/load.ts";
+import { InputError } from "../incident/errors.ts";
+import { createClaude } from "../model/claude.ts";
+import { createLogger } from "../observability/logger.ts";
+import { postgresBroker, redisBroker } from "../queue/broker.ts";
+import { startRelay } from "../queue/relay.ts";
+import { startWorkers } from "../queue/workers.ts";
+import { connectSlack } from "../slack/client.ts";
+import { createPeople } from "../slack/people.ts";
+import { createArtifacts } from "../store/artifacts.ts";
+import { createIncidentStore } from "../store/incidents.ts";
+import { openDatabase } from "../store/open.ts";
+import { createPendingWork } from "../store/pending-work.ts";
+import { connectTelemetry } from "../telemetry/connect.ts";
+import { wireFeatures } from "./features.ts";
+import { openGateway } from "./gateway.ts";
+import { redactorFor } from "./redactor.ts";
+import type { Services } from "./services.ts";
+import { createTeardown } from "./teardown.ts";
+
+export type Role = "all" | "gateway" | "worker";
+
+export interface Bot {
+  port: number;
+  /** Stops taking requests, lets a running command finish, and closes the store. */
+  stop(): Promise<void>;
+}
+
+export async function startBot(settings: Settings, role: Role = "all", logTo?: DestinationStream): Promise<Bot> {
+  const { env, config, dataDir } = settings;
+  if (role !== "all" && !env.DATABASE_URL) {
+    throw new InputError(`--role ${role} needs DATABASE_URL: the embedded store serves one process only.`);
+  }
+  const redact = redactorFor(settings);
+  const log = createLogger(env.LOG_LEVEL, redact, logTo);
+  const teardown = createTeardown((err) => log.warn({ err }, "Trouble while stopping"));
+
+  try {
+    const slack = await connectSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, log);
+    const db = await openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log);
+    teardown.add(db.close);
+    const broker = env.REDIS_URL ? redisBroker(env.REDIS_URL, log) : await postgresBroker(db);
+    teardown.add(broker.close);
+    const pending = createPendingWork(db);
+    const relay = startRelay(pending, broker, log);
+    teardown.add(relay.stop);
+
+    const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
+    const services: Services = {
+      ...settings,
+      log,
+      redact,
+      registry: new Registry(),
+      db,
+      incidents: createIncidentStore(db, redact, relay.nudge),
+      artifacts: createArtifacts(db),
+      slack,
+      people: createPeople(slack),
+      team: { approversFor: () => config.approvers },
+      telemetry: connectTelemetry(config.providers),
+      modelFor: (agent) => (apiKey ? createClaude({ ...agent, apiKey, baseURL, redact }) : undefined),
+    };
+    const features = wireFeatures(services);
+
+    if (role !== "gateway") {
+      const handlers = Object.fromEntries(features.flatMap(({ jobs = {} }) => Object.entries(jobs)));
+      teardown.add(startWorkers({ pending, broker, handlers, onSettled: relay.nudge, log }).stop);
+    }
+    const port = await openGateway(services, role === "worker" ? [] : features, teardown);
+    log.info({ role, host: env.HOST, port, model: apiKey !== undefined }, "Sitrep is running");
+    return { port, stop: teardown.run };
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}

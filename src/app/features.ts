@@ -1,0 +1,12 @@
+import { actions } from "./features/actions.ts";
+import { alerts } from "./features/alerts.ts";
+import { delivery } from "./features/delivery.ts";
+import { diagnosis } from "./features/diagnosis.ts";
+import { lifecycle } from "./features/lifecycle.ts";
+import { postmortem } from "./features/postmortem.ts";
+import { recovery } from "./features/recovery.ts";
+import type { Feature, Services } from "./services.ts";
+
+/** In the order that `/incident help` lists their subcommands. */
+export const wireFeatures = (services: Services): Feature[] =>
+  [alerts, lifecycle, diagnosis, actions, recovery, postmortem, delivery].map((wire) => wire(services));

@@ -1,0 +1,37 @@
+import type { Hono } from "hono";
+import type { Registry } from "prom-client";
+import type { Team } from "../../blocks/post.ts";
+import type { Settings } from "../config/load.ts";
+import type { AgentSettings } from "../config/sections/agents.ts";
+import type { Artifacts, Model, Redact, Telemetry } from "../incident/ports.ts";
+import type { JobHandler } from "../incident/work.ts";
+import type { Logger } from "../observability/logger.ts";
+import type { Slack } from "../slack/client.ts";
+import type { Controls } from "../slack/controls.ts";
+import type { People } from "../slack/people.ts";
+import type { Database } from "../store/database.ts";
+import type { IncidentStore } from "../store/incidents.ts";
+
+/** What the features share. It stays within `src/app`: each part is handed only what it uses. */
+export interface Services extends Settings {
+  log: Logger;
+  redact: Redact;
+  registry: Registry;
+  db: Database;
+  incidents: IncidentStore;
+  artifacts: Artifacts;
+  slack: Slack;
+  people: People;
+  team: Team;
+  telemetry: Telemetry;
+  /** Undefined when no key is set. */
+  modelFor(agent: AgentSettings): Model | undefined;
+}
+
+/** One part of the product, wired. Workers run its jobs; gateways serve its controls and routes. */
+export interface Feature {
+  /** By job kind. */
+  jobs?: Record<string, JobHandler>;
+  controls?: Controls[];
+  routes?: Hono[];
+}

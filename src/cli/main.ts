@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+// Each command imports what it needs when it runs, so that the small ones start at once.
+import { Command, CommanderError } from "commander";
+import { InputError, SetupError } from "../incident/errors.ts";
+import { startCommand } from "./start.ts";
+
+const program = new Command("sitrep")
+  .description("A Slack bot that takes an incident from alert to postmortem.")
+  .exitOverride();
+
+startCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  if (!(error instanceof InputError || error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exit(error instanceof InputError ? 2 : 1);
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+
+const url = (protocol: RegExp, example: string): z.ZodURL =>
+  z.url({ protocol, error: `must be a URL like ${example}` });
+const httpUrl = url(/^https?$/, "https://example.com");
+const PORT_RANGE = "must be a number from 0 to 65535";
+
+export const Environment = z.object({
+  SLACK_BOT_TOKEN: z.string().startsWith("xox", "must be a bot token, which starts with xoxb-").optional(),
+  SLACK_APP_TOKEN: z.string().startsWith("xapp-", "must be an app-level token, which starts with xapp-").optional(),
+  SLACK_SIGNING_SECRET: z.string().optional(),
+  SLACK_API_URL: httpUrl.default("https://slack.com/api/"),
+  ANTHROPIC_API_KEY: z.string().optional(),
+  ANTHROPIC_BASE_URL: httpUrl.default("https://api.anthropic.com"),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must be a URL like postgres://user@host/database")
+    .optional(),
+  REDIS_URL: url(/^rediss?$/, "redis://host:6379").optional(),
+  SITREP_DATA_DIR: z.string().default(".sitrep"),
+  SITREP_CONFIG: z.string().optional(),
+  SITREP_WEBHOOK_TOKEN: z.string().optional(),
+  SITREP_API_TOKEN: z.string().optional(),
+  HOST: z.string().default("127.0.0.1"),
+  PORT: z.coerce.number(PORT_RANGE).int(PORT_RANGE).min(0, PORT_RANGE).max(65535, PORT_RANGE).default(3000),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["debug", "info", "warn", "error", "silent"]))
+    .default("info"),
+});
+export type Environment = z.infer<typeof Environment>;
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** What only a running bot needs. */
+export function missingSlackSettings(variables: Variables): string[] {
+  return [
+    !variables.SLACK_BOT_TOKEN && "SLACK_BOT_TOKEN: not set",
+    !variables.SLACK_APP_TOKEN &&
+      !variables.SLACK_SIGNING_SECRET &&
+      "SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP): neither is set",
+  ].filter((problem) => problem !== false);
+}
+
+/** The values that must never leave the process. */
+export function secretsOf(env: Environment): string[] {
+  const named = Object.entries(env).filter(([name]) => /_(TOKEN|SECRET|KEY)$/.test(name));
+  const passwords = [env.DATABASE_URL, env.REDIS_URL].map((address) => URL.parse(address ?? "")?.password);
+  return [...named.map(([, value]) => value), ...passwords].filter(
+    (value) => typeof value === "string" && value !== "",
+  ) as string[];
+}

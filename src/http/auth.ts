@@ -1,0 +1,24 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+/** The bearer token, or the password of basic auth. */
+function credentialIn(header = ""): string | undefined {
+  const [, scheme, value = ""] = /^(bearer|basic) +(.+)$/i.exec(header) ?? [];
+  if (scheme?.toLowerCase() !== "basic") return scheme && value;
+  return /:(.*)$/s.exec(Buffer.from(value, "base64").toString())?.[1];
+}
+
+/** False for everyone while the token is unset. */
+export function presents(token: string | undefined, authorization: string | undefined): boolean {
+  const credential = credentialIn(authorization);
+  return token !== undefined && credential !== undefined && timingSafeEqual(digest(token), digest(credential));
+}
+
+export const requireToken =
+  (token: string | undefined, setting: string): MiddlewareHandler =>
+  async (c, next) =>
+    presents(token, c.req.header("authorization"))
+      ? next()
+      : c.json({ error: `Send the value of ${setting} as a bearer token.` }, 401, { "www-authenticate": "Bearer" });

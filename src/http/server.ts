@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import { InputError, SetupError } from "../incident/errors.ts";
+import type { Redact } from "../incident/ports.ts";
+import { messageOf } from "../incident/text.ts";
+import type { Logger } from "../observability/logger.ts";
+
+const BODY_LIMIT = 1024 * 1024;
+
+export interface HttpParts {
+  host: string;
+  port: number;
+  routes: Hono[];
+  redact: Redact;
+  log: Logger;
+}
+
+export async function serveHttp(parts: HttpParts): Promise<{ port: number; stop(): Promise<void> }> {
+  const { host, port, routes, redact, log } = parts;
+  const tooLarge = { error: `The body is over the limit of ${BODY_LIMIT} bytes.` };
+  const app = new Hono().use(bodyLimit({ maxSize: BODY_LIMIT, onError: (c) => c.json(tooLarge, 413) }));
+  for (const group of routes) app.route("/", group);
+  app.notFound((c) => c.json({ error: "No such route." }, 404));
+  app.onError((err, c) => {
+    if (err instanceof InputError) return c.json({ error: redact(err.message) }, 400);
+    const known =
+      err instanceof HTTPException ? err : new HTTPException(500, { message: "Internal error.", cause: err });
+    if (known.status >= 500) log.error({ err: known.cause, route: c.req.path }, "A request failed");
+    return c.json({ error: known.message }, known.status);
+  });
+
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    throw new SetupError(`Cannot listen on HOST ${host}, PORT ${port}: ${messageOf(error)}`);
+  }
+  return {
+    port: (server.address() as AddressInfo).port,
+    async stop() {
+      // Requests under way get a moment to finish.
+      const impatience = setTimeout(() => server.closeAllConnections(), 3000);
+      await once(server.close(), "close");
+      clearTimeout(impatience);
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import type { SignedReceiver } from "../slack/signed-receiver.ts";
+import { parseInput, parseJson } from "./requests.ts";
+
+const Payload = z.record(z.string(), z.unknown());
+
+/** Events come as JSON, commands as a form, and clicks as JSON inside a form. */
+function decode(body: string, contentType = ""): unknown {
+  if (!contentType.startsWith("application/x-www-form-urlencoded")) return parseJson(body);
+  const form = Object.fromEntries(new URLSearchParams(body));
+  return form.payload ? parseJson(form.payload) : form;
+}
+
+export const slackRoutes = (receiver: SignedReceiver | undefined): Hono =>
+  new Hono().post("/slack/events", async (c) => {
+    const body = await c.req.text();
+    if (!receiver?.isGenuine(body, c.req.header("x-slack-signature"), c.req.header("x-slack-request-timestamp"))) {
+      return c.json({ error: "The Slack signature is missing, wrong or too old." }, 401);
+    }
+    const answer = await receiver.receive(parseInput(Payload, decode(body, c.req.header("content-type"))));
+    return answer ? c.json(answer) : c.body(null, 200);
+  });

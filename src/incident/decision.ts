@@ -1,0 +1,70 @@
+import type { Actor } from "./basics.ts";
+import type { Fact, IncidentEvent } from "./events.ts";
+import { evolve, type Incident } from "./state.ts";
+import type { Work } from "./work.ts";
+
+export interface Occasion {
+  now: Date;
+  actor: Actor;
+}
+
+export interface Acceptance {
+  ok: true;
+  facts: Fact[];
+  work: Work[];
+}
+
+export interface Refusal {
+  ok: false;
+  /** For code to branch on. */
+  code: string;
+  /** For the person who asked. */
+  reason: string;
+}
+
+export type Decision = Acceptance | Refusal;
+
+/** A pure rule. When it loses a race it is asked again, about the newer state. */
+export type Decider = (incident: Incident, occasion: Occasion) => Decision;
+
+export const accept = (facts: Fact[] = [], work: Work[] = []): Acceptance => ({ ok: true, facts, work });
+
+export const refuse = (code: string, reason: string): Refusal => ({ ok: false, code, reason });
+
+/** For facts that no rule stands in the way of. */
+export const record =
+  (...facts: Fact[]): Decider =>
+  () =>
+    accept(facts);
+
+export const schedule =
+  (...work: Work[]): Decider =>
+  () =>
+    accept([], work);
+
+export const stamp = (facts: Fact[], { version }: Incident, { now, actor }: Occasion): IncidentEvent[] =>
+  facts.map((fact, index) => ({ ...fact, seq: version + index + 1, at: now.toISOString(), actor }));
+
+/** All of the steps or none; each sees what those before it did. */
+export const inTurn =
+  (...steps: Decider[]): Decider =>
+  (incident, occasion) => {
+    const total = accept();
+    let current = incident;
+    for (const step of steps) {
+      const decision = step(current, occasion);
+      if (!decision.ok) return decision;
+      total.facts.push(...decision.facts);
+      total.work.push(...decision.work);
+      current = stamp(decision.facts, current, occasion).reduce(evolve, current);
+    }
+    return total;
+  };
+
+/** A step whose refusal is no reason to refuse the rest. */
+export const ifAllowed =
+  (step: Decider): Decider =>
+  (incident, occasion) => {
+    const decision = step(incident, occasion);
+    return decision.ok ? decision : accept();
+  };

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { BlastRadius } from "../basics.ts";
+import { Criteria } from "../recovery/criteria.ts";
+import { Confidence } from "./result.ts";
+
+const Quote = z.object({
+  path: z.string().describe("The path of a stored tool result, as given at the top of that result"),
+  snippet: z.string().describe("Text copied exactly from that result, 200 characters at most"),
+});
+export type Quote = z.infer<typeof Quote>;
+
+const Claim = z.object({
+  statement: z.string().min(1).describe("The cause, in one sentence"),
+  confidence: Confidence,
+  service: z.string().optional().describe("The service at fault"),
+  change: z.string().optional().describe("The ref of the change at fault"),
+  supportingEvidence: z.array(Quote),
+  contradictingEvidence: z.array(Quote),
+  disproofAttempt: z
+    .object({ check: z.string().min(1), path: z.string() })
+    .optional()
+    .describe("A check that could have shown this to be wrong, and the path of its stored result"),
+});
+export type Claim = z.infer<typeof Claim>;
+
+/** What an investigator says it found. It becomes a DiagnosisResult only by passing the rules. */
+export const Findings = z.object({
+  summary: z.string().min(1),
+  hypotheses: z.array(Claim),
+  nextActions: z.array(
+    z.object({
+      action: z.string().min(1),
+      justification: z.string(),
+      blastRadius: BlastRadius.describe("safe only if it changes nothing"),
+      command: z.string().optional(),
+    }),
+  ),
+  resolutionCriteria: Criteria.optional().describe("What the metric will show once the incident is over"),
+});
+export type Findings = z.infer<typeof Findings>;

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { BlastRadius, Instant, TimeWindow } from "../basics.ts";
+import { Criteria } from "../recovery/criteria.ts";
+
+export const Signal = z.enum(["metrics", "logs", "traces", "changes", "probe", "record"]);
+export type Signal = z.infer<typeof Signal>;
+
+/** What a tool returned, kept in the record so that any quote of it can be checked. */
+export const ToolResult = z.object({
+  path: z.string(),
+  at: Instant,
+  signal: Signal,
+  provider: z.string(),
+  query: z.string(),
+  window: TimeWindow.optional(),
+  output: z.string(),
+});
+export type ToolResult = z.infer<typeof ToolResult>;
+
+export const Confidence = z.enum(["low", "medium", "high"]);
+export type Confidence = z.infer<typeof Confidence>;
+
+export const Evidence = z.object({
+  source: z.string(),
+  path: z.string(),
+  snippet: z.string().max(200),
+  timestamp: Instant.optional(),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+export const Hypothesis = z.object({
+  id: z.string(),
+  statement: z.string(),
+  confidence: Confidence,
+  service: z.string().optional(),
+  change: z.string().optional(),
+  supportingEvidence: z.array(Evidence),
+  contradictingEvidence: z.array(Evidence),
+});
+export type Hypothesis = z.infer<typeof Hypothesis>;
+
+export const NextAction = z.object({
+  action: z.string(),
+  justification: z.string(),
+  blastRadius: BlastRadius,
+  requiresApproval: z.boolean(),
+  command: z.string().optional(),
+});
+export type NextAction = z.infer<typeof NextAction>;
+
+export const DiagnosisResult = z.object({
+  diagnosisId: z.string(),
+  incidentId: z.string(),
+  timestamp: Instant,
+  summary: z.string(),
+  /** The leading hypothesis first. */
+  hypotheses: z.array(Hypothesis),
+  nextActions: z.array(NextAction),
+  resolutionCriteria: Criteria.optional(),
+  /** What the rules dropped or lowered, and why. */
+  corrections: z.array(z.string()),
+});
+export type DiagnosisResult = z.infer<typeof DiagnosisResult>;

@@ -1,0 +1,59 @@
+import { isOpen } from "../basics.ts";
+import { accept, type Decider, type Refusal, refuse } from "../decision.ts";
+import type { Fact } from "../events.ts";
+import type { Incident } from "../state.ts";
+import { cut, oneLine } from "../text.ts";
+import { DIAGNOSE, VERIFY } from "../work.ts";
+import type { Opening } from "./events.ts";
+import { moveTo } from "./transition.ts";
+
+export const ended = ({ status }: Incident): Refusal => refuse("ended", `This incident is ${status}.`);
+
+/** Whoever opens an incident leads it, until someone else does. */
+export const open =
+  (opening: Opening): Decider =>
+  (_incident, { actor }) => {
+    const facts: Fact[] = [{ type: "incident_opened", ...opening, title: cut(oneLine(opening.title), 300) }];
+    if (actor.kind === "person") facts.push({ type: "lead_assigned", lead: actor });
+    return accept(facts, [DIAGNOSE]);
+  };
+
+export const takeLeadIfVacant: Decider = ({ lead }, { actor }) =>
+  accept(!lead && actor.kind === "person" ? [{ type: "lead_assigned", lead: actor }] : []);
+
+export interface Closing {
+  overrideReason?: string;
+  byApprover: boolean;
+}
+
+const resolve = ({ overrideReason, byApprover }: Closing): Decider =>
+  moveTo({ to: "resolved", override: overrideReason !== undefined, reason: overrideReason, byApprover });
+
+/** Resolves now if it can. An override waits for a running command, and an old proof is checked again first. */
+export const close =
+  (closing: Closing): Decider =>
+  (incident, occasion) => {
+    const decision = resolve(closing)(incident, occasion);
+    if (decision.ok) return decision;
+    const request: Fact = { type: "close_requested", ...closing };
+    if (decision.code === "command_running" && closing.overrideReason !== undefined) return accept([request]);
+    if (decision.code === "unproven" && incident.recovery?.check?.verdict === "recovered") {
+      return accept([request], [VERIFY]);
+    }
+    return decision;
+  };
+
+/** Settles a close that had to wait. */
+export const finishClosing: Decider = (incident, occasion) => {
+  if (!incident.closeRequest) return accept();
+  const decision = resolve(incident.closeRequest)(incident, occasion);
+  if (decision.ok || decision.code === "command_running") return decision;
+  return accept([{ type: "close_declined", reason: decision.reason }]);
+};
+
+export const reopen =
+  (reason: string): Decider =>
+  (incident, occasion) =>
+    isOpen(incident)
+      ? refuse("wrong_status", "This incident is still open.")
+      : moveTo({ to: "investigating", reason })(incident, occasion);

@@ -1,0 +1,82 @@
+// The narrow interfaces through which agents reach the world. The composition root hands them in.
+import type { z } from "zod";
+import type { Actor, TimeWindow } from "./basics.ts";
+import type { Decider, Refusal } from "./decision.ts";
+import type { Signal } from "./diagnosis/result.ts";
+import type { IncidentEvent } from "./events.ts";
+import type { Series } from "./recovery/verdict.ts";
+import type { Incident } from "./state.ts";
+
+export type Redact = (text: string) => string;
+
+export type Outcome = { ok: true; incident: Incident; events: IncidentEvent[] } | Refusal;
+
+export interface IncidentLog {
+  /** Throws if there is no such incident. */
+  load(id: string): Promise<Incident>;
+  events(id: string, afterSeq?: number): Promise<IncidentEvent[]>;
+  /** Stores the decision's facts and work atomically, or nothing. */
+  decide(id: string, actor: Actor, decider: Decider): Promise<Outcome>;
+}
+
+/** The parts of an incident's record too large for an event, by path. Callers redact what they write. */
+export interface Artifacts {
+  write(incidentId: string, path: string, content: string): Promise<void>;
+  read(incidentId: string, path: string): Promise<string | undefined>;
+  list(incidentId: string): Promise<string[]>;
+}
+
+export interface Reading {
+  query: string;
+  window?: TimeWindow;
+  output: string;
+}
+
+/** A read-only way to look at the system. */
+export interface Instrument<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  signal: Signal;
+  provider: string;
+  read(input: Input, signal: AbortSignal): Promise<Reading>;
+}
+
+export interface MetricSource {
+  series(query: string, window: TimeWindow, signal: AbortSignal): Promise<Series[]>;
+}
+
+export interface Telemetry {
+  instruments: readonly Instrument[];
+  metrics: ReadonlyMap<string, MetricSource>;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** What it throws goes back to the model as the tool's error. */
+  run(input: Input, signal: AbortSignal): Promise<string>;
+}
+
+export interface Task<Result> {
+  prompt: string;
+  brief: string;
+  tools: readonly Tool[];
+  /** The tool whose call ends the task. */
+  submit: { name: string; description: string; input: z.ZodType<Result> };
+  signal: AbortSignal;
+}
+
+export interface Usage {
+  steps: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export type TaskOutcome<Result> = { usage: Usage } & ({ ok: true; result: Result } | { ok: false; reason: string });
+
+export interface Model {
+  /** A model that is down, refuses or runs out of room gives a reason. It throws only when `signal` fires. */
+  perform<Result>(task: Task<Result>): Promise<TaskOutcome<Result>>;
+}

@@ -1,0 +1,43 @@
+import { type Action, evolveActions } from "./actions/state.ts";
+import { evolveAlerts, type TrackedAlert } from "./alerts/state.ts";
+import { evolveInvestigation, type Investigation, NO_INVESTIGATION } from "./diagnosis/state.ts";
+import type { IncidentEvent } from "./events.ts";
+import { evolveLifecycle, type Lifecycle, UNOPENED } from "./lifecycle/state.ts";
+import { evolveObservations, type Observation } from "./observations/state.ts";
+import { evolvePostmortem, type PostmortemState } from "./postmortem/state.ts";
+import { evolveRecovery, type Recovery } from "./recovery/state.ts";
+
+/** A fold over the incident's log. It is never stored, so its shape is free to change. */
+export interface Incident extends Lifecycle {
+  id: string;
+  /** The `seq` of the last event folded in. */
+  version: number;
+  alerts: readonly TrackedAlert[];
+  observations: readonly Observation[];
+  investigation: Investigation;
+  actions: readonly Action[];
+  recovery?: Recovery;
+  postmortem?: PostmortemState;
+}
+
+export const emptyIncident = (id: string): Incident => ({
+  ...UNOPENED,
+  id,
+  version: 0,
+  alerts: [],
+  observations: [],
+  investigation: NO_INVESTIGATION,
+  actions: [],
+});
+
+export const evolve = (incident: Incident, event: IncidentEvent): Incident => ({
+  ...incident,
+  ...evolveLifecycle(event),
+  version: event.seq,
+  alerts: evolveAlerts(incident.alerts, event),
+  observations: evolveObservations(incident.observations, event),
+  investigation: evolveInvestigation(incident.investigation, event),
+  actions: evolveActions(incident.actions, event),
+  recovery: evolveRecovery(incident.recovery, event),
+  postmortem: evolvePostmortem(incident.postmortem, event),
+});

@@ -1,0 +1,25 @@
+import { runningAction } from "./actions/state.ts";
+import { describeGoal } from "./recovery/criteria.ts";
+import type { Incident } from "./state.ts";
+
+/** The one thing that stands between the incident and its next step. */
+export function waitingFor(incident: Incident): string | undefined {
+  const { status, actions, recovery, investigation } = incident;
+  if (status === "aborted") return undefined;
+  if (status === "resolved") return incident.postmortem?.current ? undefined : "The postmortem";
+
+  const running = runningAction(actions) ?? actions.find((action) => action.status === "approved");
+  if (running) return `Action ${running.id} to finish`;
+  const proposed = actions.find((action) => action.status === "proposed");
+  if (proposed) return `An approver to approve or reject ${proposed.id}: ${proposed.description}`;
+  if (actions.at(-1)?.status === "unknown") return "A person to check what the interrupted action did";
+
+  if (status === "monitoring") {
+    if (!recovery) return "A person to confirm recovery: no metric was named. Close with /incident close";
+    if (recovery.check?.verdict === "recovered") return "A person to close it: /incident close";
+    if (recovery.check) return `Usable data: ${recovery.check.reason}`;
+    return `The metric to stay ${describeGoal(recovery.criteria)}`;
+  }
+  if (investigation.running || investigation.runs === 0) return "The diagnosis";
+  return "A person: reply in a thread with what you see, or propose a remedy with /incident run";
+}

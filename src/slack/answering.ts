@@ -1,0 +1,45 @@
+import { type Message, say } from "../../blocks/kit.ts";
+import type { Person } from "../incident/basics.ts";
+import { InputError } from "../incident/errors.ts";
+import type { Redact } from "../incident/ports.ts";
+import type { Logger } from "../observability/logger.ts";
+import { redactProse } from "../redaction/prose.ts";
+import type { Slack } from "./client.ts";
+import type { Answer } from "./controls.ts";
+import type { Origin } from "./payloads.ts";
+
+export type Answering = (user: Person, origin: Origin, work: () => Promise<Answer>) => Promise<void>;
+
+const TROUBLE =
+  "I could not finish that: my store or Slack did not answer. Check the channel to see whether it took effect, then try again.";
+
+/** Runs a request and tells the person how it went, whatever happens. */
+export function createAnswering({ client }: Slack, redact: Redact, log: Logger): Answering {
+  async function send(user: Person, { channelId, responseUrl }: Origin, content: Message): Promise<void> {
+    // The response URL also works where the bot is not a member, but it expires after 30 minutes.
+    const response = await (responseUrl
+      ? fetch(responseUrl, {
+          method: "POST",
+          headers: { "content-type": "application/json" },
+          body: JSON.stringify({ ...content, response_type: "ephemeral", replace_original: false }),
+          signal: AbortSignal.timeout(5000),
+        }).catch(() => undefined)
+      : undefined);
+    await response?.body?.cancel();
+    if (response?.ok) return;
+    if (channelId === user.id) await client.chat.postMessage({ channel: channelId, ...content });
+    else await client.chat.postEphemeral({ channel: channelId, user: user.id, ...content });
+  }
+
+  return async (user, origin, work) => {
+    const answer = await work().catch((err: unknown) => {
+      if (err instanceof InputError) return err.message;
+      log.error({ err }, "A request from Slack failed");
+      return TROUBLE;
+    });
+    if (answer === undefined) return;
+    const content = typeof answer === "object" && "blocks" in answer ? answer : say(answer);
+    // An answer may repeat what was typed, which has not been through the store.
+    await send(user, origin, redactProse(content, redact) as Message);
+  };
+}

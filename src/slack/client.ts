@@ -1,0 +1,78 @@
+import {
+  LogLevel,
+  type Logger as SlackLogger,
+  WebAPIPlatformError,
+  WebClient,
+  type WebClientOptions,
+} from "@slack/web-api";
+import { z } from "zod";
+import { SetupError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
+import type { Logger } from "../observability/logger.ts";
+
+/** The Web API client, and who the bot is in its workspace. */
+export interface Slack {
+  client: WebClient;
+  options: WebClientOptions;
+  botUserId: string;
+  botId?: string;
+  workspaceUrl: string;
+}
+
+const Identity = z.object({ user_id: z.string(), bot_id: z.string().optional(), url: z.string() });
+
+function slackLogger(log: Logger): SlackLogger {
+  const at =
+    (level: "debug" | "warn" | "error") =>
+    (...parts: unknown[]): void =>
+      log[level](parts.map(messageOf).join(" "));
+  return {
+    debug: () => {},
+    info: at("debug"),
+    warn: at("warn"),
+    error: at("error"),
+    getLevel: () => LogLevel.INFO,
+    setLevel: () => {},
+    setName: () => {},
+  };
+}
+
+export async function connectSlack(token: string | undefined, apiUrl: string, log: Logger): Promise<Slack> {
+  // The SDK must not retry: after a lost reply it would post the message twice. Delivery retries, and looks first.
+  const options: WebClientOptions = {
+    slackApiUrl: apiUrl.replace(/\/?$/, "/"),
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    timeout: 10_000,
+    logger: slackLogger(log),
+  };
+  const client = new WebClient(token, options);
+  try {
+    const { user_id, bot_id, url } = Identity.parse(await client.auth.test());
+    return { client, options, botUserId: user_id, botId: bot_id, workspaceUrl: url };
+  } catch (error) {
+    const refusal = refusalOf(error);
+    throw new SetupError(
+      refusal ? `Slack refused SLACK_BOT_TOKEN: ${refusal}` : `Cannot reach Slack at ${apiUrl}: ${messageOf(error)}`,
+    );
+  }
+}
+
+const PASSING = new Set([
+  "ratelimited",
+  "rate_limited",
+  "internal_error",
+  "fatal_error",
+  "service_unavailable",
+  "request_timeout",
+]);
+
+/** Slack's error code, when asking again would get the same answer. */
+export const refusalOf = (error: unknown): string | undefined =>
+  error instanceof WebAPIPlatformError && !PASSING.has(error.data.error) ? error.data.error : undefined;
+
+export function permalink({ workspaceUrl }: Slack, channelId: string, ts: string, threadTs?: string): string {
+  const url = new URL(`archives/${channelId}/p${ts.replace(".", "")}`, workspaceUrl);
+  if (threadTs) url.search = new URLSearchParams({ thread_ts: threadTs, cid: channelId }).toString();
+  return url.href;
+}

@@ -1,0 +1,92 @@
+import { App, type Receiver } from "@slack/bolt";
+import { help } from "../../blocks/lifecycle.ts";
+import type { Person } from "../incident/basics.ts";
+import type { Redact } from "../incident/ports.ts";
+import { cut } from "../incident/text.ts";
+import type { Logger } from "../observability/logger.ts";
+import { createAnswering } from "./answering.ts";
+import type { Slack } from "./client.ts";
+import type { Controls, Request } from "./controls.ts";
+import { ClickPayload, CommandPayload, type Origin, SubmissionPayload } from "./payloads.ts";
+import { decodeMarkup, straighten } from "./typed-text.ts";
+
+export interface ListenerParts {
+  slack: Slack;
+  receiver: Receiver;
+  controls: Controls[];
+  redact: Redact;
+  log: Logger;
+}
+
+const UNKNOWN_CONTROL = "This version of Sitrep does not know that control. `/incident help` lists what it can do.";
+
+/** Every listener acknowledges before it touches the store. */
+export function listen({ slack, receiver, controls, redact, log }: ListenerParts): App {
+  const { client, botId, botUserId, options } = slack;
+  const app = new App({
+    receiver,
+    authorize: async () => ({ botToken: client.token, botId, botUserId }),
+    clientOptions: { ...options },
+    logger: options.logger,
+    convoStore: false,
+  });
+  const answering = createAnswering(slack, redact, log);
+  const subcommands = controls.flatMap((group) => group.subcommands ?? []);
+  const buttons = new Map(controls.flatMap((group) => Object.entries(group.buttons ?? {})));
+  const forms = new Map(controls.flatMap((group) => Object.entries(group.forms ?? {})));
+
+  const requestOf = ({ user, origin, triggerId }: { user: Person; origin: Origin; triggerId: string }): Request => ({
+    user,
+    channelId: origin.channelId,
+    async openForm(view, subject = "") {
+      const private_metadata = JSON.stringify({ ...origin, subject });
+      await client.views.open({ trigger_id: triggerId, view: { ...view, private_metadata } });
+      return undefined;
+    },
+  });
+
+  app.command(/./, async ({ ack, body }) => {
+    await ack();
+    const command = CommandPayload.parse(body);
+    const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(straighten(decodeMarkup(command.text)).trim()) ?? [];
+    const name = word.toLowerCase();
+    const subcommand = subcommands.find((known) => known.name === name);
+    await answering(command.user, command.origin, async () =>
+      subcommand
+        ? subcommand.run(rest, requestOf(command))
+        : help(subcommands, name === "help" ? undefined : cut(redact(word), 40)),
+    );
+  });
+
+  app.action(/./, async ({ ack, body }) => {
+    await ack();
+    const click = ClickPayload.parse(body);
+    const [incidentId = "", ...ref] = click.value.split(" ");
+    const handler = buttons.get(click.actionId);
+    await answering(click.user, click.origin, async () =>
+      handler ? handler({ ...requestOf(click), incidentId, ref: ref.join(" ") }) : UNKNOWN_CONTROL,
+    );
+  });
+
+  app.view(/./, async ({ ack, body }) => {
+    const { user, formId, origin, values } = SubmissionPayload.parse(body);
+    const form = forms.get(formId);
+    const parsed = form?.values.safeParse(values);
+    if (parsed?.error) {
+      const errors = Object.fromEntries(parsed.error.issues.map(({ path, message }) => [String(path[0]), message]));
+      return ack({ response_action: "errors", errors });
+    }
+    await ack();
+    await answering(user, origin, async () =>
+      form
+        ? form.submit(parsed?.data, { user, channelId: origin.channelId, subject: origin.subject })
+        : UNKNOWN_CONTROL,
+    );
+  });
+
+  for (const [type, handler] of controls.flatMap((group) => Object.entries(group.events ?? {}))) {
+    app.event(type, ({ event }) => handler(event));
+  }
+  app.error(async (err) => log.error({ err }, "A Slack listener failed"));
+  return app;
+}

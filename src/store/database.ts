@@ -1,0 +1,19 @@
+import type { PgPool } from "bullmq";
+import type { z } from "zod";
+
+export interface Sql {
+  /** With no parameters, the text may hold several statements. */
+  query(text: string, params?: readonly unknown[]): Promise<{ rows: unknown[] }>;
+}
+
+export interface Database extends Sql {
+  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** A pool with BullMQ's schema on its search path. The caller ends it. */
+  queuePool(): PgPool;
+  close(): Promise<void>;
+}
+
+export async function select<Row>(sql: Sql, row: z.ZodType<Row>, text: string, params?: unknown[]): Promise<Row[]> {
+  const { rows } = await sql.query(text, params);
+  return rows.map((value) => row.parse(value));
+}

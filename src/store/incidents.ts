@@ -1,0 +1,133 @@
+import { LRUCache } from "lru-cache";
+import type { Actor } from "../incident/basics.ts";
+import { type Acceptance, type Decider, inTurn, type Occasion, stamp } from "../incident/decision.ts";
+import type { IncidentEvent } from "../incident/events.ts";
+import { open } from "../incident/lifecycle/decide.ts";
+import type { Opening } from "../incident/lifecycle/events.ts";
+import { baseIncidentId } from "../incident/lifecycle/naming.ts";
+import type { IncidentLog, Outcome, Redact } from "../incident/ports.ts";
+import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
+import { DELIVER } from "../incident/work.ts";
+import { redactProse } from "../redaction/prose.ts";
+import type { Database, Sql } from "./database.ts";
+import {
+  append,
+  idOfChannel,
+  type Listing,
+  listIncidents,
+  type Page,
+  parseEvent,
+  readEvents,
+  unusedId,
+} from "./incident-rows.ts";
+
+export interface Incidents extends IncidentLog {
+  find(id: string): Promise<Incident | undefined>;
+  inChannel(channelId: string): Promise<Incident | undefined>;
+  list(page: Page): Promise<Listing[]>;
+  /** Opens an incident, and applies `firstSteps` in the same append. */
+  open(opening: Opening, actor: Actor, ...firstSteps: Decider[]): Promise<Incident>;
+}
+
+export interface IncidentStore extends Incidents {
+  /** For a change that spans incidents or tables. Inside, use only what is handed in. */
+  transaction<T>(work: (incidents: Incidents, sql: Sql) => Promise<T>): Promise<T>;
+}
+
+interface Session {
+  sql: Sql;
+  redact: Redact;
+  recall(id: string): Incident | undefined;
+  remember(incident: Incident): void;
+  appended(): void;
+}
+
+function incidentsIn({ sql, redact, recall, remember, appended }: Session): Incidents {
+  async function find(id: string): Promise<Incident | undefined> {
+    const known = recall(id) ?? emptyIncident(id);
+    const incident = (await readEvents(sql, id, known.version)).reduce(evolve, known);
+    if (incident.version === 0) return undefined;
+    remember(incident);
+    return incident;
+  }
+
+  async function load(id: string): Promise<Incident> {
+    const incident = await find(id);
+    if (!incident) throw new Error(`There is no incident ${id}`);
+    return incident;
+  }
+
+  async function commit(current: Incident, decision: Acceptance, occasion: Occasion): Promise<Outcome | undefined> {
+    // Parsed on the way in as on the way out: an event that could not be read back is never stored.
+    const events: IncidentEvent[] = stamp(decision.facts, current, occasion).map((event) =>
+      parseEvent(redactProse(event, redact)),
+    );
+    const work = events.length > 0 ? [DELIVER, ...decision.work] : decision.work;
+    const incident = events.reduce(evolve, current);
+    if (work.length > 0) {
+      if (!(await append(sql, incident, events, work))) return undefined;
+      remember(incident);
+      appended();
+    }
+    return { ok: true, incident, events };
+  }
+
+  return {
+    find,
+    load,
+    events: (id, afterSeq = 0) => readEvents(sql, id, afterSeq),
+    list: (page) => listIncidents(sql, page),
+
+    async inChannel(channelId) {
+      const id = await idOfChannel(sql, channelId);
+      return id === undefined ? undefined : find(id);
+    },
+
+    async decide(id, actor, decider) {
+      for (;;) {
+        const current = await load(id);
+        const occasion = { now: new Date(), actor };
+        const decision = decider(current, occasion);
+        const outcome = decision.ok ? await commit(current, decision, occasion) : decision;
+        if (outcome) return outcome;
+      }
+    },
+
+    async open(opening, actor, ...firstSteps) {
+      const title = redact(opening.title);
+      for (;;) {
+        const occasion = { now: new Date(), actor };
+        const blank = emptyIncident(await unusedId(sql, baseIncidentId(title, occasion.now)));
+        const decision = inTurn(open({ ...opening, title }), ...firstSteps)(blank, occasion);
+        if (!decision.ok) throw new Error(decision.reason);
+        const outcome = await commit(blank, decision, occasion);
+        if (outcome?.ok) return outcome.incident;
+      }
+    },
+  };
+}
+
+/** `onAppend` is told when new work may be due. */
+export function createIncidentStore(db: Database, redact: Redact, onAppend: () => void): IncidentStore {
+  // Every read catches up with the log, so an entry can be old but never wrong.
+  const folded = new LRUCache<string, Incident>({ max: 500 });
+  const remember = (incident: Incident): void => void folded.set(incident.id, incident);
+
+  return {
+    ...incidentsIn({ sql: db, redact, recall: (id) => folded.get(id), remember, appended: onAppend }),
+
+    async transaction(work) {
+      const uncommitted = new Map<string, Incident>();
+      const session = {
+        redact,
+        recall: (id: string) => uncommitted.get(id) ?? folded.get(id),
+        remember: (incident: Incident) => void uncommitted.set(incident.id, incident),
+        appended: () => {},
+      };
+      const result = await db.transaction((sql) => work(incidentsIn({ sql, ...session }), sql));
+      uncommitted.forEach(remember);
+      onAppend();
+      return result;
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import { SetupError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
+import type { Logger } from "../observability/logger.ts";
+import type { Database } from "./database.ts";
+import { migrate } from "./migrate.ts";
+import { connectPostgres } from "./postgres.ts";
+
+export interface StoreLocation {
+  databaseUrl?: string;
+  dataDir: string;
+}
+
+/** The server if there is one, else the embedded default; migrated either way. */
+export async function openDatabase({ databaseUrl, dataDir }: StoreLocation, log: Logger): Promise<Database> {
+  let db: Database | undefined;
+  try {
+    db = databaseUrl
+      ? connectPostgres(databaseUrl, log)
+      : await (await import("./embedded.ts")).openEmbedded(dataDir, log);
+    await migrate(db);
+    return db;
+  } catch (error) {
+    await db?.close();
+    if (error instanceof SetupError) throw error;
+    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    throw new SetupError(`Cannot open the store at ${databaseUrl ? "DATABASE_URL" : dataDir}: ${messageOf(cause)}`);
+  }
+}

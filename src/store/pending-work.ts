@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { LANES } from "../incident/work.ts";
+import { type Sql, select } from "./database.ts";
+
+/** All that the queue carries. */
+export const Ticket = z.object({ id: z.string(), round: z.int() });
+export type Ticket = z.infer<typeof Ticket>;
+
+const Due = Ticket.extend({ kind: z.string(), lane: z.enum(LANES) });
+export type Due = z.infer<typeof Due>;
+
+const Claim = Ticket.extend({ incidentId: z.string(), kind: z.string(), ref: z.string(), failures: z.int() });
+export type Claim = z.infer<typeof Claim>;
+
+const FREE_AND_DUE = "(run_at IS NULL OR run_at <= now()) AND (held_until IS NULL OR held_until <= now())";
+const HELD = "id = $1::text::bigint AND round = $2";
+const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
+
+export interface PendingWork {
+  /** Work to hand to the queue. What nobody has claimed after `resendMs` is handed over again. */
+  takeDue(limit: number, resendMs: number): Promise<Due[]>;
+  claim(ticket: Ticket, leaseMs: number): Promise<Claim | undefined>;
+  /** False if the job has passed to another worker. */
+  renew(claim: Claim, leaseMs: number): Promise<boolean>;
+  complete(claim: Claim, againAt?: Date): Promise<void>;
+  retry(claim: Claim, delayMs: number, failures: number): Promise<void>;
+}
+
+export const createPendingWork = (sql: Sql): PendingWork => ({
+  takeDue: (limit, resendMs) =>
+    select(
+      sql,
+      Due,
+      `UPDATE pending_work SET relayed_at = now() WHERE id IN (
+         SELECT id FROM pending_work
+         WHERE ${FREE_AND_DUE} AND (relayed_at IS NULL OR relayed_at <= ${inMs("$2")})
+         ORDER BY relayed_at NULLS FIRST, id LIMIT $1 FOR UPDATE SKIP LOCKED
+       ) RETURNING id::text, round, kind, lane`,
+      [limit, -resendMs],
+    ),
+
+  async claim({ id, round }, leaseMs) {
+    const [claim] = await select(
+      sql,
+      Claim,
+      `UPDATE pending_work SET round = round + 1, run_at = NULL, relayed_at = NULL, held_until = ${inMs("$3")}
+       WHERE ${HELD} AND ${FREE_AND_DUE} RETURNING id::text, round, incident_id AS "incidentId", kind, ref, failures`,
+      [id, round, leaseMs],
+    );
+    return claim;
+  },
+
+  async renew({ id, round }, leaseMs) {
+    const text = `UPDATE pending_work SET held_until = ${inMs("$3")} WHERE ${HELD} RETURNING id`;
+    return (await sql.query(text, [id, round, leaseMs])).rows.length > 0;
+  },
+
+  async complete({ id, round }, againAt) {
+    if (!againAt) {
+      const text = `DELETE FROM pending_work WHERE ${HELD} AND run_at IS NULL RETURNING id`;
+      if ((await sql.query(text, [id, round])).rows.length > 0) return;
+    }
+    // The new round also voids a renewal that is still on its way.
+    await sql.query(
+      `UPDATE pending_work
+       SET round = round + 1, held_until = NULL, failures = 0, run_at = least(run_at, $3::timestamptz) WHERE ${HELD}`,
+      [id, round, againAt?.toISOString() ?? null],
+    );
+  },
+
+  async retry({ id, round }, delayMs, failures) {
+    await sql.query(
+      `UPDATE pending_work SET round = round + 1, run_at = now(), held_until = ${inMs("$3")}, failures = $4
+       WHERE ${HELD}`,
+      [id, round, delayMs, failures],
+    );
+  },
+});
