@@ -19,6 +19,7 @@ import { wireFeatures } from "./features.ts";
 import { openGateway } from "./gateway.ts";
 import { redactorFor } from "./redactor.ts";
 import type { Services } from "./services.ts";
+import { teamOf } from "./team.ts";
 import { createTeardown } from "./teardown.ts";
 
 export type Role = "all" | "gateway" | "worker";
@@ -59,7 +60,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       artifacts: createArtifacts(db),
       slack,
       people: createPeople(slack),
-      team: { approversFor: () => config.approvers },
+      team: teamOf(config),
       telemetry: connectTelemetry(config.providers),
       modelFor: (agent) => (apiKey ? createClaude({ ...agent, apiKey, baseURL, redact }) : undefined),
     };

@@ -1,10 +1,14 @@
 // The narrow interfaces through which agents reach the world. The composition root hands them in.
 import type { z } from "zod";
-import type { Actor, TimeWindow } from "./basics.ts";
+import type { CommandResult } from "./actions/events.ts";
+import type { Actor, BlastRadius, TimeWindow } from "./basics.ts";
 import type { Decider, Refusal } from "./decision.ts";
-import type { Signal } from "./diagnosis/result.ts";
+import type { Claim } from "./diagnosis/findings.ts";
+import type { Signal, TemplateUse } from "./diagnosis/result.ts";
 import type { IncidentEvent } from "./events.ts";
+import type { Criteria } from "./recovery/criteria.ts";
 import type { Series } from "./recovery/verdict.ts";
+import type { Change, Snapshot, TriageReport } from "./snapshot.ts";
 import type { Incident } from "./state.ts";
 
 export type Redact = (text: string) => string;
@@ -50,6 +54,27 @@ export interface Telemetry {
   instruments: readonly Instrument[];
   metrics: ReadonlyMap<string, MetricSource>;
 }
+
+/** Runs off the event loop. Its results are stored under `evidence/<label>-…`. */
+export type Triage = (snapshot: Snapshot, label: string, signal: AbortSignal) => Promise<TriageReport>;
+
+export interface Shell {
+  classify(command: string): { blastRadius: BlastRadius; reason: string };
+  /** Runs a provably read-only command, with no shell and within the config's paths and hosts; or says why not. */
+  runSafe(
+    command: string,
+    signal?: AbortSignal,
+  ): Promise<{ ok: true; result: CommandResult } | { ok: false; reason: string }>;
+}
+
+export interface Remedy {
+  description: string;
+  template: TemplateUse;
+  criteria?: Criteria;
+}
+
+/** The configured action that fits a hypothesis, and the change that it blames, if one does. */
+export type FindRemedy = (claim: Claim, blamed: Change | undefined) => Remedy | undefined;
 
 export interface Tool<Input = unknown> {
   name: string;

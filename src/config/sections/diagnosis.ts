@@ -1,16 +1,10 @@
 import { z } from "zod";
 
-const Prometheus = z.strictObject({
-  type: z.literal("prometheus"),
-  name: z.string().regex(/^\w+$/, "may hold only letters, digits and _").default("prometheus"),
-  url: z.url({ protocol: /^https?$/ }),
-});
-
 export const diagnosisSettings = {
-  providers: z
-    .array(z.discriminatedUnion("type", [Prometheus]))
-    .default([])
-    .describe("Where evidence comes from."),
+  principles: z
+    .string()
+    .default("principles.md")
+    .describe("The team's principles, read by the agents if the file exists."),
   diagnosis: z
     .strictObject({
       replyBatchSeconds: z.number().nonnegative().default(30).describe("Replies this close together start one run."),

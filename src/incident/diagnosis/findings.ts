@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BlastRadius } from "../basics.ts";
 import { Criteria } from "../recovery/criteria.ts";
-import { Confidence } from "./result.ts";
+import { Confidence, TemplateUse } from "./result.ts";
 
 const Quote = z.object({
   path: z.string().describe("The path of a stored tool result, as given at the top of that result"),
@@ -33,6 +33,7 @@ export const Findings = z.object({
       justification: z.string(),
       blastRadius: BlastRadius.describe("safe only if it changes nothing"),
       command: z.string().optional(),
+      template: TemplateUse.optional(),
     }),
   ),
   resolutionCriteria: Criteria.optional().describe("What the metric will show once the incident is over"),

@@ -39,12 +39,21 @@ export const Hypothesis = z.object({
 });
 export type Hypothesis = z.infer<typeof Hypothesis>;
 
+/** One of the actions that the config lists for a service, with its parameters filled in. */
+export const TemplateUse = z.object({
+  service: z.string(),
+  name: z.string(),
+  parameters: z.record(z.string(), z.string()),
+});
+export type TemplateUse = z.infer<typeof TemplateUse>;
+
 export const NextAction = z.object({
   action: z.string(),
   justification: z.string(),
   blastRadius: BlastRadius,
   requiresApproval: z.boolean(),
   command: z.string().optional(),
+  template: TemplateUse.optional(),
 });
 export type NextAction = z.infer<typeof NextAction>;
 

@@ -1,0 +1,11 @@
+import { z } from "zod";
+
+const Service = z.strictObject({
+  dependsOn: z.array(z.string()).default([]).describe("The services that it calls."),
+  repository: z.string().optional().describe("The path of a git checkout of its code."),
+});
+export type Service = z.infer<typeof Service>;
+
+export const serviceSettings = {
+  services: z.record(z.string(), Service).default({}).describe("By the name that alerts and telemetry use."),
+};
