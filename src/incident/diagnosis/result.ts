@@ -28,14 +28,20 @@ export const Evidence = z.object({
 });
 export type Evidence = z.infer<typeof Evidence>;
 
+/** What a hypothesis blames. */
+export const Cause = z.object({ statement: z.string(), service: z.string().optional(), change: z.string().optional() });
+export type Cause = z.infer<typeof Cause>;
+
+/** The id of the hypothesis that reports failed providers. It is about Sitrep's eyesight, and never leads. */
+export const DEGRADED = "degraded";
+
 export const Hypothesis = z.object({
   id: z.string(),
-  statement: z.string(),
+  ...Cause.shape,
   confidence: Confidence,
-  service: z.string().optional(),
-  change: z.string().optional(),
   supportingEvidence: z.array(Evidence),
   contradictingEvidence: z.array(Evidence),
+  disproofAttempt: z.object({ check: z.string(), path: z.string() }).optional(),
 });
 export type Hypothesis = z.infer<typeof Hypothesis>;
 
@@ -70,3 +76,11 @@ export const DiagnosisResult = z.object({
   corrections: z.array(z.string()),
 });
 export type DiagnosisResult = z.infer<typeof DiagnosisResult>;
+
+/** A diagnosis before it is given its place in an incident. */
+export type Assessment = Omit<DiagnosisResult, "diagnosisId" | "incidentId" | "timestamp">;
+
+export const causesIn = ({ hypotheses }: Pick<Assessment, "hypotheses">): Hypothesis[] =>
+  hypotheses.filter(({ id }) => id !== DEGRADED);
+
+export const causeOf = ({ statement, service, change }: Cause): Cause => ({ statement, service, change });

@@ -1,25 +1,108 @@
-import type { IncidentEvent } from "../events.ts";
-import type { DiagnosisResult, Hypothesis } from "./result.ts";
+import type { EventOf, IncidentEvent } from "../events.ts";
+import { isSameCause } from "./likeness.ts";
+import type { Precedent } from "./memory.ts";
+import type { Loop, RootCauseReport } from "./report.ts";
+import { type Cause, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
+
+export type Ruling = EventOf<"hypothesis_confirmed" | "hypothesis_ruled_out">;
 
 export interface Investigation {
   runs: number;
   running: boolean;
   diagnoses: readonly DiagnosisResult[];
+  /** The event behind each diagnosis. */
+  answers: readonly EventOf<"diagnosis_completed">[];
+  loops: readonly (Loop & { run: number })[];
+  reports: readonly RootCauseReport[];
+  /** What people have confirmed or ruled out. Of two rulings on one cause, the later stands. */
+  rulings: readonly Ruling[];
+  questions: readonly (EventOf<"question_asked"> & { answered: boolean })[];
+  precedents: readonly Precedent[];
+  searchedPlaybooks: boolean;
+  saidModelMissing: boolean;
 }
 
-export const NO_INVESTIGATION: Investigation = { runs: 0, running: false, diagnoses: [] };
+export const NO_INVESTIGATION: Investigation = {
+  runs: 0,
+  running: false,
+  diagnoses: [],
+  answers: [],
+  loops: [],
+  reports: [],
+  rulings: [],
+  questions: [],
+  precedents: [],
+  searchedPlaybooks: false,
+  saidModelMissing: false,
+};
 
-export const leadingHypothesis = ({ diagnoses }: Investigation): Hypothesis | undefined =>
-  diagnoses.at(-1)?.hypotheses[0];
+export const rulingOn = ({ rulings }: Investigation, cause: Cause): Ruling | undefined =>
+  rulings.findLast((ruling) => isSameCause(ruling, cause));
+
+export const isRuledOut = (investigation: Investigation, cause: Cause): boolean =>
+  rulingOn(investigation, cause)?.type === "hypothesis_ruled_out";
+
+/** What people have ruled out, and what a loop has disproved unless a person has confirmed it. */
+export const ruledOutCauses = (investigation: Investigation): Cause[] => [
+  ...investigation.rulings.filter((ruling) => isRuledOut(investigation, ruling)),
+  ...investigation.loops
+    .filter(({ verdict, hypothesis }) => verdict === "disproved" && !rulingOn(investigation, hypothesis))
+    .map(({ hypothesis }) => hypothesis),
+];
+
+export interface Lead {
+  diagnosis: DiagnosisResult;
+  hypothesis: Hypothesis;
+  confirmed: boolean;
+}
+
+/** The hypothesis that a person confirmed last; or else the latest diagnosis's first that nobody has ruled out. */
+export function leadOf(investigation: Investigation): Lead | undefined {
+  const { diagnoses, rulings } = investigation;
+  const confirmed = rulings.findLast((ruling) => !isRuledOut(investigation, ruling));
+  const diagnosis = confirmed
+    ? diagnoses.find(({ diagnosisId }) => diagnosisId === confirmed.diagnosisId)
+    : diagnoses.at(-1);
+  const hypothesis =
+    diagnosis &&
+    causesIn(diagnosis).find((found) =>
+      confirmed ? found.id === confirmed.hypothesisId : !isRuledOut(investigation, found),
+    );
+  return hypothesis && { diagnosis, hypothesis, confirmed: confirmed !== undefined };
+}
+
+export const leadingHypothesis = (investigation: Investigation): Hypothesis | undefined =>
+  leadOf(investigation)?.hypothesis;
 
 export function evolveInvestigation(current: Investigation, event: IncidentEvent): Investigation {
   switch (event.type) {
     case "diagnosis_started":
       return { ...current, runs: event.run, running: true };
+    case "playbook_searched":
+      return { ...current, searchedPlaybooks: true };
+    case "precedents_found":
+      return { ...current, precedents: event.precedents };
+    case "model_missing":
+      return { ...current, saidModelMissing: true };
     case "diagnosis_completed":
-      return { ...current, running: false, diagnoses: [...current.diagnoses, event.diagnosis] };
+      return { ...current, diagnoses: [...current.diagnoses, event.diagnosis], answers: [...current.answers, event] };
+    case "loop_ended":
+      return { ...current, loops: [...current.loops, event] };
+    case "investigation_ended":
+      return { ...current, running: false, reports: [...current.reports, event.report] };
     case "diagnosis_failed":
       return { ...current, running: false };
+    case "hypothesis_confirmed":
+    case "hypothesis_ruled_out":
+      return { ...current, rulings: [...current.rulings, event] };
+    case "question_asked":
+      return { ...current, questions: [...current.questions, { ...event, answered: false }] };
+    case "question_answered": {
+      const questions = current.questions.map((asked) =>
+        asked.questionId === event.questionId ? { ...asked, answered: true } : asked,
+      );
+      return { ...current, questions };
+    }
     default:
       return current;
   }

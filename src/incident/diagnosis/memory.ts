@@ -1,0 +1,21 @@
+import { z } from "zod";
+import type { Incident } from "../state.ts";
+
+/** A resolved incident that resembles this one. It is a lead, and never a source. */
+export const Precedent = z.object({
+  incidentId: z.string(),
+  title: z.string(),
+  channelId: z.string().optional(),
+  resolvedAt: z.string(),
+  cause: z.string().optional(),
+  whatWorked: z.array(z.string()),
+  lessons: z.array(z.string()),
+});
+export type Precedent = z.infer<typeof Precedent>;
+
+export interface Memory {
+  /** The closest first. A private incident is never among them. */
+  search(like: Pick<Incident, "id" | "title" | "service">): Promise<Precedent[]>;
+  /** Adds a lesson to what is recalled of an incident. Adding it twice keeps one. */
+  add(incidentId: string, lesson: string): Promise<void>;
+}

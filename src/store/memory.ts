@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { likeness, wordsOf } from "../incident/diagnosis/likeness.ts";
+import type { Memory, Precedent } from "../incident/diagnosis/memory.ts";
+import { leadOf } from "../incident/diagnosis/state.ts";
+import type { IncidentLog, Redact } from "../incident/ports.ts";
+import type { Incident } from "../incident/state.ts";
+import { cut } from "../incident/text.ts";
+import { storable } from "../redaction/prose.ts";
+import { type Sql, select } from "./database.ts";
+
+const SHOWN = 3;
+const SAME_SERVICE_BONUS = 0.25;
+const LEAST_SCORE = 0.5;
+
+const Candidate = z.object({ id: z.string(), title: z.string(), service: z.string().nullable() });
+
+const CANDIDATES = `
+  SELECT id, title, service FROM incidents, websearch_to_tsquery('simple', $2) AS words
+  WHERE status = 'resolved' AND NOT private AND id <> $1 AND to_tsvector('simple', title) @@ words
+  ORDER BY ts_rank(to_tsvector('simple', title), words) DESC, number DESC LIMIT 200`;
+
+/** A guess that nobody confirmed is not passed on as a cause. */
+function knownCause({ investigation }: Incident): string | undefined {
+  const lead = leadOf(investigation);
+  return lead && (lead.confirmed || lead.hypothesis.confidence !== "low") ? lead.hypothesis.statement : undefined;
+}
+
+/** The last change made, if the metric then proved recovery. */
+function whatWorked({ actions, override }: Incident): string[] {
+  const last = actions.findLast(({ status }) => status === "executed");
+  return last && !override ? [last.description] : [];
+}
+
+export function createMemory(sql: Sql, incidents: IncidentLog, redact: Redact): Memory {
+  async function recall(incidentId: string): Promise<Precedent> {
+    const incident = await incidents.load(incidentId);
+    const text = "SELECT lesson FROM lessons WHERE incident_id = $1 ORDER BY lesson";
+    const rows = await select(sql, z.object({ lesson: z.string() }), text, [incidentId]);
+    return {
+      incidentId,
+      title: incident.title,
+      channelId: incident.channel?.id,
+      resolvedAt: incident.endedAt ?? incident.openedAt,
+      cause: knownCause(incident),
+      whatWorked: whatWorked(incident),
+      lessons: rows.map(({ lesson }) => lesson),
+    };
+  }
+
+  return {
+    async search({ id, title, service }) {
+      const candidates = await select(sql, Candidate, CANDIDATES, [id, [...wordsOf(title)].join(" or ")]);
+      const closest = candidates
+        .map((found) => ({
+          id: found.id,
+          score: likeness(title, found.title) + (found.service === service ? SAME_SERVICE_BONUS : 0),
+        }))
+        .filter(({ score }) => score >= LEAST_SCORE)
+        .sort((a, b) => b.score - a.score);
+      return Promise.all(closest.slice(0, SHOWN).map((found) => recall(found.id)));
+    },
+
+    async add(incidentId, lesson) {
+      const text = "INSERT INTO lessons VALUES ($1, $2) ON CONFLICT DO NOTHING";
+      await sql.query(text, [incidentId, cut(storable(redact(lesson)), 600)]);
+    },
+  };
+}
