@@ -10,17 +10,28 @@ export const Alert = z.object({
   service: z.string().optional(),
   description: z.string().optional(),
   url: z.string().optional(),
+  runbookUrl: z.string().optional(),
+  dashboardUrl: z.string().optional(),
   startedAt: Instant.optional(),
   labels: z.record(z.string(), z.string()),
 });
 export type Alert = z.infer<typeof Alert>;
 
+const which = Alert.pick({ source: true, key: true, title: true, service: true }).shape;
+
+/** Part of a burst: it is counted on the pinned card, and gets no message of its own. */
+const quiet = z.boolean().optional();
+
 export const alertEvents = [
-  event("alert_fired", { alert: Alert }),
-  event("alert_resolved", { source: z.string(), key: z.string(), title: z.string() }),
+  event("alert_fired", { alert: Alert, quiet }),
+  event("alert_resolved", { ...which, quiet }),
+  event("alert_worsened", { ...which, severity: Severity, quiet }),
+  event("alert_split", { ...which, firing: z.boolean(), incidentId: z.string(), quiet }),
 ] as const;
 
 export const alertSummaries: Summaries<typeof alertEvents> = {
   alert_fired: ({ alert }) => `Alert from ${alert.source}: ${alert.title}`,
   alert_resolved: ({ title }) => `The alert stopped firing, which is a hint and not proof: ${title}`,
+  alert_worsened: ({ title, severity }) => `The alert is now ${severity}: ${title}`,
+  alert_split: ({ title, incidentId }) => `Split an alert out into ${incidentId}: ${title}`,
 };

@@ -1,13 +1,19 @@
 import { z } from "zod";
-import { event, Person, Severity, Status, type Summaries } from "../basics.ts";
+import { event, Instant, Person, Severity, Status, type Summaries } from "../basics.ts";
+import { count } from "../text.ts";
 
 export const Opening = z.object({
   title: z.string().min(1),
   severity: Severity,
   service: z.string().optional(),
   private: z.boolean(),
+  /** Gathers the alerts that came too fast for a channel each. */
+  storm: z.boolean().optional(),
 });
 export type Opening = z.infer<typeof Opening>;
+
+/** Another incident, as this one's channel links to it. */
+const other = { incidentId: z.string(), title: z.string(), channelId: z.string().optional() };
 
 export const lifecycleEvents = [
   event("incident_opened", Opening.shape),
@@ -22,6 +28,15 @@ export const lifecycleEvents = [
   }),
   event("close_requested", { overrideReason: z.string().optional(), byApprover: z.boolean() }),
   event("close_declined", { reason: z.string() }),
+  event("severity_changed", { from: Severity, to: Severity, reason: z.string().optional() }),
+  event("update_posted", { text: z.string() }),
+  event("update_due", { lead: Person }),
+  event("invited", { people: z.array(z.object({ id: z.string() })) }),
+  event("escalated", { step: z.int().positive(), people: z.array(z.object({ id: z.string() })) }),
+  event("snoozed", { endsAt: Instant }),
+  event("merged_into", other),
+  event("merged_from", other),
+  event("channel_archived", {}),
   event("notice", { text: z.string() }),
 ] as const;
 
@@ -38,5 +53,15 @@ export const lifecycleSummaries: Summaries<typeof lifecycleEvents> = {
       ? "Asked to close; the metric is being checked once more"
       : `Asked to close without proof, once the running command ends: ${overrideReason}`,
   close_declined: ({ reason }) => `Not closed: ${reason}`,
+  severity_changed: ({ from, to, reason }) => `Severity changed from ${from} to ${to}${reason ? `: ${reason}` : ""}`,
+  update_posted: ({ text }) => `Update: ${text}`,
+  update_due: ({ lead }) => `Reminded ${lead.name} that an update is due`,
+  invited: ({ people }) => `Invited ${count(people.length, "person", "people")}, as the alert rules ask`,
+  escalated: ({ people }) =>
+    `Nobody has taken the lead, so ${count(people.length, "person was", "people were")} called`,
+  snoozed: ({ endsAt }) => `Snoozed reminders and escalation until ${endsAt.slice(0, 16).replace("T", " ")} UTC`,
+  merged_into: ({ incidentId, title }) => `Merged into ${incidentId}: ${title}`,
+  merged_from: ({ incidentId, title }) => `Merged ${incidentId} into this incident: ${title}`,
+  channel_archived: () => "Archived the channel",
   notice: ({ text }) => text,
 };

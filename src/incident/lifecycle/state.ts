@@ -11,6 +11,16 @@ export interface Lifecycle extends Opening {
   lead?: Person;
   /** A close that waits for a running command, or for a fresh look at the metric. */
   closeRequest?: EventOf<"close_requested">;
+  reopenedAt?: string;
+  severityChangedAt?: string;
+  lastUpdate?: EventOf<"update_posted">;
+  remindedAt?: string;
+  escalation?: EventOf<"escalated">;
+  /** The people whom alert rules have asked for, by Slack id. */
+  invited?: readonly string[];
+  snoozedUntil?: string;
+  mergedInto?: EventOf<"merged_into">;
+  archived?: boolean;
 }
 
 export const UNOPENED: Lifecycle = {
@@ -24,21 +34,41 @@ export const UNOPENED: Lifecycle = {
 export function evolveLifecycle(event: IncidentEvent): Partial<Lifecycle> {
   switch (event.type) {
     case "incident_opened": {
-      const { title, severity, service, at } = event;
-      return { title, severity, service, private: event.private, openedAt: at };
+      const { title, severity, service, storm, at } = event;
+      return { title, severity, service, storm, private: event.private, openedAt: at };
     }
     case "channel_opened":
       return { channel: { id: event.channelId, name: event.channelName } };
     case "lead_assigned":
       return { lead: event.lead };
     case "status_changed":
+      if (event.from === "resolved") {
+        const fresh = { endedAt: undefined, override: undefined, escalation: undefined, snoozedUntil: undefined };
+        return { ...fresh, status: event.to, reopenedAt: event.at };
+      }
       return event.to === "resolved" || event.to === "aborted"
         ? { status: event.to, endedAt: event.at, override: event.override, closeRequest: undefined }
-        : { status: event.to, endedAt: undefined, override: undefined };
+        : { status: event.to };
     case "close_requested":
       return { closeRequest: event };
     case "close_declined":
       return { closeRequest: undefined };
+    case "severity_changed":
+      return { severity: event.to, severityChangedAt: event.at };
+    case "update_posted":
+      return { lastUpdate: event };
+    case "update_due":
+      return { remindedAt: event.at };
+    case "invited":
+      return { invited: event.people.map(({ id }) => id) };
+    case "escalated":
+      return { escalation: event };
+    case "snoozed":
+      return { snoozedUntil: event.endsAt };
+    case "merged_into":
+      return { mergedInto: event };
+    case "channel_archived":
+      return { archived: true };
     default:
       return {};
   }
