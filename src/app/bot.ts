@@ -14,6 +14,7 @@ import { createArtifacts } from "../store/artifacts.ts";
 import { createIncidentStore } from "../store/incidents.ts";
 import { openDatabase } from "../store/open.ts";
 import { createPendingWork } from "../store/pending-work.ts";
+import { shareStore } from "../store/socket.ts";
 import { connectTelemetry } from "../telemetry/connect.ts";
 import { wireFeatures } from "./features.ts";
 import { openGateway } from "./gateway.ts";
@@ -43,6 +44,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     const slack = await connectSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, log);
     const db = await openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log);
     teardown.add(db.close);
+    if (!env.DATABASE_URL) teardown.add(await shareStore(db, dataDir));
     const broker = env.REDIS_URL ? redisBroker(env.REDIS_URL, log) : await postgresBroker(db);
     teardown.add(broker.close);
     const pending = createPendingWork(db);

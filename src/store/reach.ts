@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Settings } from "../config/load.ts";
+import { InputError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
+import { createLogger } from "../observability/logger.ts";
+import type { Database } from "./database.ts";
+import { openDatabase } from "./open.ts";
+import { borrowStore } from "./socket.ts";
+
+const PATIENCE_MS = 20_000;
+
+/** False before the first start, when the embedded store does not exist yet. */
+export const hasStore = ({ env, dataDir }: Settings): boolean =>
+  env.DATABASE_URL !== undefined || existsSync(join(dataDir, "postgres"));
+
+/** The store, for a command, whether or not the bot is running. The caller closes it. */
+export async function reachStore(settings: Settings): Promise<Database> {
+  const { env, dataDir } = settings;
+  const log = createLogger("silent", (text) => text);
+  if (env.DATABASE_URL) return openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log);
+  if (!hasStore(settings)) {
+    throw new InputError(`There is no store in ${dataDir}. Set SITREP_DATA_DIR or DATABASE_URL as the bot has it.`);
+  }
+
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return (await borrowStore(dataDir)) ?? (await openDatabase({ dataDir }, log));
+    } catch (error) {
+      // The folder is held, with no socket, by another command or by a bot that is starting or stopping.
+      if (!messageOf(error).includes("in use by") || Date.now() > deadline) throw error;
+      await sleep(250);
+    }
+  }
+}
