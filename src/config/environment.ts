@@ -21,6 +21,7 @@ export const Environment = z.object({
   SITREP_CONFIG: z.string().optional(),
   SITREP_WEBHOOK_TOKEN: z.string().optional(),
   SITREP_API_TOKEN: z.string().optional(),
+  SITREP_GITHUB_SECRET: z.string().optional(),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number(PORT_RANGE).int(PORT_RANGE).min(0, PORT_RANGE).max(65535, PORT_RANGE).default(3000),
   LOG_LEVEL: z

@@ -1,74 +1,95 @@
 import { z } from "zod";
-import { after, MINUTE, type TimeWindow } from "../incident/basics.ts";
-import type { Instrument, MetricSource } from "../incident/ports.ts";
+import type { Variables } from "../config/environment.ts";
+import type { ProviderSettings } from "../config/sections/providers.ts";
+import type { TimeWindow } from "../incident/basics.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
-import { figure } from "../incident/text.ts";
+import type { MetricRow } from "../incident/snapshot.ts";
+import { count } from "../incident/text.ts";
+import { queriesFor, selectorsIn, serviceSelectors } from "./promql.ts";
+import { instrument, lastMinutes, minutes, type Provider, printSeries, type Scope } from "./provider.ts";
+import { queryApi, serviceIn } from "./query-api.ts";
 
-const TIMEOUT_MS = 10_000;
-const POINTS = 30;
+const POINTS = { shown: 30, collected: 120 };
 
-const Envelope = z.object({ status: z.string(), error: z.string().optional(), data: z.unknown().optional() });
 const Matrix = z.object({
-  result: z.array(
-    z.object({ metric: z.record(z.string(), z.string()), values: z.array(z.tuple([z.number(), z.string()])) }),
-  ),
+  result: z.array(z.object({ metric: z.record(z.string(), z.string()), values: z.array(z.tuple([z.number(), z.string()])) })),
 });
 
-const RangeQuery = z.object({
-  query: z.string().describe("PromQL"),
-  minutes: z.number().positive().default(30).describe("How far back from now to look"),
-});
+const stepSeconds = ({ start, end }: TimeWindow, points: number): number =>
+  Math.max(0.1, Math.round((Date.parse(end) - Date.parse(start)) / points) / 1000);
 
-function print({ labels, samples }: Series): string {
-  const name = Object.entries(labels).map(([label, value]) => `${label}="${value}"`);
-  return [`{${name.join(", ")}}`, ...samples.map(({ timestamp, value }) => `${timestamp} ${figure(value)}`)].join("\n");
-}
+export function prometheus(settings: ProviderSettings<"prometheus">, variables: Variables): Provider {
+  const { name, serviceLabels } = settings;
+  const get = queryApi(settings, variables);
 
-export function connectPrometheus(name: string, url: string): MetricSource & { instruments: Instrument[] } {
-  async function get(path: string, params: Record<string, string>, signal: AbortSignal): Promise<unknown> {
-    const response = await fetch(`${url.replace(/\/$/, "")}/api/v1/${path}?${new URLSearchParams(params)}`, {
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    const body = Envelope.safeParse(await response.json().catch(() => undefined)).data;
-    if (body?.status !== "success") throw new Error(`${name} answered ${response.status} ${body?.error ?? ""}`.trim());
-    return body.data;
-  }
-
-  async function series(query: string, { start, end }: TimeWindow, signal: AbortSignal): Promise<Series[]> {
-    const step = String(Math.max(0.1, (Date.parse(end) - Date.parse(start)) / 1000 / POINTS));
-    return Matrix.parse(await get("query_range", { query, start, end, step }, signal)).result.map((found) => ({
-      labels: found.metric,
-      samples: found.values.map(([seconds, value]) => ({
-        timestamp: new Date(seconds * 1000).toISOString(),
-        value: Number(value),
-      })),
+  async function series(query: string, window: TimeWindow, signal: AbortSignal, points = POINTS.shown): Promise<Series[]> {
+    const params = { query, ...window, step: String(stepSeconds(window, points)) };
+    return Matrix.parse(await get("api/v1/query_range", params, signal)).result.map(({ metric, values }) => ({
+      labels: metric,
+      samples: values.map(([seconds, value]) => ({ timestamp: new Date(seconds * 1000).toISOString(), value: Number(value) })),
     }));
   }
 
-  const range: Instrument<z.infer<typeof RangeQuery>> = {
-    name: `${name}_query`,
-    description: `Runs a PromQL range query on the provider "${name}".`,
-    input: RangeQuery,
-    signal: "metrics",
-    provider: name,
-    async read({ query, minutes }, signal) {
-      const now = new Date();
-      const window = { start: after(now, -minutes * MINUTE).toISOString(), end: now.toISOString() };
-      return { query, window, output: (await series(query, window, signal)).map(print).join("\n\n") };
-    },
-  };
+  const metricNames = async (selectors: string[], signal: AbortSignal): Promise<string[]> =>
+    z.array(z.string()).parse(await get("api/v1/label/__name__/values", selectors.map((one) => ["match[]", one]), signal));
 
-  const names: Instrument = {
-    name: `${name}_metric_names`,
-    description: `Lists the names of the metrics in the provider "${name}".`,
-    input: z.object({}),
-    signal: "metrics",
-    provider: name,
-    async read(_input, signal) {
-      const found = z.array(z.string()).parse(await get("label/__name__/values", {}, signal));
-      return { query: "metric names", output: found.join("\n") };
-    },
-  };
+  /** Prometheus repeats a series' last value for five minutes, so a query's own timestamps cannot show staleness. */
+  async function lastScrapeTimes(query: string, { end }: TimeWindow, signal: AbortSignal): Promise<string[]> {
+    const found = await Promise.all(
+      selectorsIn(query).map((selector) => series(`max(timestamp(${selector}))`, { start: end, end }, signal)),
+    );
+    return found.flat().flatMap(({ samples }) => samples.map(({ value }) => new Date(value * 1000).toISOString()));
+  }
 
-  return { series, instruments: [range, names] };
+  async function triageQueries({ window, services, signal }: Scope): Promise<[string, string][]> {
+    if (settings.queries) return Object.entries(settings.queries);
+    const selectors = serviceSelectors(serviceLabels, services);
+    const range = `${Math.ceil(Math.max(60, 4 * stepSeconds(window, POINTS.collected)))}s`;
+    return queriesFor(await metricNames(selectors, signal), selectors, serviceLabels, range);
+  }
+
+  function rowsOf(metric: string, { labels, samples }: Series): MetricRow[] {
+    const service = serviceIn(labels, serviceLabels);
+    const others = Object.entries(labels).filter(([label]) => label !== "__name__" && !serviceLabels.includes(label));
+    const full = others.length > 0 ? `${metric}{${others.map((pair) => pair.join("=")).join(",")}}` : metric;
+    return samples.flatMap(({ timestamp, value }) =>
+      service && Number.isFinite(value) ? { time: Date.parse(timestamp), service, metric: full, value } : [],
+    );
+  }
+
+  return {
+    name,
+    metrics: { series, lastScrapeTimes },
+    check: async (signal) => count((await metricNames([], signal)).length, "metric"),
+
+    async collect(scope) {
+      const rows = (await triageQueries(scope)).map(async ([metric, query]) =>
+        (await series(query, scope.window, scope.signal, POINTS.collected)).flatMap((found) => rowsOf(metric, found)),
+      );
+      return { metrics: (await Promise.all(rows)).flat() };
+    },
+
+    instruments: [
+      instrument({
+        name: `${name}_query`,
+        description: `Runs a PromQL range query on the provider "${name}".`,
+        input: z.object({ query: z.string().describe("PromQL"), minutes }),
+        signal: "metrics",
+        provider: name,
+        async read({ query, minutes: length }, signal) {
+          if (selectorsIn(query).length === 0) throw new Error("That query reads no metric.");
+          const window = lastMinutes(length);
+          return { query, window, output: printSeries(await series(query, window, signal)) };
+        },
+      }),
+      instrument({
+        name: `${name}_metric_names`,
+        description: `Lists the names of the metrics in the provider "${name}".`,
+        input: z.object({}),
+        signal: "metrics",
+        provider: name,
+        read: async (_input, signal) => ({ query: "metric names", output: (await metricNames([], signal)).join("\n") }),
+      }),
+    ],
+  };
 }

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { Change } from "../incident/snapshot.ts";
+
+export interface ChangeReport extends Omit<Change, "timestamp"> {
+  /** When the sender gives none, the change happened now. */
+  timestamp?: string;
+  /** The same on a redelivery, where the sender allows that. */
+  key?: string;
+}
+
+const text = z
+  .union([z.string().trim(), z.number().transform(String)])
+  .nullish()
+  .transform((value) => (value && value !== "<no value>" ? value : undefined));
+
+const required = z.union([z.string().trim().min(1), z.number().transform(String)], "is required");
+
+const time = z
+  .union([z.number().transform((epoch) => (epoch < 1e11 ? epoch * 1000 : epoch)), text.pipe(z.string().optional())])
+  .nullish()
+  .transform((value) => (value ? new Date(value) : undefined))
+  .pipe(z.date("must be a date").min(0).max(new Date("9999-12-31")).optional())
+  .transform((date) => date?.toISOString());
+
+const generic = z
+  .object({
+    kind: z.string().toLowerCase().pipe(Change.shape.kind).default("deploy"),
+    service: text,
+    ref: required,
+    previousRef: text,
+    description: text,
+    timestamp: time,
+    url: text,
+    diff: text,
+  })
+  .transform((change) => [{ ...change, description: change.description ?? `${change.kind} ${change.ref}` }]);
+
+const GitHubDeployment = z.object({
+  deployment_status: z.object({ state: z.string(), created_at: time, environment: text, log_url: text, target_url: text }),
+  deployment: z.object({ id: required, sha: required, ref: text, description: text }),
+  repository: z.object({ name: required }),
+});
+
+/** Only a deployment that succeeded is a change. Pings and other events are let through and ignored. */
+const github = z
+  .looseObject({})
+  .transform((body): unknown => (body.deployment_status ? body : undefined))
+  .pipe(GitHubDeployment.optional())
+  .transform((body): ChangeReport[] => {
+    if (body?.deployment_status.state !== "success") return [];
+    const { deployment, deployment_status: status, repository } = body;
+    const what = deployment.description ?? `Deployed ${deployment.ref ?? deployment.sha}`;
+    return [
+      {
+        key: deployment.id,
+        kind: "deploy",
+        service: repository.name,
+        ref: deployment.sha,
+        description: status.environment ? `${what} (${status.environment})` : what,
+        timestamp: status.created_at,
+        url: status.log_url ?? status.target_url,
+      },
+    ];
+  });
+
+/** Argo CD has no fixed body; docs/providers.md has the template. */
+const argocd = z
+  .object({ app: required, revision: required, phase: text, finishedAt: time, description: text, url: text })
+  .transform(({ app, revision, phase = "Succeeded", finishedAt, description, url }): ChangeReport[] =>
+    phase === "Succeeded"
+      ? [{ kind: "deploy", service: app, ref: revision, description: description ?? `Synced to ${revision}`, timestamp: finishedAt, url }]
+      : [],
+  );
+
+/** By the last part of the route. Plain `POST /changes` is "webhook". */
+export const CHANGE_SOURCES: ReadonlyMap<string, z.ZodType<ChangeReport[]>> = new Map<string, z.ZodType<ChangeReport[]>>([
+  ["webhook", generic],
+  ["github", github],
+  ["argocd", argocd],
+]);

@@ -1,0 +1,22 @@
+import { duration, messageOf } from "../incident/text.ts";
+
+/** Gives up at the limit even if the work ignores its signal. */
+export async function withDeadline<T>(ms: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const control = new AbortController();
+  const abandoned = new Promise<never>((_resolve, reject) => {
+    control.signal.addEventListener("abort", () => reject(control.signal.reason));
+  });
+  const cancel = (): void => control.abort(outer.reason);
+  outer.throwIfAborted();
+  outer.addEventListener("abort", cancel);
+  const timer = setTimeout(() => control.abort(new Error(`no answer in ${duration(ms)}`)), ms);
+  try {
+    return await Promise.race([work(control.signal), abandoned]);
+  } catch (error) {
+    // `fetch` says only that it failed; the cause says why.
+    throw error instanceof TypeError && error.cause ? new Error(messageOf(error.cause) || error.message) : error;
+  } finally {
+    clearTimeout(timer);
+    outer.removeEventListener("abort", cancel);
+  }
+}

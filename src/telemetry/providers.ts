@@ -1,0 +1,32 @@
+import { resolve } from "node:path";
+import type { Settings } from "../config/load.ts";
+import type { ProviderSettings } from "../config/sections/providers.ts";
+import { git } from "./git.ts";
+import { logFiles } from "./log-files.ts";
+import { loki } from "./loki.ts";
+import { mcp } from "./mcp.ts";
+import { prometheus } from "./prometheus.ts";
+import type { Provider } from "./provider.ts";
+import { snapshotFolder } from "./snapshot-folder.ts";
+
+/** Every provider that the config names. None connects until it is used. */
+export function configuredProviders({ config, variables, configDir }: Settings): Provider[] {
+  function create(settings: ProviderSettings): Provider {
+    switch (settings.type) {
+      case "prometheus":
+        return prometheus(settings, variables);
+      case "loki":
+        return loki(settings, variables);
+      case "logs":
+        return logFiles(settings, configDir);
+      case "snapshot":
+        return snapshotFolder(settings, configDir);
+      case "mcp":
+        return mcp(settings, variables, configDir);
+    }
+  }
+  const repositories = new Map(
+    Object.entries(config.services).flatMap(([name, { repository }]) => (repository ? [[name, resolve(configDir, repository)]] : [])),
+  );
+  return [...config.providers.map(create), ...(repositories.size > 0 ? [git(repositories, variables)] : [])];
+}

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import type { Variables } from "../config/environment.ts";
+import { expand } from "../config/sections/providers.ts";
+import { cut, oneLine } from "../incident/text.ts";
+
+const Success = z.object({ status: z.literal("success"), data: z.unknown().optional() });
+
+export type QueryApi = (path: string, params: Record<string, string> | string[][], signal: AbortSignal) => Promise<unknown>;
+
+/** The `{status, data}` protocol that Prometheus and Loki share. */
+export const queryApi =
+  ({ url, headers }: { url: string; headers: Record<string, string> }, variables: Variables): QueryApi =>
+  async (path, params, signal) => {
+    const query = new URLSearchParams(params as Record<string, string>);
+    const response = await fetch(`${url.replace(/\/$/, "")}/${path}?${query}`, { headers: expand(headers, variables), signal });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`it answered ${response.status}: ${cut(oneLine(text), 300)}`);
+    return Success.parse(JSON.parse(text)).data;
+  };
+
+export const serviceIn = (labels: Record<string, string>, names: string[]): string | undefined =>
+  names.map((name) => labels[name]).find(Boolean);
