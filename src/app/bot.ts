@@ -1,6 +1,7 @@
 // The composition root: with `features/`, the only place where parts meet.
 import type { DestinationStream } from "pino";
 import { Registry } from "prom-client";
+import { createChanges } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
 import { InputError } from "../incident/errors.ts";
 import { createClaude } from "../model/claude.ts";
@@ -16,6 +17,8 @@ import { openDatabase } from "../store/open.ts";
 import { createPendingWork } from "../store/pending-work.ts";
 import { shareStore } from "../store/socket.ts";
 import { connectTelemetry } from "../telemetry/connect.ts";
+import { configuredProviders } from "../telemetry/providers.ts";
+import { recordedChanges } from "../telemetry/recorded-changes.ts";
 import { wireFeatures } from "./features.ts";
 import { openGateway } from "./gateway.ts";
 import { redactorFor } from "./redactor.ts";
@@ -51,6 +54,10 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     const relay = startRelay(pending, broker, log);
     teardown.add(relay.stop);
 
+    const changes = createChanges(db, redact);
+    const telemetry = connectTelemetry([...configuredProviders(settings), recordedChanges(changes)], config);
+    teardown.add(telemetry.close);
+
     const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
     const services: Services = {
       ...settings,
@@ -63,7 +70,8 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       slack,
       people: createPeople(slack),
       team: teamOf(config),
-      telemetry: connectTelemetry(config.providers),
+      changes,
+      telemetry,
       modelFor: (agent) => (apiKey ? createClaude({ ...agent, apiKey, baseURL, redact }) : undefined),
     };
     const features = wireFeatures(services);

@@ -1,5 +1,6 @@
 import { actions } from "./features/actions.ts";
 import { alerts } from "./features/alerts.ts";
+import { changes } from "./features/changes.ts";
 import { delivery } from "./features/delivery.ts";
 import { diagnosis } from "./features/diagnosis.ts";
 import { lifecycle } from "./features/lifecycle.ts";
@@ -9,4 +10,4 @@ import type { Feature, Services } from "./services.ts";
 
 /** In the order that `/incident help` lists their subcommands. */
 export const wireFeatures = (services: Services): Feature[] =>
-  [alerts, lifecycle, diagnosis, actions, recovery, postmortem, delivery].map((wire) => wire(services));
+  [alerts, changes, lifecycle, diagnosis, actions, recovery, postmortem, delivery].map((wire) => wire(services));

@@ -1,6 +1,7 @@
 import type { Hono } from "hono";
 import type { Registry } from "prom-client";
 import type { Team } from "../../blocks/post.ts";
+import type { Changes } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
 import type { AgentSettings } from "../config/sections/agents.ts";
 import type { Artifacts, Model, Redact, Telemetry } from "../incident/ports.ts";
@@ -23,6 +24,7 @@ export interface Services extends Settings {
   slack: Slack;
   people: People;
   team: Team;
+  changes: Changes;
   telemetry: Telemetry;
   /** Undefined when no key is set. */
   modelFor(agent: AgentSettings): Model | undefined;

@@ -29,15 +29,23 @@ export function createChanges(sql: Sql, redact: Redact): Changes {
     },
 
     async add(source, report) {
-      const change = Change.parse(redactProse({ ...report, timestamp: report.timestamp ?? new Date().toISOString() }, redact));
+      const change = Change.parse(
+        redactProse({ ...report, timestamp: report.timestamp ?? new Date().toISOString() }, redact),
+      );
       change.description = cut(change.description, 1000);
       change.diff &&= cut(change.diff, 20_000);
       const before = change.kind === "deploy" && !change.previousRef ? await deployBefore(change) : undefined;
       if (before) change.previousRef = before.ref === change.ref ? before.previousRef : before.ref;
 
       const identity = report.key ?? [change.kind, change.service, change.ref, change.timestamp];
-      const key = createHash("sha256").update(JSON.stringify([source, identity])).digest("hex");
-      await sql.query("INSERT INTO changes VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [key, change.timestamp, JSON.stringify(change)]);
+      const key = createHash("sha256")
+        .update(JSON.stringify([source, identity]))
+        .digest("hex");
+      await sql.query("INSERT INTO changes VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [
+        key,
+        change.timestamp,
+        JSON.stringify(change),
+      ]);
       return change;
     },
   };

@@ -36,7 +36,13 @@ const generic = z
   .transform((change) => [{ ...change, description: change.description ?? `${change.kind} ${change.ref}` }]);
 
 const GitHubDeployment = z.object({
-  deployment_status: z.object({ state: z.string(), created_at: time, environment: text, log_url: text, target_url: text }),
+  deployment_status: z.object({
+    state: z.string(),
+    created_at: time,
+    environment: text,
+    log_url: text,
+    target_url: text,
+  }),
   deployment: z.object({ id: required, sha: required, ref: text, description: text }),
   repository: z.object({ name: required }),
 });
@@ -68,12 +74,24 @@ const argocd = z
   .object({ app: required, revision: required, phase: text, finishedAt: time, description: text, url: text })
   .transform(({ app, revision, phase = "Succeeded", finishedAt, description, url }): ChangeReport[] =>
     phase === "Succeeded"
-      ? [{ kind: "deploy", service: app, ref: revision, description: description ?? `Synced to ${revision}`, timestamp: finishedAt, url }]
+      ? [
+          {
+            kind: "deploy",
+            service: app,
+            ref: revision,
+            description: description ?? `Synced to ${revision}`,
+            timestamp: finishedAt,
+            url,
+          },
+        ]
       : [],
   );
 
 /** By the last part of the route. Plain `POST /changes` is "webhook". */
-export const CHANGE_SOURCES: ReadonlyMap<string, z.ZodType<ChangeReport[]>> = new Map<string, z.ZodType<ChangeReport[]>>([
+export const CHANGE_SOURCES: ReadonlyMap<string, z.ZodType<ChangeReport[]>> = new Map<
+  string,
+  z.ZodType<ChangeReport[]>
+>([
   ["webhook", generic],
   ["github", github],
   ["argocd", argocd],

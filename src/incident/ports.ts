@@ -48,11 +48,22 @@ export interface Instrument<Input = unknown> {
 
 export interface MetricSource {
   series(query: string, window: TimeWindow, signal: AbortSignal): Promise<Series[]>;
+  /** For a source that repeats old values: when each metric in the query was last really sampled, as of the window's end. */
+  lastScrapeTimes?(query: string, window: TimeWindow, signal: AbortSignal): Promise<string[]>;
 }
 
 export interface Telemetry {
   instruments: readonly Instrument[];
   metrics: ReadonlyMap<string, MetricSource>;
+  /** `instruments`, and the tools of the MCP servers that answer. */
+  instrumentsReady(): Promise<Instrument[]>;
+  /** What every provider has around the incident. One that fails is named in `degraded`. */
+  collect(incident: Incident, signal: AbortSignal): Promise<Snapshot>;
+}
+
+export interface ChangeHistory {
+  /** Oldest first. */
+  between(start: Date | string, end: Date | string): Promise<Change[]>;
 }
 
 /** Runs off the event loop. Its results are stored under `evidence/<label>-…`. */

@@ -46,14 +46,17 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
         const collected = await timely(outer, async (signal) => {
           await provider.discover?.(signal);
           return provider.collect?.({ window, services, signal });
-        }).catch((error: unknown) => void degraded.push(`${provider.name} could not be read: ${cut(messageOf(error), 160)}`));
+        }).catch(
+          (error: unknown) => void degraded.push(`${provider.name} could not be read: ${cut(messageOf(error), 160)}`),
+        );
         return { ...collected, name: provider.name };
       }),
     );
     outer.throwIfAborted();
 
     const main = (signal: (typeof SIGNALS)[number]): string | undefined =>
-      answers.filter((answer) => answer[signal]).sort((a, b) => (b[signal]?.length ?? 0) - (a[signal]?.length ?? 0))[0]?.name;
+      answers.filter((answer) => answer[signal]).sort((a, b) => (b[signal]?.length ?? 0) - (a[signal]?.length ?? 0))[0]
+        ?.name;
     return {
       alert: { title: incident.title, service: incident.service, firedAt: firedAt.toISOString() },
       metrics: answers.flatMap((answer) => answer.metrics ?? []),

@@ -1,7 +1,11 @@
 import { duration, messageOf } from "../incident/text.ts";
 
 /** Gives up at the limit even if the work ignores its signal. */
-export async function withDeadline<T>(ms: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withDeadline<T>(
+  ms: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const control = new AbortController();
   const abandoned = new Promise<never>((_resolve, reject) => {
     control.signal.addEventListener("abort", () => reject(control.signal.reason));

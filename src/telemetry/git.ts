@@ -10,14 +10,26 @@ const MOST_COMMITS = 20;
 const DIFF_KEPT = 8000;
 
 export const printChanges = (changes: Change[]): string =>
-  changes.map(({ timestamp, kind, service, ref, description }) => `${timestamp} ${kind} ${service ?? "-"} ${ref} ${description}`).join("\n");
+  changes
+    .map(
+      ({ timestamp, kind, service, ref, description }) =>
+        `${timestamp} ${kind} ${service ?? "-"} ${ref} ${description}`,
+    )
+    .join("\n");
 
 /** `repositories` gives each service's checkout. */
 export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: Variables): Provider {
   async function run(service: string, args: string[], cancelSignal: AbortSignal): Promise<string> {
     const cwd = repositories.get(service);
-    if (!cwd) throw new Error(`No repository is configured for ${service}. Known: ${[...repositories.keys()].join(", ")}.`);
-    const result = await execa("git", args, { cwd, env: { PATH, HOME }, extendEnv: false, cancelSignal, reject: false });
+    if (!cwd)
+      throw new Error(`No repository is configured for ${service}. Known: ${[...repositories.keys()].join(", ")}.`);
+    const result = await execa("git", args, {
+      cwd,
+      env: { PATH, HOME },
+      extendEnv: false,
+      cancelSignal,
+      reject: false,
+    });
     if (result.failed) throw new Error(`git failed in ${cwd}: ${result.stderr || result.originalMessage}`);
     return result.stdout;
   }
@@ -25,24 +37,50 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
   const patches = ["--patch", "--no-ext-diff", "--no-textconv", "--no-color"];
 
   async function commits(service: string, { start, end }: TimeWindow, signal: AbortSignal): Promise<Change[]> {
-    const args = ["log", `--since=${start}`, `--until=${end}`, `-${MOST_COMMITS}`, "--format=%x00%h %cI %s", ...patches, "--", "."];
+    const args = [
+      "log",
+      `--since=${start}`,
+      `--until=${end}`,
+      `-${MOST_COMMITS}`,
+      "--format=%x00%h %cI %s",
+      ...patches,
+      "--",
+      ".",
+    ];
     return (await run(service, args, signal))
       .split("\0")
       .flatMap((entry): Change[] => {
         const [, ref, time, description = "", diff = ""] = /^(\S+) (\S+) (.*)\n?([\s\S]*)/.exec(entry) ?? [];
         if (!ref || !time) return [];
-        return [{ timestamp: new Date(time).toISOString(), kind: "commit", service, ref, description, diff: cut(diff.trim(), DIFF_KEPT) }];
+        return [
+          {
+            timestamp: new Date(time).toISOString(),
+            kind: "commit",
+            service,
+            ref,
+            description,
+            diff: cut(diff.trim(), DIFF_KEPT),
+          },
+        ];
       })
       .reverse();
   }
 
-  const everyService = <T>(read: (service: string) => Promise<T>): Promise<T[]> => Promise.all([...repositories.keys()].map(read));
+  const everyService = <T>(read: (service: string) => Promise<T>): Promise<T[]> =>
+    Promise.all([...repositories.keys()].map(read));
   const about = { signal: "changes", provider: "git" } as const;
 
   return {
     name: "git",
-    collect: async ({ window, signal }) => ({ changes: (await everyService((service) => commits(service, window, signal))).flat() }),
-    check: async (signal) => count((await everyService((service) => run(service, ["rev-parse", "HEAD"], signal))).length, "repository", "repositories"),
+    collect: async ({ window, signal }) => ({
+      changes: (await everyService((service) => commits(service, window, signal))).flat(),
+    }),
+    check: async (signal) =>
+      count(
+        (await everyService((service) => run(service, ["rev-parse", "HEAD"], signal))).length,
+        "repository",
+        "repositories",
+      ),
     instruments: [
       instrument({
         ...about,
@@ -51,7 +89,11 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
         input: z.object({ service: z.string(), minutes }),
         async read({ service, minutes: length }, signal) {
           const window = lastMinutes(length);
-          return { query: `git log of ${service}`, window, output: printChanges(await commits(service, window, signal)) };
+          return {
+            query: `git log of ${service}`,
+            window,
+            output: printChanges(await commits(service, window, signal)),
+          };
         },
       }),
       instrument({

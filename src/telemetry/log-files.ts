@@ -26,7 +26,9 @@ async function readTail(service: string, path: string): Promise<LogRow[]> {
 
 export function logFiles({ name, files }: ProviderSettings<"logs">, baseDir: string): Provider {
   const readAll = async (): Promise<LogRow[]> =>
-    (await Promise.all(Object.entries(files).map(([service, path]) => readTail(service, resolve(baseDir, path))))).flat();
+    (
+      await Promise.all(Object.entries(files).map(([service, path]) => readTail(service, resolve(baseDir, path))))
+    ).flat();
 
   async function read(window: TimeWindow): Promise<LogRow[]> {
     const inWindow = within(window);

@@ -3,7 +3,14 @@ import { z } from "zod";
 const Text = z.string().optional().catch(undefined);
 const Structured = z.record(z.string(), z.unknown());
 
-const PINO_LEVELS: Record<string, string> = { 10: "TRACE", 20: "DEBUG", 30: "INFO", 40: "WARN", 50: "ERROR", 60: "FATAL" };
+const PINO_LEVELS: Record<string, string> = {
+  10: "TRACE",
+  20: "DEBUG",
+  30: "INFO",
+  40: "WARN",
+  50: "ERROR",
+  60: "FATAL",
+};
 const LEVEL = /\b(trace|debug|info|notice|warn|warning|error|fatal|critical|panic)\b/i;
 const ISO_TIME = /(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(Z|[+-]\d\d:?\d\d)?/;
 

@@ -15,7 +15,10 @@ const COLLECTED_PAGES = 10;
 const Streams = z.object({
   resultType: z.literal("streams", "only log queries are supported, not metric queries"),
   result: z.array(
-    z.object({ stream: z.record(z.string(), z.string()), values: z.array(z.tuple([z.coerce.bigint(), z.string()], z.unknown())) }),
+    z.object({
+      stream: z.record(z.string(), z.string()),
+      values: z.array(z.tuple([z.coerce.bigint(), z.string()], z.unknown())),
+    }),
   ),
 });
 
@@ -31,12 +34,21 @@ export function loki(settings: ProviderSettings<"loki">, variables: Variables): 
     let end = nanoseconds(window.end);
     for (let page = 0; page < pages && rows.length === page * PAGE; page++) {
       const range = { start: String(nanoseconds(window.start)), end: String(end) };
-      const data = await get("loki/api/v1/query_range", { query, ...range, limit: String(PAGE), direction: "backward" }, signal);
+      const data = await get(
+        "loki/api/v1/query_range",
+        { query, ...range, limit: String(PAGE), direction: "backward" },
+        signal,
+      );
       for (const { stream, values } of Streams.parse(data).result) {
         for (const [at, line] of values) {
           const parsed = parseLogLine(line);
           const level = stream.level?.toUpperCase() ?? parsed.level;
-          rows.push({ ...parsed, level, service: serviceIn(stream, serviceLabels) ?? "unknown", time: Number(at / 1_000_000n) });
+          rows.push({
+            ...parsed,
+            level,
+            service: serviceIn(stream, serviceLabels) ?? "unknown",
+            time: Number(at / 1_000_000n),
+          });
           if (at < end) end = at;
         }
       }
@@ -47,7 +59,8 @@ export function loki(settings: ProviderSettings<"loki">, variables: Variables): 
   return {
     name,
     collect: async ({ window, signal }) => ({ logs: await read(selector, window, COLLECTED_PAGES, signal) }),
-    check: async (signal) => `${count((await read(selector, lastMinutes(1), 1, signal)).length, "line")} in the last minute`,
+    check: async (signal) =>
+      `${count((await read(selector, lastMinutes(1), 1, signal)).length, "line")} in the last minute`,
     instruments: [
       instrument({
         name: `${name}_query`,

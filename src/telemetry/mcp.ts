@@ -16,15 +16,24 @@ const Result = z.object({
   isError: z.boolean().optional(),
 });
 
-const DataPoints = z.object({ dataPoints: z.array(z.object({ timestamp: z.coerce.date(), value: z.number().nullable() })) });
+const DataPoints = z.object({
+  dataPoints: z.array(z.object({ timestamp: z.coerce.date(), value: z.number().nullable() })),
+});
 
 function transportFor(settings: ProviderSettings<"mcp">, variables: Variables, cwd: string): Transport {
   const { command = "", args, env, url, headers } = settings;
-  if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: expand(headers, variables) } });
+  if (url)
+    return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: expand(headers, variables) } });
   // The SDK adds some of this process's variables unless they are given.
   const blanked = Object.fromEntries(DEFAULT_INHERITED_ENV_VARS.map((name) => [name, ""]));
   const { PATH = "", HOME = "" } = variables;
-  return new StdioClientTransport({ command, args, cwd, stderr: "ignore", env: { ...blanked, PATH, HOME, ...expand(env, variables) } });
+  return new StdioClientTransport({
+    command,
+    args,
+    cwd,
+    stderr: "ignore",
+    env: { ...blanked, PATH, HOME, ...expand(env, variables) },
+  });
 }
 
 /** Connects on first use, and again after the server has gone away. */
@@ -71,7 +80,9 @@ export function mcp(settings: ProviderSettings<"mcp">, variables: Variables, cwd
 
   async function callTool(tool: string, input: Record<string, unknown>, signal: AbortSignal): Promise<string> {
     const peer = await connected(signal);
-    const { content, structuredContent, isError } = Result.parse(await peer.callTool({ name: tool, arguments: input }, undefined, { signal }));
+    const { content, structuredContent, isError } = Result.parse(
+      await peer.callTool({ name: tool, arguments: input }, undefined, { signal }),
+    );
     const text = content.flatMap((part) => part.text ?? []).join("\n") || JSON.stringify(structuredContent) || "";
     if (isError) throw new Error(text);
     return text;
@@ -81,10 +92,15 @@ export function mcp(settings: ProviderSettings<"mcp">, variables: Variables, cwd
     name: `obs__${name}__${tool.replace(/[^\w-]/g, "_")}`,
     description,
     // The server checks its own input; its schema is only passed on to the model.
-    input: z.looseObject({}).meta({ properties: inputSchema.properties ?? {}, required: inputSchema.required, $defs: inputSchema.$defs }),
+    input: z
+      .looseObject({})
+      .meta({ properties: inputSchema.properties ?? {}, required: inputSchema.required, $defs: inputSchema.$defs }),
     signal: settings.signal,
     provider: name,
-    read: async (input, signal) => ({ query: `${tool} ${JSON.stringify(input)}`, output: await callTool(tool, input, signal) }),
+    read: async (input, signal) => ({
+      query: `${tool} ${JSON.stringify(input)}`,
+      output: await callTool(tool, input, signal),
+    }),
   });
 
   const metrics: MetricSource = {
@@ -92,8 +108,13 @@ export function mcp(settings: ProviderSettings<"mcp">, variables: Variables, cwd
       if (!(await allowedTools(signal)).some((tool) => tool.name === "query_metric")) {
         throw new Error(`${name} offers no read-only query_metric tool`);
       }
-      const { dataPoints } = DataPoints.parse(JSON.parse(await callTool("query_metric", { name: query, timeRange }, signal)));
-      const samples = dataPoints.map(({ timestamp, value }) => ({ timestamp: timestamp.toISOString(), value: value ?? Number.NaN }));
+      const { dataPoints } = DataPoints.parse(
+        JSON.parse(await callTool("query_metric", { name: query, timeRange }, signal)),
+      );
+      const samples = dataPoints.map(({ timestamp, value }) => ({
+        timestamp: timestamp.toISOString(),
+        value: value ?? Number.NaN,
+      }));
       return [{ labels: {}, samples }];
     },
   };

@@ -12,7 +12,9 @@ import { queryApi, serviceIn } from "./query-api.ts";
 const POINTS = { shown: 30, collected: 120 };
 
 const Matrix = z.object({
-  result: z.array(z.object({ metric: z.record(z.string(), z.string()), values: z.array(z.tuple([z.number(), z.string()])) })),
+  result: z.array(
+    z.object({ metric: z.record(z.string(), z.string()), values: z.array(z.tuple([z.number(), z.string()])) }),
+  ),
 });
 
 const stepSeconds = ({ start, end }: TimeWindow, points: number): number =>
@@ -22,16 +24,30 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
   const { name, serviceLabels } = settings;
   const get = queryApi(settings, variables);
 
-  async function series(query: string, window: TimeWindow, signal: AbortSignal, points = POINTS.shown): Promise<Series[]> {
+  async function series(
+    query: string,
+    window: TimeWindow,
+    signal: AbortSignal,
+    points = POINTS.shown,
+  ): Promise<Series[]> {
     const params = { query, ...window, step: String(stepSeconds(window, points)) };
     return Matrix.parse(await get("api/v1/query_range", params, signal)).result.map(({ metric, values }) => ({
       labels: metric,
-      samples: values.map(([seconds, value]) => ({ timestamp: new Date(seconds * 1000).toISOString(), value: Number(value) })),
+      samples: values.map(([seconds, value]) => ({
+        timestamp: new Date(seconds * 1000).toISOString(),
+        value: Number(value),
+      })),
     }));
   }
 
   const metricNames = async (selectors: string[], signal: AbortSignal): Promise<string[]> =>
-    z.array(z.string()).parse(await get("api/v1/label/__name__/values", selectors.map((one) => ["match[]", one]), signal));
+    z.array(z.string()).parse(
+      await get(
+        "api/v1/label/__name__/values",
+        selectors.map((one) => ["match[]", one]),
+        signal,
+      ),
+    );
 
   /** Prometheus repeats a series' last value for five minutes, so a query's own timestamps cannot show staleness. */
   async function lastScrapeTimes(query: string, { end }: TimeWindow, signal: AbortSignal): Promise<string[]> {

@@ -10,7 +10,9 @@ const KEYWORDS = /^(?:and|or|unless|bool|offset|atan2|group_left|group_right|inf
 
 /** The series selectors in a query. */
 export const selectorsIn = (query: string): string[] => [
-  ...new Set([...query.matchAll(TOKEN)].flatMap(([, selector]) => (selector && !KEYWORDS.test(selector) ? selector : []))),
+  ...new Set(
+    [...query.matchAll(TOKEN)].flatMap(([, selector]) => (selector && !KEYWORDS.test(selector) ? selector : [])),
+  ),
 ];
 
 /** One selector for each label that may name these services. */

@@ -51,7 +51,9 @@ export const printSeries = (all: Series[]): string =>
     .join("\n\n");
 
 export const printLogs = (rows: LogRow[]): string =>
-  rows.map(({ time, service, level, message }) => `${new Date(time).toISOString()} ${service} ${level} ${message}`).join("\n");
+  rows
+    .map(({ time, service, level, message }) => `${new Date(time).toISOString()} ${service} ${level} ${message}`)
+    .join("\n");
 
 /** A tool that filters log rows, wherever they are kept. */
 export const logSearch = (provider: string, read: (window: TimeWindow) => Promise<LogRow[]>): Instrument =>
@@ -70,6 +72,10 @@ export const logSearch = (provider: string, read: (window: TimeWindow) => Promis
       const rows = (await read(window))
         .filter((row) => !service || row.service === service)
         .filter(({ level, message }) => `${level} ${message}`.toLowerCase().includes(contains.toLowerCase()));
-      return { query: `logs of ${service ?? "every service"} containing “${contains}”`, window, output: printLogs(rows) };
+      return {
+        query: `logs of ${service ?? "every service"} containing “${contains}”`,
+        window,
+        output: printLogs(rows),
+      };
     },
   });

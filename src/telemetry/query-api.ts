@@ -5,14 +5,21 @@ import { cut, oneLine } from "../incident/text.ts";
 
 const Success = z.object({ status: z.literal("success"), data: z.unknown().optional() });
 
-export type QueryApi = (path: string, params: Record<string, string> | string[][], signal: AbortSignal) => Promise<unknown>;
+export type QueryApi = (
+  path: string,
+  params: Record<string, string> | string[][],
+  signal: AbortSignal,
+) => Promise<unknown>;
 
 /** The `{status, data}` protocol that Prometheus and Loki share. */
 export const queryApi =
   ({ url, headers }: { url: string; headers: Record<string, string> }, variables: Variables): QueryApi =>
   async (path, params, signal) => {
     const query = new URLSearchParams(params as Record<string, string>);
-    const response = await fetch(`${url.replace(/\/$/, "")}/${path}?${query}`, { headers: expand(headers, variables), signal });
+    const response = await fetch(`${url.replace(/\/$/, "")}/${path}?${query}`, {
+      headers: expand(headers, variables),
+      signal,
+    });
     const text = await response.text();
     if (!response.ok) throw new Error(`it answered ${response.status}: ${cut(oneLine(text), 300)}`);
     return Success.parse(JSON.parse(text)).data;

@@ -21,7 +21,11 @@ export const recordedChanges = (history: ChangeHistory): Provider => ({
       provider: "webhooks",
       async read({ minutes: length }) {
         const window = lastMinutes(length);
-        return { query: "reported changes", window, output: printChanges(await history.between(window.start, window.end)) };
+        return {
+          query: "reported changes",
+          window,
+          output: printChanges(await history.between(window.start, window.end)),
+        };
       },
     }),
   ],

@@ -48,7 +48,7 @@ const LogFiles = z.strictObject({
   files: z.record(z.string(), z.string()).describe("The path of each service's log file."),
 });
 
-const SnapshotFolder = z.strictObject({
+export const SnapshotFolder = z.strictObject({
   type: z.literal("snapshot"),
   name: named("snapshot"),
   path: z.string().describe("A folder in the format that `sitrep replay` reads. Its files may still be growing."),
@@ -74,7 +74,7 @@ const Mcp = z
   })
   .refine((server) => !server.command !== !server.url, "needs either a command or a url");
 
-const Provider = z.discriminatedUnion("type", [Prometheus, Loki, LogFiles, SnapshotFolder, Mcp]);
+const Provider = z.discriminatedUnion("type", [Prometheus, Loki, LogFiles, Mcp]);
 export type ProviderSettings<Type = string> = Extract<z.infer<typeof Provider>, { type: Type }>;
 
 const BUILT_IN = ["git", "webhooks", "sitrep"];
@@ -90,8 +90,16 @@ export const providerSettings = {
     .describe("Where evidence comes from."),
   telemetry: z
     .strictObject({
-      lookbackMinutes: z.number().positive().default(30).describe("How much of the time before the alert triage reads."),
-      timeoutSeconds: z.number().positive().default(10).describe("A provider that takes longer is reported as degraded."),
+      lookbackMinutes: z
+        .number()
+        .positive()
+        .default(30)
+        .describe("How much of the time before the alert triage reads."),
+      timeoutSeconds: z
+        .number()
+        .positive()
+        .default(10)
+        .describe("A provider that takes longer is reported as degraded."),
     })
     .prefault({}),
 };
@@ -117,6 +125,8 @@ export const expand = (values: Record<string, string>, variables: Lookup): Recor
 /** The values of the variables that providers' headers and environments refer to. */
 export const providerSecrets = (providers: ProviderSettings[], variables: Lookup): string[] =>
   providers
-    .flatMap((provider) => Object.values({ ...("headers" in provider && provider.headers), ...("env" in provider && provider.env) }))
+    .flatMap((provider) =>
+      Object.values({ ...("headers" in provider && provider.headers), ...("env" in provider && provider.env) }),
+    )
     .flatMap((value) => [...value.matchAll(REFERENCE)])
     .flatMap(([, braced, bare]) => variables[braced ?? bare ?? ""] ?? []);
