@@ -30,6 +30,7 @@ oauth_config:
       - groups:write
       - pins:write
       - reactions:write
+      - usergroups:read
       - users:read
 settings:
   event_subscriptions:

@@ -7,6 +7,7 @@ import { clock, fit, join, md, type Text } from "./mrkdwn.ts";
 /** What a renderer needs to know beyond the incident. */
 export interface Team {
   approversFor(service: string | undefined): readonly string[];
+  approverGroupsFor(service: string | undefined): readonly string[];
 }
 
 /** A key names a message within its incident. Keys are stored: never change what one stands for. */

@@ -3,12 +3,14 @@ import type { DestinationStream } from "pino";
 import { Registry } from "prom-client";
 import { createChanges } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
+import { remedyFinder } from "../incident/actions/template.ts";
 import { InputError } from "../incident/errors.ts";
 import { createClaude } from "../model/claude.ts";
 import { createLogger } from "../observability/logger.ts";
 import { postgresBroker, redisBroker } from "../queue/broker.ts";
 import { startRelay } from "../queue/relay.ts";
 import { startWorkers } from "../queue/workers.ts";
+import { createIsApprover } from "../slack/approvers.ts";
 import { connectSlack } from "../slack/client.ts";
 import { createPeople } from "../slack/people.ts";
 import { createArtifacts } from "../store/artifacts.ts";
@@ -59,6 +61,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     teardown.add(telemetry.close);
 
     const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
+    const team = teamOf(config);
     const services: Services = {
       ...settings,
       log,
@@ -69,7 +72,9 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       artifacts: createArtifacts(db),
       slack,
       people: createPeople(slack),
-      team: teamOf(config),
+      team,
+      isApprover: createIsApprover(slack, team),
+      findRemedy: remedyFinder(config.services),
       changes,
       telemetry,
       modelFor: (agent) => (apiKey ? createClaude({ ...agent, apiKey, baseURL, redact }) : undefined),

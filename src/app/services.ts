@@ -4,9 +4,10 @@ import type { Team } from "../../blocks/post.ts";
 import type { Changes } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
 import type { AgentSettings } from "../config/sections/agents.ts";
-import type { Artifacts, Model, Redact, Telemetry } from "../incident/ports.ts";
+import type { Artifacts, FindRemedy, Model, Redact, Telemetry } from "../incident/ports.ts";
 import type { JobHandler } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
+import type { IsApprover } from "../slack/approvers.ts";
 import type { Slack } from "../slack/client.ts";
 import type { Controls } from "../slack/controls.ts";
 import type { People } from "../slack/people.ts";
@@ -24,6 +25,8 @@ export interface Services extends Settings {
   slack: Slack;
   people: People;
   team: Team;
+  isApprover: IsApprover;
+  findRemedy: FindRemedy;
   changes: Changes;
   telemetry: Telemetry;
   /** Undefined when no key is set. */

@@ -1,3 +1,4 @@
+import { evolveProcedures, NO_PROCEDURES, type Procedures } from "./actions/progress.ts";
 import { type Action, evolveActions } from "./actions/state.ts";
 import { evolveAlerts, type TrackedAlert } from "./alerts/state.ts";
 import { evolveInvestigation, type Investigation, NO_INVESTIGATION } from "./diagnosis/state.ts";
@@ -16,6 +17,7 @@ export interface Incident extends Lifecycle {
   observations: readonly Observation[];
   investigation: Investigation;
   actions: readonly Action[];
+  procedures: Procedures;
   recovery?: Recovery;
   postmortem?: PostmortemState;
 }
@@ -28,6 +30,7 @@ export const emptyIncident = (id: string): Incident => ({
   observations: [],
   investigation: NO_INVESTIGATION,
   actions: [],
+  procedures: NO_PROCEDURES,
 });
 
 export const evolve = (incident: Incident, event: IncidentEvent): Incident => ({
@@ -38,6 +41,7 @@ export const evolve = (incident: Incident, event: IncidentEvent): Incident => ({
   observations: evolveObservations(incident.observations, event),
   investigation: evolveInvestigation(incident.investigation, event),
   actions: evolveActions(incident.actions, event),
+  procedures: evolveProcedures(incident.procedures, event),
   recovery: evolveRecovery(incident.recovery, event),
   postmortem: evolvePostmortem(incident.postmortem, event),
 });

@@ -1,18 +1,42 @@
 import { z } from "zod";
+import { Template } from "../../incident/actions/template.ts";
+import { Criteria } from "../../incident/recovery/criteria.ts";
 
-const UserId = z.string().regex(/^[UW][A-Z0-9]+$/, "must be a Slack user id, like U012AB3CD");
+const Approvers = z.array(
+  z.string().regex(/^[UWS][A-Z0-9]+$/, "must be a Slack user id, like U012AB3CD, or a user group id, like S0614TZR7"),
+);
+const ApprovalsNeeded = z.int().min(1).max(2);
 
 export const actionSettings = {
-  approvers: z.array(UserId).default([]).describe("Who may approve a change. With none, nobody can."),
+  approvers: Approvers.default([]).describe("The users and user groups who may approve. With none, nobody can."),
   actions: z
     .strictObject({
+      approvalsNeeded: ApprovalsNeeded.default(1).describe("How many different approvers a change needs."),
+      expiryMinutes: z.number().positive().default(30).describe("A request that has not run by then lapses."),
+      freeForm: z.boolean().default(true).describe("False allows only configured actions and playbook steps."),
       timeoutSeconds: z.number().positive().default(300).describe("An approved command is stopped after this long."),
+      settleSeconds: z.number().nonnegative().default(60).describe("How long a postcondition gets to come true."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("The gate that every change passes."),
   recovery: z
     .strictObject({
       settleMinutes: z.number().nonnegative().default(5).describe("How long a remedy gets to take effect."),
-      pollSeconds: z.number().positive().default(5).describe("How often the metric is read meanwhile."),
+      pollSeconds: z.number().positive().default(5).describe("How often a metric or a postcondition is read."),
+      baselineMinutes: z.number().positive().default(60).describe("The baseline is the median over this long."),
+      baselineGapMinutes: z.number().nonnegative().default(10).describe("It ends this long before the incident."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("How recovery is proven."),
+};
+
+/** The fields of a service that concern changing it. */
+export const serviceActionSettings = {
+  approvers: Approvers.optional().describe("Who may approve changes to it, in place of the overall approvers."),
+  approvalsNeeded: ApprovalsNeeded.optional().describe("Overrides actions.approvalsNeeded."),
+  actions: z
+    .record(z.string().regex(/^[\w-]+$/), Template)
+    .default({})
+    .describe("Its remedies, by name."),
+  recovery: Criteria.strict().optional().describe("What counts as recovery when an action names nothing else."),
 };

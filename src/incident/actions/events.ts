@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { event, type Summaries } from "../basics.ts";
-import { duration } from "../text.ts";
-import { Proposal } from "./proposal.ts";
+import { event, Instant, Person, type Summaries } from "../basics.ts";
+import { FixedCriteria } from "../recovery/criteria.ts";
+import { count, cut, duration } from "../text.ts";
+import { CHECK_WORDS, CheckResult } from "./check.ts";
+import { Inverse, Proposal } from "./proposal.ts";
 
 export const CommandResult = z.object({
   /** Null when it was killed or never started. */
@@ -23,24 +25,160 @@ export function describeResult(result: CommandResult): string {
 
 const actionId = z.string();
 
+export const LapseCause = z.enum([
+  "refused",
+  "precondition_failed",
+  "expired",
+  "replaced",
+  "stopped",
+  "incident_ended",
+]);
+export type LapseCause = z.infer<typeof LapseCause>;
+
+export const DeployResult = z.object({
+  incidentId: z.string(),
+  executed: z.array(
+    z.object({
+      actionId,
+      status: z.enum(["executed", "failed", "unknown"]),
+      durationMs: z.number().optional(),
+      error: z.string().optional(),
+    }),
+  ),
+  aborted: z.array(
+    z.object({
+      actionId,
+      reason: z.enum([...LapseCause.options, "checkpoint_rejected", "postcondition_failed"]),
+      detail: z.string().optional(),
+    }),
+  ),
+});
+export type DeployResult = z.infer<typeof DeployResult>;
+
+const Checked = z.enum(["pass", "fail", "not_run"]);
+
+export const StepResult = z.object({
+  runbookName: z.string(),
+  stepNumber: z.int(),
+  title: z.string(),
+  preconditionResult: Checked,
+  postconditionResult: Checked,
+  rollbackTriggered: z.boolean().optional(),
+  status: z.enum([
+    "success",
+    "precondition_failed",
+    "checkpoint_rejected",
+    "execution_failed",
+    "postcondition_failed_no_rollback",
+    "rollback_failed",
+    "recovered_via_rollback",
+  ]),
+  detail: z.string().optional(),
+});
+export type StepResult = z.infer<typeof StepResult>;
+
 export const actionEvents = [
-  event("action_proposed", { actionId, proposal: Proposal }),
+  /** `approvedWithId` marks an automatic revert: the approval of that action covers its inverse. */
+  event("action_proposed", { actionId, proposal: Proposal, approvedWithId: actionId.optional() }),
+  event("action_checked", { actionId, stage: z.enum(["precondition", "postcondition"]), ...CheckResult.shape }),
+  event("approval_requested", {
+    actionId,
+    expiresAt: Instant,
+    approvalsNeeded: z.int(),
+    criteria: FixedCriteria.optional(),
+  }),
+  event("approval_reminded", { actionId, expiresAt: Instant }),
+  /** One for each approver. */
   event("action_approved", { actionId }),
   event("action_rejected", { actionId }),
-  event("action_lapsed", { actionId, reason: z.string() }),
+  event("rejection_explained", { actionId, reason: z.string() }),
+  event("action_lapsed", { actionId, reason: z.string(), cause: LapseCause.optional() }),
+  event("action_held", { actionId, reason: z.string() }),
   /** Durable before the command starts, with the way to undo it. */
-  event("action_started", { actionId, command: z.string(), inverse: Proposal.shape.inverse }),
-  event("action_finished", { actionId, result: CommandResult }),
-  event("action_outcome_unknown", { actionId }),
+  event("action_started", { actionId, command: z.string(), inverse: Inverse }),
+  event("action_finished", { actionId, result: CommandResult, approvedBy: z.array(Person).optional() }),
+  event("action_outcome_unknown", { actionId, postcondition: CheckResult.optional() }),
+  event("action_cleared", { actionId, tookEffect: z.boolean() }),
+  event("action_escalated", { actionId, reason: z.string() }),
+  event("deploy_ended", { result: DeployResult }),
+
+  event("rollback_started", { actionIds: z.array(actionId) }),
+  event("undo_assigned", { actionId, description: z.string() }),
+  event("undone_by_hand", { actionId }),
+  event("rollback_halted", { reason: z.string(), remaining: z.array(actionId) }),
+  event("rollback_completed", {}),
+
+  event("execution_paused", { reason: z.string().optional() }),
+  event("execution_resumed", {}),
+  event("manual_change_recorded", { description: z.string() }),
+  event("safe_command_requested", { command: z.string() }),
+  event("safe_command_ran", { command: z.string(), result: CommandResult, requestId: z.string().optional() }),
+
+  event("playbook_started", { name: z.string() }),
+  event("playbook_step_assigned", {
+    name: z.string(),
+    stepNumber: z.int(),
+    title: z.string(),
+    risky: z.boolean(),
+    tasks: z.array(z.string()),
+    preconditionResult: Checked,
+  }),
+  event("playbook_step_confirmed", { name: z.string(), stepNumber: z.int() }),
+  event("playbook_step_ended", StepResult.shape),
+  event("playbook_ended", { name: z.string(), completed: z.boolean(), reason: z.string().optional() }),
 ] as const;
 
+function describeDeploy({ executed, aborted }: DeployResult): string {
+  const parts = [
+    ...executed.map(({ actionId, status }) => `${actionId} ${status}`),
+    ...aborted.map(({ actionId, reason }) => `${actionId} aborted (${reason.replaceAll("_", " ")})`),
+  ];
+  return `The run ended: ${parts.join(", ")}`;
+}
+
+const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");
+
 export const actionSummaries: Summaries<typeof actionEvents> = {
-  action_proposed: ({ actionId, proposal }) => `Proposed action ${actionId}: ${proposal.description}`,
+  action_proposed: ({ actionId, proposal, approvedWithId }) =>
+    approvedWithId
+      ? `Reverting ${approvedWithId} as action ${actionId}, with the inverse that was approved`
+      : `Proposed action ${actionId}: ${proposal.description}`,
+  action_checked: ({ actionId, stage, status, detail }) =>
+    `The ${stage} of ${actionId} ${CHECK_WORDS[status]}${status === "pass" ? "" : because(detail)}`,
+  approval_requested: ({ actionId, approvalsNeeded }) =>
+    `Asked for ${count(approvalsNeeded, "approval")} of action ${actionId}`,
+  approval_reminded: ({ actionId }) => `Reminded the approvers that action ${actionId} is about to expire`,
   action_approved: ({ actionId }) => `Approved action ${actionId}`,
   action_rejected: ({ actionId }) => `Rejected action ${actionId}`,
+  rejection_explained: ({ actionId, reason }) => `Why action ${actionId} was rejected: ${reason}`,
   action_lapsed: ({ actionId, reason }) => `Action ${actionId} lapsed: ${reason}`,
+  action_held: ({ actionId, reason }) => `Action ${actionId} is waiting: ${reason}`,
   action_started: ({ actionId }) => `Started action ${actionId}; its undo is on record`,
   action_finished: ({ actionId, result }) => `Action ${actionId} ${describeResult(result)}`,
   action_outcome_unknown: ({ actionId }) =>
-    `Action ${actionId}: outcome unknown. Sitrep stopped while it ran and will not run it again. Check its effect.`,
+    `Action ${actionId}: outcome unknown. Sitrep stopped while it ran and will not run it again.`,
+  action_cleared: ({ actionId, tookEffect }) =>
+    `Cleared action ${actionId}: it ${tookEffect ? "took effect" : "did not take effect"}`,
+  action_escalated: ({ actionId, reason }) => `Action ${actionId} needs a person: ${reason}`,
+  deploy_ended: ({ result }) => describeDeploy(result),
+
+  rollback_started: ({ actionIds }) => `Started a rollback of ${actionIds.join(", then ")}`,
+  undo_assigned: ({ actionId, description }) => `A person must undo ${actionId}: ${description}`,
+  undone_by_hand: ({ actionId }) => `Undid action ${actionId} by hand`,
+  rollback_halted: ({ reason, remaining }) => `The rollback stopped: ${reason}. Not undone: ${remaining.join(", ")}`,
+  rollback_completed: () => "The rollback is complete",
+
+  execution_paused: ({ reason }) => `Paused all execution${because(reason)}`,
+  execution_resumed: () => "Resumed execution",
+  manual_change_recorded: ({ description }) => `Made a change by hand: ${description}`,
+  safe_command_requested: ({ command }) => `Asked for the read-only command ${cut(command, 200)}`,
+  safe_command_ran: ({ command, result }) => `The read-only command ${cut(command, 200)} ${describeResult(result)}`,
+
+  playbook_started: ({ name }) => `Following the playbook ${name}`,
+  playbook_step_assigned: ({ name, stepNumber, title }) => `Step ${stepNumber} of ${name} needs a person: ${title}`,
+  playbook_step_confirmed: ({ name, stepNumber }) => `Did step ${stepNumber} of ${name} by hand`,
+  playbook_step_ended: ({ runbookName, stepNumber, title, status, detail }) =>
+    `Step ${stepNumber} of ${runbookName} (${title}): ${status.replaceAll("_", " ")}${because(detail)}`,
+  playbook_ended: ({ name, completed, reason }) =>
+    completed ? `Finished the playbook ${name}` : `Stopped the playbook ${name}${because(reason)}`,
 };

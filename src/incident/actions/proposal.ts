@@ -1,8 +1,16 @@
 import { z } from "zod";
+import type { Actor } from "../basics.ts";
+import { TemplateUse } from "../diagnosis/result.ts";
 import { Criteria } from "../recovery/criteria.ts";
+import { Check, checkText } from "./check.ts";
 
 /** The longest command that a card shows whole. */
 const COMMAND_LIMIT = 2000;
+
+export const Inverse = z.object({
+  description: z.string().describe("How to undo it, in words"),
+  command: z.string().optional().describe("The command that undoes it, where there is one"),
+});
 
 export const Proposal = z.object({
   description: z.string().min(1),
@@ -10,21 +18,74 @@ export const Proposal = z.object({
   /** The service that it changes. */
   target: z.string().optional(),
   command: z.string(),
-  inverse: z.object({ description: z.string(), command: z.string().optional() }),
-  /** Fixed here, before the action runs. */
+  inverse: Inverse,
+  preconditions: z.array(Check).optional(),
+  postconditions: z.array(Check).optional(),
+  /** How long the postconditions get to come true, if not the config's default. */
+  settleSeconds: z.number().optional(),
   criteria: Criteria.optional(),
   diagnosisId: z.string().optional(),
+  template: TemplateUse.optional(),
+  playbookStep: z.object({ name: z.string(), number: z.int() }).optional(),
+  /** The action whose inverse this is. */
+  undoesId: z.string().optional(),
+  /** Made by Sitrep's own code and no remedy, like pushing a branch: it leaves status and recovery alone. */
+  followUp: z.boolean().optional(),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
-/** What the approver reads must be what runs, so a command that the record would have to alter is refused. */
-export function flawIn({ command, inverse }: Proposal, redact: (text: string) => string): string | undefined {
-  if (!command.trim()) return "The command is empty.";
-  if (!inverse.description.trim()) return "Every change needs a way to undo it.";
-  for (const text of [command, inverse.command ?? ""]) {
-    if (text.length > COMMAND_LIMIT) return `A command over ${COMMAND_LIMIT} characters cannot be shown whole.`;
-    if (/[\0\p{Cs}]/u.test(text)) return "The command holds a character that cannot be recorded.";
-    if (redact(text) !== text) return "The command holds a literal secret. Pass it in an environment variable.";
-  }
+export const checksOf = ({ preconditions = [], postconditions = [] }: Proposal): Check[] => [
+  ...preconditions,
+  ...postconditions,
+];
+
+/** Neither the team's config, nor its playbooks, nor Sitrep's code wrote the command. */
+export const isFreeForm = ({ template, playbookStep, undoesId, followUp }: Proposal): boolean =>
+  !template && !playbookStep && !undoesId && !followUp;
+
+const HIDDEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+
+/** Spells out each character that takes no room, reorders text or passes for a space. */
+export const reveal = (text: string): string =>
+  text.replace(HIDDEN, (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`);
+
+/** What a person reads must be what runs, so text that the record or the card would have to alter is refused. */
+export function flawInText(text: string, redact: (text: string) => string): string | undefined {
+  if (reveal(text).length > COMMAND_LIMIT) return `A command over ${COMMAND_LIMIT} characters cannot be shown whole.`;
+  if (/[\0\p{Cs}]/u.test(text)) return "The command holds a character that cannot be recorded.";
+  if (redact(text) !== text) return "The command holds a literal secret. Pass it in an environment variable.";
   return undefined;
+}
+
+export function flawIn(proposal: Proposal, redact: (text: string) => string): string | undefined {
+  const { command, inverse, criteria } = proposal;
+  if (!command.trim()) return "The command is empty.";
+  if (!inverse.description.trim() || inverse.command?.trim() === "") return "Every change needs a way to undo it.";
+  return [command, inverse.command, ...checksOf(proposal).map(checkText), criteria?.metricName]
+    .map((text) => flawInText(text ?? "", redact))
+    .find(Boolean);
+}
+
+/** What the team's config and the classifier have to say about a proposal. */
+export interface Policy {
+  freeForm: boolean;
+  /** Why a command is not provably read-only, if it is not. */
+  riskIn(command: string): string | undefined;
+  mutationsIn(command: string): number;
+}
+
+export function objectionTo(proposal: Proposal, by: Actor, policy: Policy): string | undefined {
+  if (isFreeForm(proposal) && !policy.freeForm) {
+    return "Free-form commands are turned off. `/incident action` lists what the config allows.";
+  }
+  for (const check of checksOf(proposal)) {
+    const risk = "command" in check && policy.riskIn(check.command);
+    if (risk) return `A check must be read-only, and “${checkText(check)}” is not: ${risk}`;
+  }
+  if (by.kind === "person" || !isFreeForm(proposal)) return undefined;
+  if (!proposal.preconditions?.length || !proposal.postconditions?.length) {
+    return "An agent's proposal needs a precondition and a postcondition.";
+  }
+  const tooMany = [proposal.command, proposal.inverse.command].some((text) => text && policy.mutationsIn(text) > 1);
+  return tooMany ? "An agent's command, and its inverse, may each make only one change." : undefined;
 }

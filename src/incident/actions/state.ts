@@ -1,45 +1,121 @@
-import type { Actor } from "../basics.ts";
+import type { Actor, Person } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
-import { type CommandResult, succeeded } from "./events.ts";
+import type { FixedCriteria } from "../recovery/criteria.ts";
+import type { CheckResult } from "./check.ts";
+import { type CommandResult, type LapseCause, succeeded } from "./events.ts";
 import type { Proposal } from "./proposal.ts";
 
 export interface Action extends Proposal {
   id: string;
-  status: "proposed" | "approved" | "rejected" | "lapsed" | "running" | "executed" | "failed" | "unknown";
+  /** It is `screening` until its precondition has passed, and only then `proposed` to the approvers. */
+  status: "screening" | "proposed" | "approved" | "rejected" | "lapsed" | "running" | "executed" | "failed" | "unknown";
+  criteria?: FixedCriteria;
   proposedBy: Actor;
+  /** Set on an automatic revert: the action whose approval covers it. */
+  approvedWithId?: string;
+  request?: { at: string; expiresAt: string; approvalsNeeded: number; reminded?: boolean };
+  approvals: readonly Person[];
   decidedBy?: Actor;
+  rejectionReason?: string;
   lapseReason?: string;
+  lapseCause?: LapseCause;
+  /** Why an approved action has not started. */
+  heldFor?: string;
+  precondition?: CheckResult;
+  postcondition?: CheckResult;
+  /** The `seq` of its start, which orders changes. */
+  startedSeq?: number;
   result?: CommandResult;
+  finishedAt?: string;
+  /** Who settled an unknown outcome. */
+  clearedBy?: Actor;
+  undone?: boolean;
+  /** A DeployResult has told of it. */
+  reported?: boolean;
 }
 
-export const isPending = ({ status }: Action): boolean => status === "proposed" || status === "approved";
+export const isPending = ({ status }: Action): boolean =>
+  status === "screening" || status === "proposed" || status === "approved";
 
-export const runningAction = (actions: readonly Action[]): Action | undefined =>
-  actions.find(({ status }) => status === "running");
+/** The command has succeeded, and its postcondition has no verdict yet. */
+export const isSettling = ({ status, postconditions, postcondition, clearedBy }: Action): boolean =>
+  status === "executed" && Boolean(postconditions?.length) && !postcondition && !clearedBy;
+
+const isRunning = (action: Action): boolean => action.status === "running" || isSettling(action);
+
+export const isInFlight = (action: Action): boolean => isPending(action) || isRunning(action);
+
+export const isRemedy = ({ undoesId, followUp }: Proposal): boolean => !undoesId && !followUp;
+
+export const runningAction = (actions: readonly Action[]): Action | undefined => actions.find(isRunning);
 
 export const findAction = (actions: readonly Action[], actionId: string): Action | undefined =>
   actions.find(({ id }) => id === actionId);
 
-export function evolveActions(actions: readonly Action[], event: IncidentEvent): readonly Action[] {
-  const update = (id: string, change: Partial<Action>): Action[] =>
-    actions.map((action) => (action.id === id ? { ...action, ...change } : action));
+export const revertOf = (actions: readonly Action[], actionId: string): Action | undefined =>
+  actions.find(({ approvedWithId }) => approvedWithId === actionId);
 
+/** An action keeps its target from the moment it may start until it, and any revert of it, has a known outcome. */
+export const holdsTarget = (actions: readonly Action[], actionId: string): boolean =>
+  [findAction(actions, actionId), revertOf(actions, actionId)].some(
+    (action) => action && (action.status === "approved" || action.status === "unknown" || isRunning(action)),
+  );
+
+function changeTo(action: Action, event: IncidentEvent): Partial<Action> {
   switch (event.type) {
-    case "action_proposed":
-      return [...actions, { ...event.proposal, id: event.actionId, status: "proposed", proposedBy: event.actor }];
-    case "action_approved":
-      return update(event.actionId, { status: "approved", decidedBy: event.actor });
+    case "action_checked":
+      return { [event.stage]: { status: event.status, detail: event.detail } };
+    case "approval_requested": {
+      const { at, expiresAt, approvalsNeeded, criteria } = event;
+      return { status: "proposed", request: { at, expiresAt, approvalsNeeded }, criteria };
+    }
+    case "approval_reminded":
+      return { request: action.request && { ...action.request, reminded: true } };
+    case "action_approved": {
+      const approvals = event.actor.kind === "person" ? [...action.approvals, event.actor] : action.approvals;
+      const enough = approvals.length >= (action.request?.approvalsNeeded ?? 1);
+      return enough ? { approvals, status: "approved", decidedBy: event.actor } : { approvals };
+    }
     case "action_rejected":
-      return update(event.actionId, { status: "rejected", decidedBy: event.actor });
+      return { status: "rejected", decidedBy: event.actor };
+    case "rejection_explained":
+      return { rejectionReason: event.reason };
     case "action_lapsed":
-      return update(event.actionId, { status: "lapsed", lapseReason: event.reason });
+      return { status: "lapsed", lapseReason: event.reason, lapseCause: event.cause };
+    case "action_held":
+      return { heldFor: event.reason };
     case "action_started":
-      return update(event.actionId, { status: "running" });
+      return { status: "running", startedSeq: event.seq, heldFor: undefined };
     case "action_finished":
-      return update(event.actionId, { status: succeeded(event.result) ? "executed" : "failed", result: event.result });
+      return { status: succeeded(event.result) ? "executed" : "failed", result: event.result, finishedAt: event.at };
     case "action_outcome_unknown":
-      return update(event.actionId, { status: "unknown" });
+      return { status: "unknown" };
+    case "action_cleared":
+      return { status: event.tookEffect ? "executed" : "failed", clearedBy: event.actor };
+    case "undone_by_hand":
+      return { undone: true };
     default:
-      return actions;
+      return {};
   }
+}
+
+export function evolveActions(actions: readonly Action[], event: IncidentEvent): readonly Action[] {
+  if (event.type === "action_proposed") {
+    const { actionId: id, proposal, approvedWithId, actor: proposedBy } = event;
+    const covering = findAction(actions, approvedWithId ?? "");
+    const standing = covering
+      ? { status: "approved" as const, approvals: covering.approvals, decidedBy: covering.decidedBy, approvedWithId }
+      : { status: "proposed" as const, approvals: [] };
+    return [...actions, { ...proposal, id, proposedBy, ...standing }];
+  }
+  if (event.type === "deploy_ended") return actions.map((action) => ({ ...action, reported: true }));
+  if (!("actionId" in event)) return actions;
+
+  const before = actions.find(({ id }) => id === event.actionId);
+  if (!before) return actions;
+  const after = { ...before, ...changeTo(before, event) };
+  return actions.map((action) => {
+    if (action === before) return after;
+    return action.id === after.undoesId && after.status === "executed" ? { ...action, undone: true } : action;
+  });
 }

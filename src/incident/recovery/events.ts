@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { event, type Summaries } from "../basics.ts";
-import { Criteria, describeGoal } from "./criteria.ts";
+import { describeGoal, FixedCriteria } from "./criteria.ts";
 import { Verdict } from "./verdict.ts";
 
 const HEADLINES: Record<Verdict["verdict"], string> = {
@@ -10,8 +10,8 @@ const HEADLINES: Record<Verdict["verdict"], string> = {
 };
 
 export const recoveryEvents = [
-  event("recovery_watched", { criteria: Criteria }),
-  event("recovery_checked", { ...Verdict.shape, evidencePath: z.string() }),
+  event("recovery_watched", { criteria: FixedCriteria }),
+  event("recovery_checked", { ...Verdict.shape, evidencePath: z.string(), chartPath: z.string().optional() }),
 ] as const;
 
 export const recoverySummaries: Summaries<typeof recoveryEvents> = {

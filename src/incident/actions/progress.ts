@@ -1,0 +1,72 @@
+// The two procedures that span several actions: a rollback and a playbook.
+import type { Actor } from "../basics.ts";
+import type { EventOf, IncidentEvent } from "../events.ts";
+
+export interface Rollback {
+  /** The `seq` of its start. */
+  seq: number;
+  startedBy: Actor;
+  /** Newest change first. */
+  actionIds: readonly string[];
+  /** The undo that was last proposed, or the change that a person was last asked to undo. */
+  step?: { undoId: string } | { byHandId: string };
+}
+
+export interface PlaybookRun {
+  seq: number;
+  name: string;
+  startedBy: Actor;
+  stepsDone: number;
+  /** What the present step is waiting for. */
+  actionId?: string;
+  task?: EventOf<"playbook_step_assigned"> & { confirmed?: boolean };
+}
+
+export interface Procedures {
+  rollback?: Rollback;
+  playbook?: PlaybookRun;
+  playbooksFollowed: readonly string[];
+}
+
+export const NO_PROCEDURES: Procedures = { playbooksFollowed: [] };
+
+export function evolveProcedures(current: Procedures, event: IncidentEvent): Procedures {
+  const { rollback, playbook, playbooksFollowed } = current;
+  const inRollback = (step: Rollback["step"]): Procedures => ({
+    ...current,
+    rollback: rollback && { ...rollback, step },
+  });
+  const inPlaybook = (change: Partial<PlaybookRun>): Procedures => ({
+    ...current,
+    playbook: playbook && { ...playbook, ...change },
+  });
+
+  switch (event.type) {
+    case "rollback_started":
+      return { ...current, rollback: { seq: event.seq, startedBy: event.actor, actionIds: event.actionIds } };
+    case "undo_assigned":
+      return inRollback({ byHandId: event.actionId });
+    case "rollback_halted":
+    case "rollback_completed":
+      return { ...current, rollback: undefined };
+    case "action_proposed":
+      if (event.proposal.playbookStep) return inPlaybook({ actionId: event.actionId });
+      return event.proposal.undoesId && !event.approvedWithId ? inRollback({ undoId: event.actionId }) : current;
+    case "playbook_started":
+      return {
+        ...current,
+        playbook: { seq: event.seq, name: event.name, startedBy: event.actor, stepsDone: 0 },
+        playbooksFollowed: [...playbooksFollowed, event.name],
+      };
+    case "playbook_step_assigned":
+      return inPlaybook({ task: event });
+    case "playbook_step_confirmed":
+      return inPlaybook({ task: playbook?.task && { ...playbook.task, confirmed: true } });
+    case "playbook_step_ended":
+      return inPlaybook({ stepsDone: (playbook?.stepsDone ?? 0) + 1, actionId: undefined, task: undefined });
+    case "playbook_ended":
+      return { ...current, playbook: undefined };
+    default:
+      return current;
+  }
+}
