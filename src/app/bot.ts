@@ -7,9 +7,11 @@ import { remedyFinder } from "../incident/actions/template.ts";
 import { InputError } from "../incident/errors.ts";
 import { createClaude } from "../model/claude.ts";
 import { createLogger } from "../observability/logger.ts";
+import { loadPlaybooks } from "../playbooks/load.ts";
 import { postgresBroker, redisBroker } from "../queue/broker.ts";
 import { startRelay } from "../queue/relay.ts";
 import { startWorkers } from "../queue/workers.ts";
+import { approvedRunner, createShell } from "../shell/shell.ts";
 import { createIsApprover } from "../slack/approvers.ts";
 import { connectSlack } from "../slack/client.ts";
 import { createPeople } from "../slack/people.ts";
@@ -62,6 +64,8 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
 
     const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
     const team = teamOf(config);
+    const playbooks = loadPlaybooks(config.playbooks, settings.configDir);
+    for (const problem of playbooks.problems) log.warn(problem);
     const services: Services = {
       ...settings,
       log,
@@ -77,6 +81,9 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       findRemedy: remedyFinder(config.services),
       changes,
       telemetry,
+      playbooks,
+      shell: createShell(settings),
+      runApproved: approvedRunner(settings),
       modelFor: (agent) => (apiKey ? createClaude({ ...agent, apiKey, baseURL, redact }) : undefined),
     };
     const features = wireFeatures(services);

@@ -4,7 +4,9 @@ import type { Team } from "../../blocks/post.ts";
 import type { Changes } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
 import type { AgentSettings } from "../config/sections/agents.ts";
-import type { Artifacts, FindRemedy, Model, Redact, Telemetry } from "../incident/ports.ts";
+import type { CommandResult } from "../incident/actions/events.ts";
+import type { Playbooks } from "../incident/playbook.ts";
+import type { Artifacts, FindRemedy, Model, Redact, Shell, Telemetry } from "../incident/ports.ts";
 import type { JobHandler } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { IsApprover } from "../slack/approvers.ts";
@@ -29,6 +31,10 @@ export interface Services extends Settings {
   findRemedy: FindRemedy;
   changes: Changes;
   telemetry: Telemetry;
+  playbooks: Playbooks;
+  shell: Shell;
+  /** Under `sh -c`, with the write credentials. */
+  runApproved(command: string): Promise<CommandResult>;
   /** Undefined when no key is set. */
   modelFor(agent: AgentSettings): Model | undefined;
 }

@@ -1,14 +1,18 @@
 import { z } from "zod";
 import { actionSettings } from "./sections/actions.ts";
 import { agentSettings } from "./sections/agents.ts";
+import { commandSettings } from "./sections/commands.ts";
 import { diagnosisSettings } from "./sections/diagnosis.ts";
+import { playbookSettings } from "./sections/playbooks.ts";
 import { providerSettings } from "./sections/providers.ts";
 import { serviceSettings } from "./sections/services.ts";
 
 export const Config = z.strictObject({
   ...actionSettings,
   ...agentSettings,
+  ...commandSettings,
   ...diagnosisSettings,
+  ...playbookSettings,
   ...providerSettings,
   ...serviceSettings,
 });

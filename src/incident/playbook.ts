@@ -36,3 +36,38 @@ export interface Playbooks {
   /** The best match, if any scores 0.3 or more. */
   match(symptom: string): PlaybookMatch | undefined;
 }
+
+const PLACEHOLDER = /\{\{\s*([a-z][\w-]*)\s*\}\}/gi;
+/** Go templates, which kubectl and docker take, use the same braces. */
+const TEMPLATE_KEYWORDS = ["end", "else"];
+/** One word to any shell, and a flag to no program: the value may come from an alert. */
+const PLAIN_NAME = /^[a-z0-9][\w.-]*$/i;
+
+type Values = Readonly<Record<string, string | undefined>>;
+
+function fillInstruction({ text, command }: Instruction, values: Values): Instruction {
+  let complete = true;
+  const fill = (source: string): string =>
+    source.replace(PLACEHOLDER, (placeholder, name: string) => {
+      if (TEMPLATE_KEYWORDS.includes(name)) return placeholder;
+      const value = Object.hasOwn(values, name) ? values[name] : undefined;
+      if (value && PLAIN_NAME.test(value)) return value;
+      complete = false;
+      return placeholder;
+    });
+  const filled = command && fill(command);
+  return filled && complete ? { text: fill(text), command: filled } : { text: fill(text) };
+}
+
+/** Fills `{{service}}` and its like. A command that cannot be filled whole becomes prose for a person. */
+export function fillPlaybook(playbook: Playbook, values: Values): Playbook {
+  const fill = (list: Instruction[]): Instruction[] => list.map((each) => fillInstruction(each, values));
+  const steps = playbook.steps.map((step) => ({
+    ...step,
+    preconditions: fill(step.preconditions),
+    execute: fill(step.execute),
+    postconditions: fill(step.postconditions),
+    rollback: fill(step.rollback),
+  }));
+  return { ...playbook, steps };
+}

@@ -1,56 +1,75 @@
-import { execa } from "execa";
+import { spawn } from "node:child_process";
 import type { Variables } from "../config/environment.ts";
 import type { CommandResult } from "../incident/actions/events.ts";
+import { type ChildEnvironment, inheritedFrom } from "./environment.ts";
+import { killGroup } from "./processes.ts";
 
-const INHERITED = ["PATH", "HOME", "LANG", "TZ", "TMPDIR"];
-const OUTPUT_CAP = 64 * 1024;
+/** Characters kept from each end of the output: the cause of a failure tends to come last. */
+const KEPT = 32 * 1024;
+/** How long output may trail the shell's exit. A daemon that it started may hold the pipes open for ever. */
+const DRAIN_MS = 1000;
 
 export interface RunOptions {
   cwd: string;
-  variables: Variables;
+  /** Only the few that every child inherits are passed on. */
+  variables?: Variables;
+  env?: ChildEnvironment;
   timeoutMs: number;
 }
 
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, "SIGKILL");
-  } catch {
-    // It ended by itself just now.
-  }
-}
-
 /** Runs under `sh -c`, in its own process group so that the time limit also ends what it started. */
-export async function runApproved(command: string, { cwd, variables, timeoutMs }: RunOptions): Promise<CommandResult> {
-  const child = execa("sh", ["-c", command], {
+export function runApproved(
+  command: string,
+  { cwd, variables = {}, env, timeoutMs }: RunOptions,
+): Promise<CommandResult> {
+  const started = performance.now();
+  const child = spawn("/bin/sh", ["-c", "--", command], {
     cwd,
-    env: Object.fromEntries(INHERITED.map((name) => [name, variables[name]])),
-    extendEnv: false,
-    stdin: "ignore",
-    all: true,
-    buffer: false,
+    env: { ...inheritedFrom(variables), ...env },
+    stdio: ["ignore", "pipe", "pipe"],
     detached: true,
-    reject: false,
   });
 
   // Output past the cap is read and dropped: a talkative command must not be killed halfway through a change.
   let output = "";
   let dropped = false;
-  child.all.setEncoding("utf8").on("data", (chunk: string) => {
-    if (output.length < OUTPUT_CAP) output += chunk;
-    else dropped = true;
-  });
+  const keep = (chunk: string): void => {
+    output += chunk;
+    if (output.length <= 2 * KEPT) return;
+    output = output.slice(0, KEPT) + output.slice(-KEPT);
+    dropped = true;
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", keep);
 
   let timedOut = false;
-  const timer = setTimeout(() => {
+  let timer = setTimeout(() => {
     timedOut = true;
-    killGroup(child.pid);
+    killGroup(child);
   }, timeoutMs);
-  const { exitCode, durationMs, originalMessage } = await child.finally(() => clearTimeout(timer));
 
-  return {
-    exitCode: exitCode ?? null,
-    timedOut,
-    output: (output || originalMessage || "") + (dropped ? "\n[further output was not kept]" : ""),
-    durationMs: Math.round(durationMs),
-  };
+  return new Promise((resolve) => {
+    const finish = (exitCode: number | null): void => {
+      clearTimeout(timer);
+      // Whole lines only: half a secret would get past redaction.
+      const [head, tail] = [
+        output.slice(0, output.lastIndexOf("\n", KEPT - 1) + 1),
+        output.slice(KEPT).replace(/^.*\n?/, ""),
+      ];
+      resolve({
+        exitCode,
+        timedOut,
+        output: dropped ? `${head}[some output was not kept]\n${tail}` : output,
+        durationMs: Math.round(performance.now() - started),
+      });
+    };
+    child.on("close", finish);
+    child.on("exit", (exitCode) => {
+      clearTimeout(timer);
+      timer = setTimeout(finish, DRAIN_MS, exitCode);
+    });
+    child.on("error", (error) => {
+      keep(`The shell could not start in ${cwd}: ${error.message}`);
+      finish(null);
+    });
+  });
 }

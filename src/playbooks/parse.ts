@@ -1,0 +1,152 @@
+import { parse as parseYaml } from "yaml";
+import { z } from "zod";
+import type { Instruction, Playbook, PlaybookStep } from "../incident/playbook.ts";
+import { messageOf, problemsOf } from "../incident/text.ts";
+
+export type Parsed = { ok: true; playbook: Playbook } | { ok: false; problem: string };
+
+class Malformed extends Error {}
+
+// YAML reads an unquoted "- error: timeout" as a map, and its author meant a phrase.
+const Phrase = z.union([
+  z.string().trim().min(1),
+  z.record(z.string(), z.string()).transform((map) => Object.entries(map).flat().join(": ")),
+]);
+
+const FrontMatter = z.object({
+  name: z.string().trim().min(1),
+  classification: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["standard", "emergency"])),
+  applicableSymptoms: z.array(Phrase).min(1),
+  prerequisites: z.preprocess((list) => list || [], z.array(Phrase)),
+});
+
+type List = "preconditions" | "execute" | "postconditions" | "rollback";
+const LISTS = new Map<string, List>([
+  ["preconditioncheck", "preconditions"],
+  ["precondition", "preconditions"],
+  ["execute", "execute"],
+  ["postconditioncheck", "postconditions"],
+  ["postcondition", "postconditions"],
+  ["rollback", "rollback"],
+]);
+
+const STEP = /^#{2,3}\s*Step\s+(\d{1,6})\s*[:.–—-]?(.*)$/i;
+const SECTION = /^#{1,2}\s/;
+const LABEL = /^[*_]{0,2}([a-z][a-z _-]{0,30})[*_]{0,2}:(?:\*\*|__)?(.*)$/i;
+const BULLET = /^(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?(.*)$/i;
+const FENCE = /^(?:```[^`]*|~~~.*)$/;
+
+function instructionOf(text: string): Instruction {
+  const [, single, double] = /^(?:`([^`]+)`|``((?:(?!``).)+)``)$/.exec(text) ?? [];
+  const command = (single ?? double)?.trim();
+  return command ? { text, command } : { text };
+}
+
+function parseStep(number: number, title: string, lines: string[]): PlaybookStep {
+  const lists: Record<List, string[]> = { preconditions: [], execute: [], postconditions: [], rollback: [] };
+  let blastRadius: string | undefined;
+  let list: string[] | undefined;
+  let continues = false;
+
+  for (const raw of lines) {
+    const line = raw.trim();
+    const [, label = "", rest = ""] = LABEL.exec(line) ?? [];
+    const key = label.toLowerCase().replace(/[ _-]/g, "");
+    const name = LISTS.get(key);
+    const bullet = BULLET.exec(line)?.[1];
+    if (line === "" || FENCE.test(line) || /^-{3,}$/.test(line)) {
+      continues = false;
+    } else if (key === "blastradius") {
+      blastRadius = rest
+        .split("#")[0]
+        ?.replace(/[`*"']/g, "")
+        .trim()
+        .toLowerCase();
+    } else if (name) {
+      list = lists[name];
+      continues = rest.trim() !== "";
+      if (continues) list.push(rest.trim());
+    } else if (bullet === undefined && key && rest === "" && !/^\s/.test(raw)) {
+      // Read as more of the list above, a misspelt "rollback:" would put the undo among the commands to run.
+      if (list) throw new Malformed(`step ${number} has an unknown list, "${label}:"`);
+    } else if (bullet !== undefined) {
+      if (LISTS.has(bullet.toLowerCase().replace(/[ *_-]|:(?=\**$)/g, ""))) {
+        throw new Malformed(`step ${number}: "${bullet}" must stand on a line of its own, without a bullet`);
+      }
+      list?.push(bullet);
+      continues = true;
+    } else if (continues && list?.length) {
+      list.push(`${list.pop()} ${line}`);
+    } else if (/^\s/.test(raw) || list?.length === 0) {
+      list?.push(line);
+    } else {
+      // A paragraph ends the list: the bullets after it are notes.
+      list = undefined;
+    }
+  }
+
+  if (blastRadius !== "safe" && blastRadius !== "risky") {
+    throw new Malformed(`step ${number} needs "blastRadius: safe" or "blastRadius: risky"`);
+  }
+  if (lists.execute.length === 0) throw new Malformed(`step ${number} has nothing under "execute:"`);
+  return {
+    number,
+    title: title || `Step ${number}`,
+    blastRadius,
+    preconditions: lists.preconditions.map(instructionOf),
+    execute: lists.execute.map(instructionOf),
+    postconditions: lists.postconditions.map(instructionOf),
+    rollback: lists.rollback.map(instructionOf),
+  };
+}
+
+function parseSteps(body: string): PlaybookStep[] {
+  const found: { number: number; title: string; lines: string[] }[] = [];
+  let lines: string[] | undefined;
+  let fenced = false;
+  for (const line of body.replace(/^[ \t]*<!--[\s\S]*?(?:-->|$(?![\s\S]))/gm, "").split("\n")) {
+    if (FENCE.test(line.trim())) fenced = !fenced;
+    const [, digits, title = ""] = (!fenced && STEP.exec(line)) || [];
+    if (digits) {
+      const number = Number(digits);
+      if (number <= (found.at(-1)?.number ?? 0)) throw new Malformed(`step ${number} is out of order: count up from 1`);
+      lines = [];
+      found.push({ number, title: title.trim(), lines });
+    } else if (!fenced && SECTION.test(line)) lines = undefined;
+    else lines?.push(line);
+  }
+  if (fenced) throw new Malformed("a code fence is never closed");
+  if (found.length === 0) throw new Malformed('it has no "## Step 1: <title>" heading');
+  return found.map((step) => parseStep(step.number, step.title, step.lines));
+}
+
+function parseFrontMatter(source: string): z.infer<typeof FrontMatter> {
+  let value: unknown;
+  try {
+    const spaced = source.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+    value = parseYaml(spaced, { schema: "failsafe", logLevel: "error" });
+  } catch (error) {
+    throw new Malformed(`its front matter is not YAML: ${messageOf(error).split("\n")[0]}`);
+  }
+  const { data, error } = FrontMatter.safeParse(value ?? {});
+  if (error) throw new Malformed(problemsOf(error).join("; "));
+  return data;
+}
+
+/** Never throws. A playbook is taken whole or not at all: one with a step missing could do harm. */
+export function parsePlaybook(source: string): Parsed {
+  const text = source.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ").trimStart();
+  const [, front, body = ""] = /^---[ \t]*\n([\s\S]*?)^---[ \t]*$([\s\S]*)/m.exec(text) ?? [];
+  try {
+    if (front === undefined || !text.startsWith("---")) {
+      throw new Malformed('it must start with front matter between two "---" lines');
+    }
+    return { ok: true, playbook: { ...parseFrontMatter(front), steps: parseSteps(body) } };
+  } catch (error) {
+    if (error instanceof Malformed) return { ok: false, problem: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,118 @@
+import { type ChildProcessWithoutNullStreams as Child, spawn } from "node:child_process";
+import { createReadStream } from "node:fs";
+import type { Readable } from "node:stream";
+import type { CommandResult } from "../incident/actions/events.ts";
+import type { Shell } from "../incident/ports.ts";
+import type { ChildEnvironment } from "./environment.ts";
+import { pathFrom } from "./fence.ts";
+import { killGroup } from "./processes.ts";
+import type { Stage } from "./script.ts";
+
+export interface PipelineOptions {
+  cwd: string;
+  env: ChildEnvironment;
+  timeoutMs: number;
+  maxOutputBytes: number;
+  signal?: AbortSignal;
+}
+
+type Outcome = Awaited<ReturnType<Shell["runSafe"]>>;
+
+/** Starts each program directly, with no shell, and joins them. The exit code is that of the last one to fail. */
+export async function runPipeline(stages: Stage[], options: PipelineOptions): Promise<Outcome> {
+  const { cwd, timeoutMs, maxOutputBytes, signal } = options;
+  signal?.throwIfAborted();
+  const started = performance.now();
+  const children = stages.map(({ argv: [program = "", ...args], env }) =>
+    spawn(program, args, { cwd, env: { ...options.env, ...env }, detached: true }),
+  );
+  const stop = (child: Child): void => {
+    killGroup(child);
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  const stopAll = (): void => children.forEach(stop);
+
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const keep = (chunk: Buffer): void => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxOutputBytes) stopAll();
+  };
+
+  let failure: string | undefined;
+  /** Programs whose reader ended first, as in `… | head`. That they were stopped is no failure. */
+  const cutShort = new Set<Child>();
+  const exits = children.map((child, index) => {
+    const { argv, input, stdout, stderr } = stages[index] as Stage;
+    const next = stages[index + 1]?.input === undefined ? children[index + 1] : undefined;
+    const forward = (stream: Readable): void => {
+      if (index === children.length - 1) stream.on("data", keep);
+      else if (!next) stream.resume();
+      else {
+        stream.pipe(next.stdin, { end: false });
+        // As SIGPIPE would, this stops a writer only once it writes more.
+        next.on("close", () =>
+          stream
+            .on("data", () => {
+              cutShort.add(child);
+              stop(child);
+            })
+            .resume(),
+        );
+      }
+    };
+
+    child.stdin.on("error", () => {});
+    if (input !== undefined) {
+      const file = createReadStream(pathFrom(cwd, input)).on("error", (error) => {
+        failure ??= error.message;
+        stopAll();
+      });
+      file.pipe(child.stdin);
+      child.on("close", () => file.destroy());
+    } else if (index === 0) child.stdin.end();
+
+    if (stdout === "keep") forward(child.stdout);
+    else child.stdout.resume();
+    if (stderr === "stdout") forward(child.stderr);
+    else if (stderr === "keep") child.stderr.on("data", keep);
+    else child.stderr.resume();
+
+    child.on("error", (error: NodeJS.ErrnoException) => {
+      failure ??= error.code === "ENOENT" ? `${argv[0]} is not installed where Sitrep runs` : error.message;
+      stopAll();
+    });
+    return new Promise<number | null>((resolve) =>
+      child.on("close", (code) => {
+        next?.stdin.end();
+        resolve(cutShort.has(child) ? 0 : code);
+      }),
+    );
+  });
+
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stopAll();
+  }, timeoutMs);
+  signal?.addEventListener("abort", stopAll);
+  const codes = await Promise.all(exits);
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", stopAll);
+  signal?.throwIfAborted();
+  if (failure) return { ok: false, reason: failure };
+
+  const capped = size > maxOutputBytes;
+  const text = Buffer.concat(chunks).subarray(0, maxOutputBytes).toString("utf8").replaceAll("\0", "\uFFFD");
+  // Cut between words: half a secret would get past redaction.
+  const whole = text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf(" "), 0));
+  const result: CommandResult = {
+    exitCode: capped || timedOut || codes.includes(null) ? null : (codes.findLast((code) => code !== 0) ?? 0),
+    timedOut,
+    output: capped ? `${whole}\n[stopped after ${maxOutputBytes} bytes of output]` : text,
+    durationMs: Math.round(performance.now() - started),
+  };
+  return { ok: true, result };
+}

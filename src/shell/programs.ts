@@ -1,0 +1,110 @@
+// Judges one program with its arguments, by the tables.
+import { splitArguments } from "./arguments.ts";
+import { isCredentialTree, mayBeCredentialPath, namesSecret } from "./credentials.ts";
+import { type Call, type Kind, list, type Rule, risky } from "./rule.ts";
+import { isKnown, shown, texts, UNKNOWN, type Word } from "./words.ts";
+
+/** A file or host that a command names. A `tree` is a folder whose every file may be shown; a `file` must not be a folder. */
+export interface Reach {
+  kind: "path" | "file" | "entry" | "tree" | "cwd" | "host";
+  target: string;
+}
+
+export interface Tables {
+  /** The forms of a program. It is read-only if it fits any of them. */
+  rules: ReadonlyMap<string, readonly Rule[]>;
+  /** A program and the words that, in this order among its arguments, make it risky whatever the rules say. */
+  forbidden: readonly string[][];
+}
+
+/** What judging a command line learns, and how it judges a script inside it. */
+export interface Inquiry {
+  tables: Tables;
+  names: string[];
+  reaches: Reach[];
+  /** Why the runner must leave it to a person, though it is safe. */
+  obstacles: string[];
+  /** It shows files whose names come from elsewhere in the line. */
+  showsUnknownFiles: boolean;
+  judgeScript(source: string): void;
+}
+
+const SYSTEM_FOLDER = /^\/(usr\/(local\/)?)?s?bin\/(?=[^/]+$)/;
+
+export function noteUse(inquiry: Inquiry, kind: Kind | "tree" | "file", word: Word): void {
+  const secret = kind !== "login" && word.variables?.find(namesSecret);
+  if (secret) risky(`$${secret} may hold a credential`);
+  if (kind === "literal" && !isKnown(word)) risky(`${shown(word.text)} must be spelt out to be judged`);
+  if (kind === "text" || kind === "literal" || kind === "login") return;
+  if (kind === "path" || kind === "file" || kind === "tree") {
+    if (mayBeCredentialPath(word) || (kind === "tree" && isCredentialTree(word.text))) {
+      risky(`${shown(word.text)} may hold credentials`);
+    }
+    if (word.text.endsWith(UNKNOWN) && word.variables) risky("which file it shows depends on a variable");
+    inquiry.showsUnknownFiles ||= word.text.endsWith(UNKNOWN);
+  }
+  if (kind !== "host" && (word.glob || word.text.startsWith("~"))) {
+    inquiry.obstacles.push(`${shown(word.text)} needs a shell to expand it`);
+  }
+  inquiry.reaches.push({ kind, target: word.text });
+}
+
+function applyRule(inquiry: Inquiry, program: string, root: Rule, args: Word[]): void {
+  const { name, rules, flags, operands } = splitArguments(program, root, args);
+  const rule = rules.at(-1) as Rule;
+  const among = (names: string) => flags.filter((flag) => list(names).includes(flag.name));
+  const call: Call = {
+    name,
+    args,
+    operands,
+    has: (names) => among(names).length > 0,
+    values: (names) => among(names).map((flag) => flag.value?.text ?? ""),
+    uses: (kind, word) => noteUse(inquiry, kind, word),
+    runs: (words) => judgeProgram(inquiry, words),
+    runsScript: (script) => {
+      noteUse(inquiry, "literal", script);
+      inquiry.obstacles.push(`${name} starts a shell`);
+      inquiry.judgeScript(script.text);
+    },
+    leaveToPerson: (why) => inquiry.obstacles.push(`${name} ${why}`),
+  };
+
+  for (const { kind = "text", value } of flags) if (value) call.uses(kind, value);
+  const kinds = list(rule.operands ?? "");
+  for (const [index, operand] of (rule.wraps ? [] : operands).entries()) {
+    const kind = kinds[index] ?? kinds.find((each) => each.endsWith("*"));
+    if (!kind) risky(`${name} with the argument ${shown(operand.text)} is not known to be read-only`);
+    call.uses(kind.replace("*", "") as Kind, operand);
+  }
+  for (const { check, unfenced = "" } of rules) {
+    check?.(call);
+    const flag = among(unfenced)[0];
+    if (flag) call.leaveToPerson(`${flag.name} could lead outside the listed paths and hosts`);
+    if (unfenced === "always") call.leaveToPerson("cannot be held to the listed paths and hosts");
+  }
+  if (!rule.wraps) inquiry.names.push(name);
+}
+
+function holdsInOrder(words: string[], wanted: string[]): boolean {
+  return words.reduce((found, word) => found + Number(word === wanted[found]), 0) === wanted.length;
+}
+
+export function judgeProgram(inquiry: Inquiry, [head, ...args]: Word[]): void {
+  if (!head) risky("there is no command to judge");
+  if (!isKnown(head) || head.glob) risky("the program's name is not spelt out");
+  const program = head.text.replace(SYSTEM_FOLDER, "");
+  const { rules, forbidden } = inquiry.tables;
+  const ban = forbidden.find(([name, ...words]) => name === program && holdsInOrder(texts(args), words));
+  if (ban) risky(`the config lists ${ban.join(" ")} as risky`);
+
+  const failures: unknown[] = [];
+  for (const rule of rules.get(program) ?? risky(`${shown(program)} is not known to be read-only`)) {
+    try {
+      applyRule(inquiry, program, rule, args);
+      return;
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  throw failures[0];
+}

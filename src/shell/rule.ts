@@ -1,0 +1,76 @@
+// The vocabulary of the tables in ./tables.
+import type { Word } from "./words.ts";
+
+/** Thrown wherever a command stops being provably read-only. Its message is the verdict's reason. */
+export class Risky extends Error {}
+
+export function risky(reason: string): never {
+  throw new Risky(reason);
+}
+
+/**
+ * What an argument is.
+ * - text: a name, number or pattern. `literal` is text that must be spelt out, such as a script.
+ * - path: a file whose content may be shown. `entry` is one that is only listed, measured or used as a key.
+ * - cwd: the folder that the command's other paths start from.
+ * - host: a host, `host:port` or URL. `login` is text that may be a password.
+ */
+export type Kind = "text" | "literal" | "path" | "entry" | "cwd" | "host" | "login";
+
+export interface Rule {
+  /**
+   * The read-only flags, which subcommands inherit. `-abc` is three switches and `-#` any number; `-n=` takes text
+   * and `-f=path` another kind; `--color=?` takes a value only if it is attached. Any other flag is risky.
+   */
+  flags?: string;
+  /** Flags that are not listed are harmless too, except these and their abbreviations. */
+  otherFlagsBut?: string;
+  /** Flags are whole words after one dash, as in `openssl x509 -noout`. */
+  longFlags?: true;
+  /** The kinds of its operands, in order; `*` repeats the last. An operand beyond them is risky. */
+  operands?: string;
+  /** Subcommands, by names separated with spaces, where `*` matches any run of characters. */
+  sub?: Table;
+  /** It is read-only without a subcommand too. */
+  bare?: true;
+  /** No flag makes it change anything, so the shell may fill in its arguments: variables, globs, substitutions. */
+  expands?: true;
+  /** Its first operand starts another command, which is judged in turn. */
+  wraps?: true;
+  /** Flags, or "always", that take it past the runner's lists. It is then left to a person. */
+  unfenced?: string;
+  /** What flags and operands cannot say. Throws Risky. */
+  check?(call: Call): void;
+}
+
+export type Table = Readonly<Record<string, Rule>>;
+
+/** One command, split by its rule. */
+export interface Call {
+  /** The program and subcommands, as in `kubectl get`. */
+  name: string;
+  args: Word[];
+  operands: Word[];
+  has(flags: string): boolean;
+  values(flags: string): string[];
+  /** Declares an argument that the rule's `flags` and `operands` do not. */
+  uses(kind: Kind | "tree" | "file", word: Word): void;
+  /** Judges a command that this one starts. */
+  runs(words: Word[]): void;
+  runsScript(script: Word): void;
+  leaveToPerson(why: string): void;
+}
+
+export const list = (names: string): string[] => names.split(/\s+/).filter(Boolean);
+
+/** Harmless whatever its arguments. */
+export const ANY: Rule = { otherFlagsBut: "", operands: "text*", expands: true };
+/** Takes names, and only the flags that it inherits. */
+export const NAMES: Rule = { operands: "text*", expands: true };
+
+/** Matches, case-sensitively, one of several names in which `*` stands for anything. */
+export function matches(names: string, value: string): boolean {
+  return list(names).some((name) =>
+    name.includes("*") ? new RegExp(`^${name.replaceAll("*", "[\\w.:-]*")}$`).test(value) : name === value,
+  );
+}

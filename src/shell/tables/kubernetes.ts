@@ -1,0 +1,169 @@
+import { type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { isKnown, shown, texts, UNKNOWN } from "../words.ts";
+
+const SECRET_KINDS = /^(secrets?|oauth\w*tokens?|\w*accesstokens?)(\.|$)/i;
+
+/** Listing secrets shows their names. Any other format may show their values. */
+function checkGet(call: Call): void {
+  const raw = call
+    .values("--raw")
+    .find((path) => /secret|proxy|exec|attach|token|%|\.\./i.test(path) || !path.startsWith("/"));
+  if (raw !== undefined) risky(`${call.name} --raw ${shown(raw)} may reach credentials or a workload's own endpoints`);
+  const [first, ...rest] = call.operands;
+  const kinds = [first?.text ?? "", ...texts(rest).filter((text) => text.includes("/"))]
+    .flatMap((text) => text.split(","))
+    .map((text) => text.split("/")[0] ?? "");
+  const showsContent =
+    call.has("--template -f --filename") ||
+    call.values("-o --output").some((format) => !/^=?(wide|name)$/.test(format));
+  if (kinds.some((kind) => kind.includes(UNKNOWN) || /[*?[]/.test(kind)))
+    risky(`what ${call.name} reads is not spelt out`);
+  const secret = kinds.some((kind) => SECRET_KINDS.test(kind));
+  if (secret && (showsContent || !call.args.every(isKnown))) risky(`${call.name} would print the values of secrets`);
+  if (call.has("-f --filename")) risky(`${call.name} -f could print secrets that the file names`);
+}
+
+/** `describe` prints a service account's token. */
+function checkDescribe(call: Call): void {
+  const kinds = texts(call.operands.filter((word, index) => index === 0 || word.text.includes("/")));
+  if (
+    kinds
+      .flatMap((text) => text.split(","))
+      .some((text) => text.startsWith(UNKNOWN) || SECRET_KINDS.test(text.split("/")[0] ?? ""))
+  ) {
+    risky(`${call.name} can print the tokens that secrets hold`);
+  }
+}
+
+const SELECT = "-A --all-namespaces -l= --selector= --field-selector= --no-headers --sort-by= --chunk-size=";
+const OUTPUT = "-o=literal --output=literal --template=literal --allow-missing-template-keys --show-managed-fields";
+const named = (flags: string): Rule => ({ ...NAMES, flags });
+
+const KUBECTL: Table = {
+  get: {
+    ...named(`${SELECT} ${OUTPUT} -w --watch --watch-only --output-watch-events --show-labels --show-kind -L=
+      --label-columns= --ignore-not-found --raw=literal --subresource= --server-print`),
+    check: checkGet,
+  },
+  describe: { ...named(`${SELECT} --show-events`), check: checkDescribe },
+  logs: named(`-fp --follow --previous -c= --container= --all-containers --all-pods --tail= --since= --since-time=
+    --timestamps --prefix -l= --selector= --limit-bytes= --max-log-requests= --ignore-errors --pod-running-timeout=`),
+  top: {
+    flags: `${SELECT} --containers --sum --show-capacity --use-protocol-buffers`,
+    sub: { "pod pods po node nodes no": NAMES },
+  },
+  events: named(`${SELECT} ${OUTPUT} --for= --types= -w --watch`),
+  explain: named("--recursive --api-version= -o= --output="),
+  wait: named(`${SELECT} --for= --timeout= --all`),
+  version: { flags: "--client --short -o= --output=" },
+  "api-resources": { flags: "--namespaced --api-group= --verbs= --categories= --no-headers --sort-by= -o= --output=" },
+  "api-versions": {},
+  "cluster-info": { bare: true, sub: { dump: { flags: "-A --all-namespaces --namespaces= -o= --output=" } } },
+  rollout: {
+    flags: "--revision= -l= --selector=",
+    sub: { status: named("-w --watch --timeout="), history: named(OUTPUT) },
+  },
+  auth: {
+    sub: {
+      "can-i": named("-Aq --all-namespaces --list --quiet --subresource= --no-headers --as= --as-group="),
+      whoami: { flags: OUTPUT },
+    },
+  },
+  config: {
+    sub: {
+      "current-context get-clusters get-users": {},
+      "get-contexts": named("--no-headers -o= --output="),
+      view: { flags: `--minify ${OUTPUT}` },
+    },
+  },
+  plugin: { sub: { list: {} } },
+};
+
+// No --kubeconfig, --server or -v: they can run a credential plug-in, send the token elsewhere, or log it.
+const GLOBAL = "-n= --namespace= --context= --cluster= --request-timeout= -h --help";
+
+const HELM_OUTPUT = "-o= --output=";
+
+export const KUBERNETES: Table = {
+  kubectl: { flags: GLOBAL, sub: KUBECTL, check: fenceTemplateFiles },
+  oc: {
+    flags: GLOBAL,
+    check: fenceTemplateFiles,
+    sub: {
+      ...KUBECTL,
+      status: { flags: "-A --all-namespaces --suggest" },
+      "projects project": { flags: "-q --short" },
+      whoami: { flags: "-c --show-context --show-server --show-console" },
+      adm: {
+        sub: {
+          top: KUBECTL.top as Rule,
+          "node-logs": named("-u= --unit= --role= --tail= --since= --until= -g= --grep="),
+          upgrade: {},
+        },
+      },
+    },
+  },
+  helm: {
+    flags: "-n= --namespace= --kube-context= -h --help",
+    sub: {
+      "list ls": {
+        flags: `${HELM_OUTPUT} -Aadqr --all-namespaces --all --date --short --reverse --deployed --failed --pending
+          --superseded --uninstalled --uninstalling --no-headers -f= --filter= -m= --max= --offset= -l= --selector=`,
+        expands: true,
+      },
+      // As JSON or YAML, a release's status includes its values, which often hold passwords.
+      status: named("--revision= --show-desc --show-resources"),
+      "history hist": named(`${HELM_OUTPUT} --max=`),
+      get: { flags: "--revision=", sub: { "notes metadata": named(HELM_OUTPUT) } },
+      version: { flags: "--short -c --client" },
+      "repo plugin": { sub: { "list ls": { flags: HELM_OUTPUT } } },
+      search: { sub: { repo: named(`${HELM_OUTPUT} -lr --versions --regexp --devel --version=`) } },
+      "show inspect": {
+        unfenced: "always",
+        flags: "--version=",
+        sub: { "chart values readme crds all": { operands: "text" } },
+      },
+      lint: { operands: "entry*", flags: "--strict --quiet", unfenced: "always" },
+    },
+  },
+  argocd: {
+    flags: "--grpc-web -o= --output=",
+    sub: {
+      app: { sub: { "list get history resources diff": named("-l= --selector= -p= --project= --show-operation") } },
+      "proj repo": { sub: { list: {} } },
+      version: { flags: "--client --short" },
+    },
+  },
+  flux: {
+    flags: "-n= --namespace= --context= -A --all-namespaces",
+    sub: {
+      "get events stats tree": named("--status-selector= --for= --no-header"),
+      logs: { flags: "--level= --kind= --name= --since= --tail= -f" },
+      "check version": {},
+    },
+  },
+  istioctl: {
+    flags: "-n= --namespace= --context= -o= --output=",
+    sub: {
+      "version proxy-status ps": NAMES,
+      analyze: { flags: "-A --all-namespaces" },
+      "proxy-config pc": {
+        sub: { "cluster* listener* route* endpoint*": named("--port= --fqdn= --name= --cluster=") },
+      },
+    },
+  },
+  stern: named(
+    "-n= --namespace= --context= -A --all-namespaces -l= --selector= -c= --container= -s= --since= --tail= --no-follow -i= --include= -e= --exclude= -t --timestamps",
+  ),
+  kubeadm: { sub: { version: {}, certs: { sub: { "check-expiration": {} } } } },
+  etcdctl: {
+    flags: "--endpoints=host --cacert=entry --cert=entry --key=entry -w= --write-out= --cluster --command-timeout=",
+    sub: { endpoint: { sub: { "health status hashkv": {} } }, "member alarm": { sub: { list: {} } }, version: {} },
+  },
+};
+
+function fenceTemplateFiles(call: Call): void {
+  if (call.values("-o --output").some((format) => /^=?([\w-]*file|template(file)?$)/.test(format))) {
+    risky(`${call.name} would print a local file as its template`);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Word as SyntaxWord, WordPart } from "unbash";
+
+/** Stands in a word's text for what only the shell can know. No real argument can hold it. */
+export const UNKNOWN = "\0";
+
+/** An argument, as far as it can be known without running anything. */
+export interface Word {
+  text: string;
+  /** It holds an unquoted wildcard. */
+  glob?: boolean;
+  /** It holds an unquoted expansion, which the shell may split into more arguments. */
+  splits?: boolean;
+  /** The variables that it expands. */
+  variables?: string[];
+}
+
+export const isKnown = (word: Word): boolean => !word.text.includes(UNKNOWN);
+export const texts = (words: Word[]): string[] => words.map((word) => word.text);
+export const mayBecomeFlag = (word: Word): boolean =>
+  Boolean(word.splits) || word.text.startsWith(UNKNOWN) || (Boolean(word.glob) && /^[*?[]/.test(word.text));
+
+/** For a reason: short, on one line, and without a URL's password. */
+export function shown(text: string): string {
+  const line = text
+    .replaceAll(UNKNOWN, "…")
+    .replace(/\/\/[^/\s]*@/, "//…@")
+    .replace(/\s+/g, " ");
+  return line.length > 60 ? `${line.slice(0, 59)}…` : line;
+}
+
+/** `onExpansion` is given each part that is more than text, to judge it. */
+export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => void): Word {
+  if (!syntax.parts) return { text: syntax.value };
+  const word: Word = { text: "" };
+  const add = (part: WordPart, quoted: boolean): void => {
+    if (part.type === "Literal" || part.type === "SingleQuoted") word.text += part.value;
+    else if (part.type === "DoubleQuoted") for (const child of part.parts) add(child, true);
+    else if (part.type === "Glob" && !/[$`'"\\]/.test(part.text)) {
+      word.text += part.text;
+      word.glob = true;
+    } else {
+      onExpansion(part);
+      if (part.type === "AnsiCQuoted") word.text += part.value;
+      else if (part.type === "ProcessSubstitution") word.text += "/dev/stdin";
+      else {
+        word.text += UNKNOWN;
+        word.splits ||= !quoted;
+        const name = /^\$\{?(\w+)/.exec(part.text)?.[1];
+        if (name) word.variables = [...(word.variables ?? []), name];
+      }
+    }
+  };
+  for (const part of syntax.parts) add(part, false);
+  return word;
+}
