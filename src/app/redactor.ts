@@ -1,6 +1,10 @@
-import { secretsOf } from "../config/environment.ts";
 import type { Settings } from "../config/load.ts";
 import type { Redact } from "../incident/ports.ts";
+import { ownSecrets } from "../redaction/own-secrets.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 
-export const redactorFor = ({ env }: Settings): Redact => createRedactor({ secrets: secretsOf(env) });
+export const redactorFor = ({ variables, config }: Settings): Redact =>
+  createRedactor({
+    secrets: ownSecrets(variables, config),
+    patterns: config.redaction.patterns,
+  });

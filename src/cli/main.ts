@@ -2,6 +2,7 @@
 // Each command imports what it needs when it runs, so that the small ones start at once.
 import { Command, CommanderError } from "commander";
 import { InputError, SetupError } from "../incident/errors.ts";
+import { redactCommand } from "./redact.ts";
 import { startCommand } from "./start.ts";
 
 const program = new Command("sitrep")
@@ -9,6 +10,7 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+redactCommand(program);
 
 try {
   await program.parseAsync();

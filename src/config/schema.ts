@@ -5,6 +5,7 @@ import { commandSettings } from "./sections/commands.ts";
 import { diagnosisSettings } from "./sections/diagnosis.ts";
 import { playbookSettings } from "./sections/playbooks.ts";
 import { providerSettings } from "./sections/providers.ts";
+import { redactionSettings } from "./sections/redaction.ts";
 import { serviceSettings } from "./sections/services.ts";
 
 export const Config = z.strictObject({
@@ -14,6 +15,7 @@ export const Config = z.strictObject({
   ...diagnosisSettings,
   ...playbookSettings,
   ...providerSettings,
+  ...redactionSettings,
   ...serviceSettings,
 });
 export type Config = z.infer<typeof Config>;

@@ -1,0 +1,20 @@
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+
+export function redactCommand(program: Command): void {
+  program
+    .command("redact")
+    .description("copy standard input to standard output without its secrets")
+    .action(async () => {
+      const { loadSettings } = await import("../config/load.ts");
+      const { redactorFor } = await import("../app/redactor.ts");
+      const { redactStream } = await import("../redaction/stream.ts");
+      const redact = redactorFor(loadSettings({ cwd: process.cwd(), variables: process.env }));
+      await pipeline(process.stdin, (input) => redactStream(input, redact), process.stdout).catch(
+        (error: NodeJS.ErrnoException) => {
+          // The reader has seen enough, as `head` does.
+          if (error.code !== "EPIPE") throw error;
+        },
+      );
+    });
+}

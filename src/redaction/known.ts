@@ -1,0 +1,38 @@
+// Secrets that the team names: by value, or by pattern.
+import { RE2JS } from "re2js";
+import type { Finder } from "./spans.ts";
+
+/** A value as it is, and as JSON, a URL, a Slack message or base64 would carry it. */
+export function spellingsOf(value: string): string[] {
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const wellFormed = Buffer.from(value).toString();
+  const spellings = [
+    value,
+    inJson(value),
+    inJson(inJson(value)),
+    encodeURIComponent(wellFormed),
+    value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    Buffer.from(value).toString("base64"),
+  ];
+  return [...new Set(spellings)];
+}
+
+export function exactly(values: readonly string[]): Finder {
+  const spellings = [...new Set(values.flatMap(spellingsOf))].filter(Boolean);
+  return function* (text) {
+    for (const spelling of spellings) {
+      for (let at = text.indexOf(spelling); at >= 0; at = text.indexOf(spelling, at + spelling.length)) {
+        yield [at, at + spelling.length];
+      }
+    }
+  };
+}
+
+/** RE2 does not backtrack, so no pattern from a config can hang the bot. */
+export function byPattern(source: string): Finder {
+  const pattern = RE2JS.compile(source, RE2JS.MULTILINE);
+  return function* (text) {
+    if (!pattern.test(text)) return;
+    for (const matcher = pattern.matcher(text); matcher.find(); ) yield [matcher.start(), matcher.end()];
+  };
+}

@@ -1,0 +1,45 @@
+export const MARK = "[REDACTED]";
+
+/** Where a secret lies in a text. The end is exclusive. */
+export type Span = readonly [start: number, end: number];
+
+/** One way to recognise secrets. It must take time linear in the text. */
+export type Finder = (text: string) => Iterable<Span>;
+
+/** The secret is the pattern's first group, which must end the match, or else the whole match. */
+export const matching = (pattern: RegExp, isSecret: (value: string) => boolean = () => true): Finder =>
+  function* (text) {
+    for (const match of text.matchAll(pattern)) {
+      const value = match[1] ?? match[0];
+      const end = match.index + match[0].length;
+      if (isSecret(value)) yield [end - value.length, end];
+    }
+  };
+
+/** Where a global pattern first matches at or after `from`, or the end of the text. */
+export function nextMatch(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.exec(text)?.index ?? text.length;
+}
+
+/** What a sticky pattern matches at `index`. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+export function endOfLine(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end < 0 ? text.length : end;
+}
+
+/** In order, with those that touch joined. */
+export function merged(spans: Span[]): Span[] {
+  const result: [number, number][] = [];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    const last = result.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else if (end > start) result.push([start, end]);
+  }
+  return result;
+}

@@ -1,0 +1,231 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { Config } from "../../src/config/schema.ts";
+import { ownSecrets } from "../../src/redaction/own-secrets.ts";
+import { createRedactor } from "../../src/redaction/redactor.ts";
+import { redactStream } from "../../src/redaction/stream.ts";
+
+const redact = createRedactor();
+const MARK = "[REDACTED]";
+
+// Joined at run time, so that no scanner takes this file for a leak.
+const noise = (length) => "q7Zx4Lm9Tb2Vc8Rk5Wd3".repeat(9).slice(0, length);
+const shaped = (...parts) => parts.join("");
+const armour = (edge) => shaped("-----", edge, " RSA PRIVATE", " KEY-----");
+const KEY = [armour("BEGIN"), ...Array(40).fill(noise(64)), "AbC9==", armour("END")].join("\n");
+
+/** § stands for the secret. */
+const PLACES = [
+  "DB_PASSWORD=§ ./migrate",
+  "export PGPASSWORD='§'",
+  "level=error token=§ status=401",
+  "GET /v1/items?api_key=§&page=2",
+  "GET /maps?key=§ 400",
+  "https://b.s3.amazonaws.com/f?X-Amz-Expires=60&X-Amz-Signature=§&x=1",
+  "https://a.blob.core.windows.net/c?sv=2024&sig=§",
+  "postgres://app:§@db:5432/shop?owner=a@b.example",
+  "rediss://:§@cache:6379",
+  "app:§@tcp(db:3306)/shop",
+
+  "Server=db;User Id=sa;Password=§;Encrypt=true",
+  "DefaultEndpointsProtocol=https;AccountKey=§;EndpointSuffix=core",
+  "mysql -u root -p§ shop",
+  "redis-cli -h cache -a § ping",
+  "sshpass -p § ssh -p 22 host",
+  "docker login -u ci -p § registry.example",
+  "curl -su admin:§ https://example.com",
+  "vault login --token § --no-print",
+  "kubectl create secret generic db --from-literal=password=§",
+  "ALTER ROLE app WITH PASSWORD '§';",
+  "CREATE USER app IDENTIFIED BY '§';",
+  "requirepass §",
+  "the password is § for now",
+  "Authorization: Bearer §",
+  "curl -H 'Authorization: Token §' localhost",
+  "X-Api-Key: §",
+  "db:\n  password: §\n  pool: 20",
+  "client_secret: |\n  §\nnext: 1",
+  "env:\n- name: API_TOKEN\n  value: §\n- name: PORT\n  value: '80'",
+  "apiVersion: v1\ndata:\n  anything: §\nkind: Secret",
+  '{"name":"DB_PASSWORD","value":"§"}',
+  '{"user":"app","clientSecret": "§"}',
+  "{'password': '§'}",
+  'config = { :password => "§" }',
+  "<password>§</password>",
+  "secret_thing=§",
+  "SECRET_KEY_BASE=§",
+];
+
+const TOKENS = [
+  shaped("xox", "b-1234567890-", noise(24)),
+  shaped("xa", "pp-1-A0123-", noise(40)),
+  shaped("gh", "p_", noise(36)),
+  shaped("github_", "pat_", noise(60)),
+  shaped("gl", "pat-", noise(20)),
+  shaped("np", "m_", noise(36)),
+  shaped("sk_", "live_", noise(24)),
+  shaped("sk-", "ant-api03-", noise(80)),
+  shaped("sk-", noise(48)),
+  shaped("AI", "za", noise(35)),
+  shaped("ya", "29.", noise(60)),
+  shaped("AK", "IA", noise(16).toUpperCase()),
+  shaped("secret", "_", noise(43)),
+  shaped("ey", "J", noise(17), ".ey", "J", noise(30), ".", noise(43)),
+];
+
+const HARMLESS = [
+  "kubectl -n shop rollout undo deployment/token-service --to-revision=3",
+  "kubectl set image deploy/token token=registry.example/auth/token:v1.2.3",
+  "kubectl get secret db-credentials-7f9c6d -o jsonpath='{.data.password}'",
+  "kubectl delete pod secret-manager-7d9f8b6c5-x2k4p",
+  "kubectl taint nodes worker-1 key=value:NoSchedule",
+  `kubectl patch deploy api -p '{"spec":{"volumes":[{"secret":{"secretName":"tls"}}]}}'`,
+  "kubectl create token deployer --duration=10m",
+  'curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" http://token-service:8080/flags',
+  shaped("PGPASSWORD=$", "{DB_PASSWORD} psql postgres://app:$", "{DB_PASSWORD}@db/shop"),
+  'mysql -p"$MYSQL_PWD" --password=$(cat /run/pw) -P 3306',
+  "docker login --password-stdin && docker run -p 8080:80 app",
+  "gcloud secrets versions access latest --secret db-password",
+  "password: {{ .Values.password }}",
+  "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fixes the token refresh",
+  "idempotency_key=53a1b793-d5c0-4ef2-a26a-6dc0aa866545 trace_id=4bf92f3577b34da6a3ce929d0e0e4736",
+  "invalid token: expired. The password was changed, and the secret is rotated weekly",
+  "failed to read secret: permission denied",
+  "error checking password: connection refused",
+  '{"input_tokens":1200,"max_tokens":4096,"token_type":"Bearer","password":null,"key":"disk-full"}',
+  "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-Ab12Cd",
+  "PWD=/srv/app TOKEN_FILE=/run/token SECRET_NAME=db tests: pass=12 fail=0",
+  "Authorization: denied by policy",
+  "Basic authentication is off; a Bearer token is required",
+  "pulled https://registry.example:5000/app@sha256:abc123",
+  "task-runner-configuration-for-the-nightly-batch",
+  "apiVersion: v1\ndata:\n  mode: fast\nkind: ConfigMap",
+  'rate(auth_token_errors_total{job="auth"}[5m]) > 0',
+];
+
+const inJson = (text) => JSON.stringify({ msg: text, level: "info" });
+
+describe("secrets", () => {
+  test.each(PLACES)("%j", (place) => {
+    const text = place.replace("§", noise(22));
+    expect(redact(text)).toBe(place.replace("§", MARK));
+  });
+
+  test.each(PLACES.filter((place) => !place.includes("\n")))("inside JSON, and JSON in JSON: %j", (place) => {
+    const [text, expected] = [noise(22), MARK].map((value) => inJson(place.replace("§", value)));
+    expect(redact(text)).toBe(expected);
+    expect(redact(inJson(text))).toBe(inJson(expected));
+  });
+
+  test.each(TOKENS.map((token, index) => [index, token]))("token %i goes wherever it stands", (_, token) => {
+    expect(redact(`refused ${token}.`)).toBe(`refused ${MARK}.`);
+    expect(redact(inJson(`line\n${token}`))).toBe(inJson(`line\n${MARK}`));
+  });
+
+  test.each([
+    ["password=p@ss&w0rd;x next", `password=${MARK} next`],
+    ['password: "two \\" words"', `password: "${MARK}"`],
+    ["password: correct horse battery # old", `password: ${MARK} # old`],
+    ["amqp://app:p@ss@mq/", `amqp://app:${MARK}@mq/`],
+    ["Cookie: theme=dark; sid=abc123\nHost: x", `Cookie: ${MARK}\nHost: x`],
+    ['{"password":12345678,"ok":true}', `{"password":"${MARK}","ok":true}`],
+    ['{"password":"cut sho', `{"password":"${MARK}`],
+  ])("%j goes whole", (text, expected) => expect(redact(text)).toBe(expected));
+
+  test("a private key goes, whole or cut at either end, and lines keep their numbers", () => {
+    const lines = KEY.split("\n");
+    const marks = (count) => Array(count).fill(MARK).join("\n");
+    expect(redact(`before\n${KEY}\nafter all`)).toBe(`before\n${marks(lines.length)}\nafter all`);
+    expect(redact(`${lines.slice(0, 3).join("\n")}\nq7Zx\nconnection lost`)).toBe(`${marks(4)}\nconnection lost`);
+    expect(redact(`the tail:\n${lines.slice(-4).join("\n")}`)).toBe(`the tail:\n${marks(4)}`);
+    expect(redact(inJson(KEY))).toBe(inJson(MARK));
+    expect(redact(inJson(KEY.slice(0, 200)))).toBe(inJson(MARK));
+  });
+});
+
+test.each(HARMLESS)("leaves alone %j", (text) => {
+  expect(redact(text)).toBe(text);
+  expect(redact(inJson(text))).toBe(inJson(text));
+});
+
+describe("any text", () => {
+  const piece = fc.constantFrom(
+    ...["password", "token", "Cookie", "Authorization", "Bearer ", "--password ", "://u:", "@h", "ACME-1", MARK],
+    ...["=", ":", ": ", '"', "'", "\\", " ", "\n", ",", ";", "&", "{", "}", "12", "$A", noise(18), TOKENS[2]],
+    armour("BEGIN"),
+  );
+  const text = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(""));
+  const greedy = createRedactor({ patterns: ["ACME-\\S+", "RED"] });
+
+  test("is changed once only", () => {
+    fc.assert(
+      fc.property(text, (value) => void expect(greedy(greedy(value))).toBe(greedy(value))),
+      { numRuns: 500 },
+    );
+  });
+
+  test("stays valid JSON", () => {
+    const line = fc.dictionary(text, fc.oneof(text, fc.integer(), fc.array(text)), { maxKeys: 3 });
+    fc.assert(
+      fc.property(line, (value) => void expect(() => JSON.parse(greedy(JSON.stringify(value)))).not.toThrow()),
+      { numRuns: 300 },
+    );
+  });
+});
+
+describe("the team's own", () => {
+  test("secrets are those named so, and what the config passes on unless it is a plain setting", () => {
+    const variables = {
+      SLACK_BOT_TOKEN: "one-1111",
+      DATABASE_URL: "postgres://app:two%402222@db/shop",
+      REDIS_URL: "redis://:postgres@cache",
+      LOKI: "three-333",
+      FLAGS: noise(20),
+      UNUSED: noise(21),
+      AWS_REGION: "eu-west-1",
+      TOKEN_FILE: "/run/token",
+    };
+    const config = {
+      providers: [{ headers: { authorization: "Bearer $LOKI" } }],
+      actions: { env: ["FLAGS", "AWS_REGION"] },
+    };
+    expect(ownSecrets(variables, config)).toEqual(["one-1111", "two%402222", "two@2222", "three-333", noise(20)]);
+  });
+
+  test("secrets go in each spelling", () => {
+    const secret = 'odd "one" &1';
+    const text = [secret, JSON.stringify(secret), encodeURIComponent(secret), btoa(secret)].join(" ");
+    expect(createRedactor({ secrets: [secret] })(text)).toBe(`${MARK} "${MARK}" ${MARK} ${MARK}`);
+  });
+
+  test("pattern cannot backtrack, and a bad one is refused by name", () => {
+    const text = `${"a".repeat(5000)}! aab`;
+    expect(createRedactor({ patterns: ["(a+)+b"] })(text)).toBe(text.replace("aab", MARK));
+    expect(Config.safeParse({ redaction: { patterns: ["("] } }).error.message).toContain("RE2 syntax");
+    expect(Config.safeParse({ redaction: { patterns: ["x*"] } }).error.message).toContain("empty text");
+  });
+});
+
+describe("a stream", () => {
+  async function streamed(bytes, size) {
+    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
+      bytes.subarray(n * size, (n + 1) * size),
+    );
+    return buffer(redactStream(Readable.from(chunks), redact));
+  }
+
+  test.each([7, 100, 1e6])("gives the same result in chunks of %i bytes", async (size) => {
+    const places = PLACES.filter((place) => !place.includes("kind: Secret")).map((place) =>
+      place.replace("§", noise(22)),
+    );
+    const text = ["", "héllo 🔥\r", KEY, ...places, "", KEY, "no newline"].join("\n");
+    expect(String(await streamed(Buffer.from(text), size))).toBe(redact(text));
+  });
+
+  test("passes bytes that are not UTF-8", async () => {
+    const bytes = (value) => Buffer.from(`caf\xe9 token=${value}\n`, "latin1");
+    expect(await streamed(bytes("abc123"), 5)).toEqual(bytes(MARK));
+  });
+});
