@@ -1,0 +1,21 @@
+import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
+import { challenge, confidenceIn } from "./challenge.ts";
+import { judgeChanges, releasesOf } from "./changes.ts";
+import { rank } from "./rank.ts";
+import { report } from "./report.ts";
+import { survey } from "./survey.ts";
+
+const MAX_HYPOTHESES = 3;
+
+/** The whole of triage, on the calling thread: measure, rank, try to disprove, write up. */
+export function analyse(snapshot: Snapshot, label: string): TriageReport {
+  const surveyed = survey(snapshot);
+  const ranking = rank(surveyed, snapshot.alert);
+  const releases = releasesOf(snapshot.changes);
+  const cases = ranking.suspects.slice(0, MAX_HYPOTHESES).map((suspect) => {
+    const changes = judgeChanges(suspect, releases, surveyed);
+    const checks = challenge(suspect, ranking, surveyed, changes);
+    return { suspect, changes, checks, confidence: confidenceIn(suspect, checks, changes) };
+  });
+  return report({ snapshot, label, period: surveyed.period, suspects: ranking.suspects, releases, cases });
+}

@@ -1,0 +1,33 @@
+export type Measured = "metrics" | "logs" | "traces";
+
+/** What has gone wrong. Errors and latency spread to callers; the others stay where they are. */
+export type Symptom = "errors" | "latency" | "saturation" | "network" | "silence" | "traffic" | "other";
+
+/** One way in which a service stopped behaving as it did before. */
+export interface Anomaly {
+  service: string;
+  signal: Measured;
+  symptom: Symptom;
+  onset: number;
+  /** How much earlier than `onset` it may have begun, unseen between two samples. */
+  blur: number;
+  /** From 0 to 1, comparable across signals. */
+  strength: number;
+  /** Completes a sentence that starts with the service's name. */
+  phrase: string;
+  /** The measurement, as it is stored and quoted. */
+  detail: string;
+  /** For a metric: its name, and how far it moved in the direction of harm. */
+  shift?: { metric: string; by: number };
+  /** For a log line: one example, whole. */
+  sample?: string;
+}
+
+/** Maps evidence to a strength. Twice the evidence matters much when there is little, and little when there is much. */
+export const saturate = (evidence: number, half: number): number => evidence / (evidence + half);
+
+export const clock = (time: number): string => `${new Date(time).toISOString().slice(11, 19)}Z`;
+
+export const rounded = (value: number): string => String(Number(value.toPrecision(3)));
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;

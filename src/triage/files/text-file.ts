@@ -1,0 +1,44 @@
+import { constants, isUtf8 } from "node:buffer";
+import { readFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { InputError } from "../../incident/errors.ts";
+import { messageOf } from "../../incident/text.ts";
+
+export interface TextFile {
+  path: string;
+  /** Every line ends in "\n", however it was saved. */
+  text: string;
+}
+
+export const malformed = ({ path }: Pick<TextFile, "path">, line: number, problem: string): InputError =>
+  new InputError(`${path}, line ${line}: ${problem}`);
+
+function decode(bytes: Buffer): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  // A file still being written may end in half a character, so its last line has no say in the encoding.
+  const lines = bytes.subarray(0, bytes.lastIndexOf("\n") + 1 || undefined);
+  return new TextDecoder(isUtf8(lines) ? "utf-8" : "windows-1252").decode(bytes);
+}
+
+async function readIfThere(path: string): Promise<TextFile | undefined> {
+  try {
+    const stored = await readFile(path);
+    const gzipped = stored[0] === 0x1f && stored[1] === 0x8b;
+    const bytes = gzipped ? await promisify(gunzip)(stored, { maxOutputLength: constants.MAX_STRING_LENGTH }) : stored;
+    return { path, text: decode(bytes).replace(/\r+\n?/g, "\n") };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** Reads `path` or `path.gz`, whichever is there. */
+export async function readTextFile(path: string): Promise<TextFile | undefined> {
+  const [plain, gzipped] = await Promise.all([readIfThere(path), readIfThere(`${path}.gz`)]);
+  if (plain && gzipped && plain.text !== gzipped.text) {
+    throw new InputError(`${plain.path} and ${gzipped.path} differ. Remove one of them.`);
+  }
+  return plain ?? gzipped;
+}

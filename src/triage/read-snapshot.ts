@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError } from "../incident/errors.ts";
+import { Change, type MetricRow, type Snapshot } from "../incident/snapshot.ts";
+import { cut } from "../incident/text.ts";
+import { decimalMarkOf, parseNumber, parseTime } from "./files/cells.ts";
+import { parseCsv } from "./files/csv.ts";
+import { parseJson, parseJsonLines } from "./files/json.ts";
+import { readTextFile, type TextFile } from "./files/text-file.ts";
+
+export interface ReadOptions {
+  /** The files are still being written: leave out a last line that has no line ending yet. */
+  growing?: boolean;
+}
+
+const notATime = (text: string): string => `“${cut(text, 40)}” is not a time like 2026-01-31T03:00:00Z`;
+
+const Time = z.string().transform((text, context) => {
+  const time = parseTime(text);
+  if (time === undefined) context.addIssue(notATime(text));
+  return time ?? z.NEVER;
+});
+const IsoTime = Time.transform((time) => new Date(time).toISOString());
+const Name = z.string().min(1);
+const OptionalText = z
+  .string()
+  .nullish()
+  .transform((text) => text || undefined);
+
+const Alert = z.object({ title: Name, service: OptionalText, metric: OptionalText, firedAt: IsoTime });
+
+const LogLine = z
+  .object({ timestamp: Time, service: Name, level: z.string(), message: z.string(), traceId: OptionalText })
+  .transform(({ timestamp, service, level, message, traceId }) => ({
+    time: timestamp,
+    service,
+    level,
+    message,
+    traceId,
+  }));
+
+const SpanLine = z.object({
+  traceId: Name,
+  spanId: Name,
+  parentId: OptionalText,
+  service: Name,
+  name: z.string(),
+  start: Time,
+  durationMs: z.number().nonnegative().max(1e12),
+  error: z
+    .boolean()
+    .nullish()
+    .transform((error) => error || undefined),
+});
+
+const Changes = z.array(
+  Change.extend({
+    timestamp: IsoTime,
+    service: OptionalText,
+    previousRef: OptionalText,
+    url: OptionalText,
+    diff: OptionalText,
+  }),
+);
+
+/** How exporters and spreadsheets write a sample that was not taken. */
+const NO_SAMPLE = /^(?:|nan|null|#?n\/?a|[+-]?inf(?:inity)?)$/i;
+
+function parseMetrics(file: TextFile, firedAt: number): MetricRow[] {
+  const { rows, delimiter, refuse } = parseCsv(file, ["timestamp", "service", "metric", "value"]);
+  const mark = decimalMarkOf(rows.map(({ value }) => value));
+  return rows.flatMap(({ timestamp, service, metric, value: cell }, index) => {
+    const time = parseTime(timestamp, firedAt);
+    if (time === undefined) throw refuse(index, `timestamp: ${notATime(timestamp)}`);
+    if (!service || !metric) throw refuse(index, `${service ? "metric" : "service"} is empty`);
+    if (NO_SAMPLE.test(cell)) return [];
+    const value = parseNumber(cell, mark ?? ".");
+    if (value === undefined) throw refuse(index, `value: “${cut(cell, 40)}” is not a number like 1234${mark ?? "."}5`);
+    if (!mark && (cell.includes(",") || (delimiter === ";" && cell.includes(".")))) {
+      throw refuse(index, `value: “${cell}” may hold decimals or thousands. Write it like 1234.5`);
+    }
+    return [{ time, service, metric, value }];
+  });
+}
+
+function parseTopology(file: TextFile): Snapshot["topology"] {
+  const { rows, refuse } = parseCsv(file, ["caller", "callee"]);
+  const incomplete = rows.findIndex(({ caller, callee }) => !caller || !callee);
+  if (incomplete >= 0) throw refuse(incomplete, "a call needs both a caller and a callee");
+  return rows;
+}
+
+/** Everything in a snapshot's folder but its alert. A file that is missing or empty has no rows. */
+export async function readTelemetry(
+  dir: string,
+  alert: Snapshot["alert"],
+  { growing = false }: ReadOptions = {},
+): Promise<Snapshot> {
+  const read = async <Row>(name: string, parse: (file: TextFile) => Row[], byLine = true): Promise<Row[]> => {
+    const file = await readTextFile(join(dir, name));
+    if (file && growing && byLine) file.text = file.text.slice(0, file.text.lastIndexOf("\n") + 1);
+    return file?.text.trim() ? parse(file) : [];
+  };
+  return {
+    alert,
+    metrics: await read("metrics.csv", (file) => parseMetrics(file, Date.parse(alert.firedAt))),
+    logs: await read("logs.ndjson", (file) => parseJsonLines(file, LogLine)),
+    traces: await read("traces.ndjson", (file) => parseJsonLines(file, SpanLine)),
+    topology: await read("topology.csv", parseTopology, false),
+    changes: await read("changes.json", (file) => parseJson(file, Changes), false),
+    providers: { metrics: "snapshot", logs: "snapshot", traces: "snapshot", changes: "snapshot" },
+    degraded: [],
+  };
+}
+
+/** Reads a recorded incident, as described in docs/triage.md. What is malformed is refused with its file and line. */
+export async function readSnapshot(dir: string, options: ReadOptions = {}): Promise<Snapshot> {
+  const alert = await readTextFile(join(dir, "alert.json"));
+  if (!alert) throw new InputError(`${dir} is not a snapshot: it has no alert.json.`);
+  return readTelemetry(dir, parseJson(alert, Alert), options);
+}

@@ -1,0 +1,129 @@
+import { count, cut, oneLine } from "../../incident/text.ts";
+import { type Anomaly, clock, percent, saturate } from "../anomaly.ts";
+import { CONVINCING, findRise, groupBy, maxBy, type Rise, SIGNIFICANT, shareOf, surprise } from "../statistics.ts";
+import { byOperation, type Visit } from "./requests.ts";
+import type { Level, Template } from "./templates.ts";
+
+export interface Period {
+  start: number;
+  end: number;
+  firedAt: number;
+}
+
+const WEIGHT: Record<Level, number> = { error: 1, warning: 0.7, routine: 0.3 };
+/** A rate must change by this factor to be more than a busy or a quiet spell. */
+const SURGE = 3;
+
+const quoted = (message: string): string => `“${cut(oneLine(message), 90)}”`;
+
+function appeared(template: Template, found: Pick<Rise, "onset" | "blur" | "evidence">, rate: string): Anomaly {
+  const { service, level, lines } = template;
+  const { onset, blur, evidence } = found;
+  const { message } = lines.find(({ time }) => time >= onset) ?? lines[0];
+  const isNew = lines[0].time >= onset;
+  const noun = level === "routine" ? "line" : level;
+  return {
+    service,
+    signal: "logs",
+    symptom: level === "routine" ? "other" : "errors",
+    onset,
+    blur,
+    strength: WEIGHT[level] * saturate(evidence, CONVINCING),
+    phrase: `logs ${isNew ? `a new ${noun}` : `a surge of one ${noun}`}, ${rate}: ${quoted(message)}`,
+    detail: `${isNew ? "new" : "surging"} ${noun} since ${clock(onset)}, ${rate}: ${quoted(message)}`,
+    sample: message,
+  };
+}
+
+/** A template's rate by the clock, against its rate before. */
+function surge(template: Template, { start, end, firedAt }: Period): Anomaly[] {
+  const { lines, level } = template;
+  const rate = lines.length / (end - start);
+  const splits = lines.flatMap(({ time }, before) => {
+    const after = lines.length - before;
+    // The last line is no proof that the period ends there, so a burst at the very end has a length.
+    const [calm, since] = [time - start, Math.max(end - time, (end - start) / 100)];
+    if (time > firedAt + calm / 10 || calm < since / 4 || after / since < (SURGE * before) / calm) return [];
+    const evidence = surprise(before, rate * calm) + surprise(after, rate * since);
+    // An error never seen before is news even once.
+    const least = before === 0 && level === "error" ? SIGNIFICANT : 0;
+    return [{ onset: time, blur: since / after, evidence: Math.max(evidence, least), before, after }];
+  });
+  const best = maxBy(splits, ({ evidence }) => evidence);
+  if (!best || best.evidence < SIGNIFICANT) return [];
+  return [
+    appeared(template, best, `${count(best.after, "time")}${best.before ? ` against ${best.before} before` : ""}`),
+  ];
+}
+
+/** A steady line that stopped while other lines kept coming. */
+function silence({ service, level, lines }: Template, { start, end, firedAt }: Period): Anomaly[] {
+  const { time: onset, message } = lines.at(-1) ?? lines[0];
+  const blur = (onset - lines[0].time) / lines.length;
+  const evidence = lines.length * Math.log((end - start) / (onset - start));
+  const steady = onset - lines[0].time > (firedAt - start) / 2;
+  if (level !== "routine" || !steady || onset > firedAt || !(evidence >= CONVINCING)) return [];
+  return [
+    {
+      service,
+      signal: "logs",
+      symptom: "silence",
+      onset,
+      blur,
+      strength: WEIGHT.routine * saturate(evidence, CONVINCING),
+      phrase: `stopped logging ${quoted(message)} after ${count(lines.length, "time")}`,
+      detail: `line stopped at ${clock(onset)}, after ${count(lines.length, "time")}: ${quoted(message)}`,
+    },
+  ];
+}
+
+/** A template's rate per request for one operation, which does not move with the amount or the mix of traffic. */
+function perRequest(template: Template, operations: [Visit, ...Visit[]][], firedAt: number): Anomaly[] {
+  const { service, level, lines } = template;
+  const traces = new Set(lines.map(({ traceId }) => traceId));
+  return operations.flatMap((visits): Anomaly[] => {
+    const [{ operation }] = visits;
+    if (!visits.some(({ traceId }) => traces.has(traceId))) return [];
+    const change = (logged: boolean): Rise | undefined => {
+      const trials = visits.map(({ time, traceId }) => ({ time, hit: traces.has(traceId) === logged }));
+      const rise = findRise(trials, firedAt);
+      return rise && rise.evidence >= SIGNIFICANT && shareOf(rise.after) >= SURGE * shareOf(rise.before)
+        ? rise
+        : undefined;
+    };
+    const more = change(true);
+    if (more) return [appeared(template, more, `in ${percent(shareOf(more.after))} of requests`)];
+    const fewer = level === "routine" ? change(false) : undefined;
+    if (!fewer) return [];
+    const { onset, blur, evidence, before, after } = fewer;
+    const line = quoted(lines[0].message);
+    return [
+      {
+        service,
+        signal: "logs",
+        symptom: "silence",
+        onset,
+        blur,
+        strength: saturate(evidence, CONVINCING),
+        phrase: `stops short: ${percent(shareOf(after))} of ${operation} requests no longer log ${line}`,
+        detail: `line missing from ${after.hits} of ${after.of} requests since ${clock(onset)}, ${before.hits} of ${before.of} before: ${line}`,
+      },
+    ];
+  });
+}
+
+/** Templates that are new, surging or have stopped: the clearest finding for each. */
+export function logAnomalies(templates: readonly Template[], visits: readonly Visit[], period: Period): Anomaly[] {
+  // A request whose lines were not collected at all says nothing about any one of them.
+  const logged = new Set(templates.flatMap(({ lines }) => lines.map(({ traceId }) => traceId)));
+  const seen = visits.filter(({ traceId, time, durationMs }) => logged.has(traceId) && time + durationMs <= period.end);
+  const operations = groupBy(byOperation(seen), ([{ service }]) => service);
+  return templates.flatMap((template) => {
+    const traced = template.lines[0].traceId === undefined ? undefined : operations.get(template.service);
+    const findings = [
+      ...(traced ? perRequest(template, traced, period.firedAt) : silence(template, period)),
+      ...(traced && template.level === "routine" ? [] : surge(template, period)),
+    ];
+    return maxBy(findings, ({ strength }) => strength) ?? [];
+  });
+}

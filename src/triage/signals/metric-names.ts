@@ -1,0 +1,25 @@
+import type { Symptom } from "../anomaly.ts";
+
+export const wordsOf = (text: string): string[] =>
+  text
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .match(/[\p{L}\d]+/gu) ?? [];
+
+/** Names follow the conventions of the four golden signals closely enough to tell which way is worse. First match wins. */
+const VOCABULARY: [RegExp, Symptom, harm: 1 | -1 | 0][] = [
+  [/\b(err(ors?)?|fail\w*|faults?|[45]xx|timeouts?|restarts?|dropped|rejected|panics?|exceptions?)\b/, "errors", 1],
+  [/\b(availability|success\w*|up|healthy)\b/, "errors", -1],
+  [/\b(free|idle|available|remaining)\b/, "saturation", -1],
+  [/\b(cpu|mem(ory)?|heap|rss|disk|pool|queue\w*|lag|backlog|connections?|threads?|throttl\w*)\b/, "saturation", 1],
+  [/\b(latency|duration|delay|response time|p\d{2,3})\b/, "latency", 1],
+  [/\b(utili[sz]ation|saturation|usage)\b/, "saturation", 1],
+  [/\b(requests?|[rq]ps|ops|throughput|traffic|calls|bytes|reads?|writes?)\b/, "traffic", 0],
+];
+
+/** What a metric measures, and whether up (1), down (-1) or either way (0) is worth reporting. */
+export function meaningOf(metric: string): { symptom: Symptom; harm: 1 | -1 | 0 } {
+  const name = wordsOf(metric).join(" ");
+  const [, symptom = "other", harm = 0] = VOCABULARY.find(([pattern]) => pattern.test(name)) ?? [];
+  return { symptom, harm };
+}

@@ -1,0 +1,90 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function maxBy<Item>(items: Iterable<Item>, measure: (item: Item) => number): Item | undefined {
+  let best: Item | undefined;
+  let most = -Infinity;
+  for (const item of items) {
+    const value = measure(item);
+    if (value > most) [best, most] = [item, value];
+  }
+  return best;
+}
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** The largest of some values that are not negative, or 0. */
+export const largest = (values: readonly number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
+
+/** NaN if there are no values. */
+export function quantile(values: readonly number[], share: number): number {
+  const sorted = Float64Array.from(values).sort();
+  const place = (sorted.length - 1) * share;
+  const [below = NaN, above = NaN] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below + (above - below) * (place % 1);
+}
+
+export const median = (values: readonly number[]): number => quantile(values, 0.5);
+
+export const byTime = (a: { time: number }, b: { time: number }): number => a.time - b.time;
+
+/** One term of a log-likelihood ratio. */
+export const surprise = (seen: number, expected: number): number => (seen > 0 ? seen * Math.log(seen / expected) : 0);
+
+export interface Trial {
+  time: number;
+  hit: boolean;
+}
+
+export interface Tally {
+  hits: number;
+  of: number;
+}
+
+export interface Rise {
+  onset: number;
+  blur: number;
+  before: Tally;
+  after: Tally;
+  /** The log-likelihood ratio of two rates against one, in nats. */
+  evidence: number;
+}
+
+/** About one chance in a thousand for a given moment, which leaves room for having tried every moment. */
+export const SIGNIFICANT = 6;
+/** The evidence at which a rise has half of full strength. */
+export const CONVINCING = 12;
+
+/**
+ * The moment at which hits most clearly became more common, among trials in order of time. The last trial before it
+ * comes no later than the alert: what went wrong only afterwards did not cause it.
+ */
+export function findRise(trials: readonly Trial[], firedAt: number): Rise | undefined {
+  const total = trials.filter(({ hit }) => hit).length;
+  const rate = total / trials.length;
+  const fit = ({ hits, of }: Tally): number => surprise(hits, of * rate) + surprise(of - hits, of * (1 - rate));
+  let best: Rise | undefined;
+  let hits = 0;
+  for (const [index, { time, hit }] of trials.entries()) {
+    const previous = trials[index - 1];
+    if (previous && previous.time > firedAt) break;
+    if (previous && hit && hits / index < rate) {
+      const before = { hits, of: index };
+      const after = { hits: total - hits, of: trials.length - index };
+      const evidence = fit(before) + fit(after);
+      if (evidence > (best?.evidence ?? 0)) best = { onset: time, blur: time - previous.time, before, after, evidence };
+    }
+    if (hit) hits++;
+  }
+  return best;
+}
+
+export const shareOf = ({ hits, of }: Tally): number => hits / of;

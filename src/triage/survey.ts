@@ -1,0 +1,63 @@
+import type { Snapshot } from "../incident/snapshot.ts";
+import type { Anomaly } from "./anomaly.ts";
+import { logAnomalies, type Period } from "./signals/logs.ts";
+import { metricAnomalies } from "./signals/metrics.ts";
+import { visitsOf } from "./signals/requests.ts";
+import { type Template, templatesOf } from "./signals/templates.ts";
+import { traceAnomalies } from "./signals/traces.ts";
+import { type Call, type Topology, topologyOf } from "./topology.ts";
+
+/** What the signals show, before anything is blamed. */
+export interface Survey {
+  period: Period;
+  anomalies: Anomaly[];
+  topology: Topology;
+  services: ReadonlySet<string>;
+  templates: Template[];
+}
+
+function periodOf(times: readonly number[], firedAt: number): Period {
+  const start = times.reduce((a, b) => Math.min(a, b), firedAt);
+  return { start, end: times.reduce((a, b) => Math.max(a, b), start), firedAt };
+}
+
+/** A service that names another in an error depends on it, whatever else is known. */
+function callsInErrors(anomalies: readonly Anomaly[], services: ReadonlySet<string>): Call[] {
+  return anomalies.flatMap(({ service, symptom, sample = "" }) => {
+    const named = symptom === "errors" ? (sample.match(/(?<![\w/-])\w[\w-]*/g) ?? []) : [];
+    return named.filter((word) => services.has(word)).map((callee) => ({ caller: service, callee }));
+  });
+}
+
+export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Survey {
+  const firedAt = Date.parse(alert.firedAt);
+  const visits = visitsOf(traces);
+  const templates = templatesOf(logs);
+  const rows = [...metrics, ...logs, ...visits];
+  const period = periodOf(
+    rows.map(({ time }) => time),
+    firedAt,
+  );
+  // Logs may cover less time than the rest. Routine lines show how much; without any, silence is taken for health.
+  const chatty = templates.some(({ level }) => level === "routine");
+  const logPeriod = chatty
+    ? periodOf(
+        logs.map(({ time }) => time),
+        firedAt,
+      )
+    : period;
+
+  const anomalies = [
+    ...metricAnomalies(metrics, firedAt),
+    ...logAnomalies(templates, visits, logPeriod),
+    ...traceAnomalies(visits, firedAt),
+  ];
+  const services = new Set(rows.map(({ service }) => service));
+  const calls = [
+    ...topology,
+    ...visits.flatMap(({ caller, service }) => (caller ? [{ caller, callee: service }] : [])),
+  ];
+  const known = topologyOf(calls);
+  const inferred = callsInErrors(anomalies, services).filter(({ caller, callee }) => !known.below(callee).has(caller));
+  return { period, anomalies, services, templates, topology: topologyOf([...calls, ...inferred]) };
+}
