@@ -1,12 +1,15 @@
-import { z } from "zod";
-import { fire, stopFiring } from "../incident/alerts/decide.ts";
-import { Alert } from "../incident/alerts/events.ts";
+import type { AlertSettings } from "../config/sections/alerts.ts";
+import { invite, receive } from "../incident/alerts/decide.ts";
 import type { Actor } from "../incident/basics.ts";
+import { type Decider, inTurn } from "../incident/decision.ts";
 import type { Redact } from "../incident/ports.ts";
-import { redactProse } from "../redaction/prose.ts";
-import { type Sql, select } from "../store/database.ts";
+import type { Sql } from "../store/database.ts";
 import type { IncidentStore, Incidents } from "../store/incidents.ts";
-import { fingerprint, type Report } from "./report.ts";
+import { type Arrival, arrivalOf } from "./arrival.ts";
+import { groupCommit, Overloaded } from "./group-commit.ts";
+import { type LinkRow, loadPicture, lockLinks, saveLinks } from "./links.ts";
+import { type Place, plan } from "./placement.ts";
+import type { Report } from "./report.ts";
 
 export interface Receipt {
   title: string;
@@ -14,60 +17,57 @@ export interface Receipt {
   incidentId: string | null;
 }
 
+/** Resolves once every report is durable. */
 export type Intake = (source: string, reports: Report[]) => Promise<Receipt[]>;
 
 const MONITORING: Actor = { kind: "monitoring" };
-const Match = z.object({ id: z.string(), open: z.boolean() });
+const LIMITS = { batch: 500, waiting: 10_000 };
 
-async function place(incidents: Incidents, sql: Sql, alert: Alert, report: Report): Promise<string | null> {
-  if (report.status === "ignored") return null;
-  const episode = report.episode ? fingerprint(report.episode) : "";
-  const group = report.group ? fingerprint(report.group) : null;
-  const [known] = await select(
-    sql,
-    Match,
-    `SELECT id, ended_at IS NULL AS open FROM alerts JOIN incidents ON id = incident_id
-     WHERE source = $1 AND key = $2 AND episode = $3`,
-    [alert.source, alert.key, episode],
-  );
+/** A person ended an incident between the plan and its append. */
+class Outdated extends Error {}
 
-  if (report.status === "resolved") {
-    if (known?.open) await incidents.decide(known.id, MONITORING, stopFiring(alert));
-    return known?.id ?? null;
+async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settings: AlertSettings): Promise<Place[]> {
+  await lockLinks(sql);
+  const picture = await loadPicture(sql, arrivals, settings);
+  const { places, deliveries, changedLinks } = plan(arrivals, picture, settings);
+  const openings: LinkRow[] = [];
+
+  for (const [target, delivery] of deliveries) {
+    const news = receive(delivery.news);
+    const step: Decider = delivery.invite.size > 0 ? inTurn(news, invite(delivery.invite)) : news;
+    if (target.opening) {
+      const { id } = await incidents.open(target.opening, MONITORING, step);
+      target.id = id;
+      if (!target.opening.storm) openings.push({ name: `opening ${id}`, incidentId: id, touchedAt: picture.now });
+    } else if (!(await incidents.decide(target.id ?? "", MONITORING, step)).ok) {
+      throw new Outdated();
+    }
   }
-  if (known && episode) return known.id;
-
-  const [related] = await select(
-    sql,
-    Match,
-    `SELECT id, true AS open FROM incidents JOIN alerts ON id = incident_id
-     WHERE ended_at IS NULL AND source = $1 AND (key = $2 OR group_key = $3) ORDER BY key = $2 DESC LIMIT 1`,
-    [alert.source, alert.key, group],
-  );
-  const { title, severity, service } = alert;
-  if (related) await incidents.decide(related.id, MONITORING, fire(alert));
-  const { id } =
-    related ?? (await incidents.open({ title, severity, service, private: false }, MONITORING, fire(alert)));
-  await sql.query(
-    `INSERT INTO alerts (source, key, episode, group_key, incident_id) VALUES ($1, $2, $3, $4, $5)
-     ON CONFLICT (source, key, episode) DO UPDATE SET incident_id = $5`,
-    [alert.source, alert.key, episode, group, id],
-  );
-  return id;
+  const links = [...changedLinks].map(([name, { target, ...link }]) => ({ ...link, name, incidentId: target.id }));
+  await saveLinks(sql, [...links, ...openings]);
+  return places;
 }
 
-/** Resolves once every report is durable. */
-export const createIntake =
-  (store: IncidentStore, redact: Redact): Intake =>
-  (source, reports) =>
-    store.transaction(async (incidents, sql) => {
-      // One intake at a time, across processes: two copies of an alert must not both find that it is new.
-      await sql.query("SELECT pg_advisory_xact_lock(hashtext('sitrep intake'))");
-      const receipts: Receipt[] = [];
-      for (const report of reports) {
-        const alert = Alert.parse(redactProse({ ...report, source, key: fingerprint(report.key) }, redact));
-        const incidentId = await place(incidents, sql, alert, report);
-        receipts.push({ title: alert.title, status: report.status, incidentId });
-      }
-      return receipts;
+export function createIntake(store: IncidentStore, settings: AlertSettings, redact: Redact): Intake {
+  const attempt = (arrivals: Arrival[]): Promise<Place[]> =>
+    store.transaction((incidents, sql) => place(incidents, sql, arrivals, settings));
+
+  const commit = groupCommit(
+    (arrivals: Arrival[]) =>
+      attempt(arrivals).catch((error: unknown) => (error instanceof Outdated ? attempt(arrivals) : Promise.reject(error))),
+    LIMITS,
+  );
+
+  return async (source, reports) => {
+    const arrivals = reports.map((report) => arrivalOf(source, report, settings, redact));
+    const places = arrivals.some(({ status }) => status !== "ignored") ? await commit(arrivals) : [];
+    if (places.includes("full")) {
+      const limit = settings.maxOpenIncidents;
+      throw new Overloaded(`${limit} incidents are open, which is the limit (alerts.maxOpenIncidents). Close some.`);
+    }
+    return arrivals.map(({ alert: { title }, status }, index) => {
+      const target = places[index];
+      return { title, status, incidentId: (typeof target === "object" && target.id) || null };
     });
+  };
+}

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import type { z } from "zod";
 import type { Alert } from "../incident/alerts/events.ts";
-import type { Severity } from "../incident/basics.ts";
 
 /** One alert as its sender told it. */
 export interface Report extends Omit<Alert, "source"> {
@@ -15,14 +14,10 @@ export interface Report extends Omit<Alert, "source"> {
 /** Reads one sender's webhook body. */
 export type Adapter = z.ZodType<Report[]>;
 
+export const UNNAMED = "Unnamed alert";
+
+/** An event that neither fires nor resolves. */
+export const ignored = (title = ""): Report => ({ status: "ignored", title, key: "", severity: "sev4", labels: {} });
+
 export const fingerprint = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
-
-const SPELLINGS: [Severity, RegExp][] = [
-  ["sev1", /^(?:(?:sev|s|p)?[ _-]?[01]|critical|crit|fatal|emergency|page)$/i],
-  ["sev2", /^(?:(?:sev|s|p)?[ _-]?2|high|error|major)$/i],
-  ["sev4", /^(?:(?:sev|s|p)?[ _-]?[45]|low|info|minor|none)$/i],
-];
-
-export const readSeverity = (spelling: string | number | null | undefined): Severity =>
-  SPELLINGS.find(([, pattern]) => pattern.test(String(spelling).trim()))?.[0] ?? "sev3";

@@ -1,4 +1,6 @@
 // The composition root: with `features/`, the only place where parts meet.
+import { createAnnounce } from "../slack/announce.ts";
+import { createVisibility } from "../slack/visibility.ts";
 import type { DestinationStream } from "pino";
 import { Registry } from "prom-client";
 import { createChanges } from "../changes/history.ts";
@@ -66,16 +68,19 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     const team = teamOf(config);
     const playbooks = loadPlaybooks(config.playbooks, settings.configDir);
     for (const problem of playbooks.problems) log.warn(problem);
+    const incidents = createIncidentStore(db, redact, relay.nudge);
     const services: Services = {
       ...settings,
       log,
       redact,
       registry: new Registry(),
       db,
-      incidents: createIncidentStore(db, redact, relay.nudge),
+      incidents,
       artifacts: createArtifacts(db),
       slack,
       people: createPeople(slack),
+      visibility: createVisibility(slack, incidents),
+      announce: createAnnounce(slack, config.announcements.channel),
       team,
       isApprover: createIsApprover(slack, team),
       findRemedy: remedyFinder(config.services),

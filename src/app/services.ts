@@ -1,3 +1,5 @@
+import type { Announce } from "../slack/announce.ts";
+import type { Visibility } from "../slack/visibility.ts";
 import type { Hono } from "hono";
 import type { Registry } from "prom-client";
 import type { Team } from "../../blocks/post.ts";
@@ -26,6 +28,8 @@ export interface Services extends Settings {
   artifacts: Artifacts;
   slack: Slack;
   people: People;
+  visibility: Visibility;
+  announce: Announce;
   team: Team;
   isApprover: IsApprover;
   findRemedy: FindRemedy;

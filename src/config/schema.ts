@@ -1,3 +1,5 @@
+import { alertSettings } from "./sections/alerts.ts";
+import { responseSettings } from "./sections/response.ts";
 import { z } from "zod";
 import { actionSettings } from "./sections/actions.ts";
 import { agentSettings } from "./sections/agents.ts";
@@ -11,6 +13,8 @@ import { serviceSettings } from "./sections/services.ts";
 export const Config = z.strictObject({
   ...actionSettings,
   ...agentSettings,
+  ...alertSettings,
+  ...responseSettings,
   ...commandSettings,
   ...diagnosisSettings,
   ...playbookSettings,

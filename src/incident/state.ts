@@ -1,3 +1,4 @@
+import { evolveTally, NO_TALLY, type Tally } from "./alerts/tally.ts";
 import { evolveProcedures, NO_PROCEDURES, type Procedures } from "./actions/progress.ts";
 import { type Action, evolveActions } from "./actions/state.ts";
 import { evolveAlerts, type TrackedAlert } from "./alerts/state.ts";
@@ -14,6 +15,7 @@ export interface Incident extends Lifecycle {
   /** The `seq` of the last event folded in. */
   version: number;
   alerts: readonly TrackedAlert[];
+  tally: Tally;
   observations: readonly Observation[];
   investigation: Investigation;
   actions: readonly Action[];
@@ -27,6 +29,7 @@ export const emptyIncident = (id: string): Incident => ({
   id,
   version: 0,
   alerts: [],
+  tally: NO_TALLY,
   observations: [],
   investigation: NO_INVESTIGATION,
   actions: [],
@@ -38,6 +41,7 @@ export const evolve = (incident: Incident, event: IncidentEvent): Incident => ({
   ...evolveLifecycle(event),
   version: event.seq,
   alerts: evolveAlerts(incident.alerts, event),
+  tally: evolveTally(incident.tally, event),
   observations: evolveObservations(incident.observations, event),
   investigation: evolveInvestigation(incident.investigation, event),
   actions: evolveActions(incident.actions, event),

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { Severity, Status } from "../incident/basics.ts";
 import { EVENT_FORMAT, Fact, type IncidentEvent, Stamp } from "../incident/events.ts";
@@ -91,10 +92,10 @@ export async function idOfChannel(sql: Sql, channelId: string): Promise<string |
   return (await select(sql, z.object({ id: z.string() }), text, [channelId]))[0]?.id;
 }
 
+/** Namesakes are numbered up to twenty. Later ones get a random suffix, so that no opening reads them all. */
 export async function unusedId(sql: Sql, base: string): Promise<string> {
-  const text = "SELECT id FROM incidents WHERE id = $1 OR id LIKE $1 || '-%'";
-  const taken = new Set((await select(sql, z.object({ id: z.string() }), text, [base])).map(({ id }) => id));
-  let id = base;
-  for (let n = 2; taken.has(id); n++) id = `${base}-${n}`;
-  return id;
+  const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? base : `${base}-${index + 1}`));
+  const text = "SELECT id FROM incidents WHERE id = ANY($1)";
+  const taken = new Set((await select(sql, z.object({ id: z.string() }), text, [numbered])).map(({ id }) => id));
+  return numbered.find((id) => !taken.has(id)) ?? `${base}-${randomBytes(3).toString("hex")}`;
 }

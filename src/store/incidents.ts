@@ -7,7 +7,7 @@ import type { Opening } from "../incident/lifecycle/events.ts";
 import { baseIncidentId } from "../incident/lifecycle/naming.ts";
 import type { IncidentLog, Outcome, Redact } from "../incident/ports.ts";
 import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
-import { DELIVER } from "../incident/work.ts";
+import { workOwed } from "../incident/lifecycle/upkeep.ts";
 import { redactProse } from "../redaction/prose.ts";
 import type { Database, Sql } from "./database.ts";
 import {
@@ -62,7 +62,7 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
     const events: IncidentEvent[] = stamp(decision.facts, current, occasion).map((event) =>
       parseEvent(redactProse(event, redact)),
     );
-    const work = events.length > 0 ? [DELIVER, ...decision.work] : decision.work;
+    const work = workOwed(events, decision.work);
     const incident = events.reduce(evolve, current);
     if (work.length > 0) {
       if (!(await append(sql, incident, events, work))) return undefined;
@@ -97,7 +97,7 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
       const title = redact(opening.title);
       for (;;) {
         const occasion = { now: new Date(), actor };
-        const blank = emptyIncident(await unusedId(sql, baseIncidentId(title, occasion.now)));
+        const blank = emptyIncident(await unusedId(sql, baseIncidentId(title, occasion.now, opening.service && redact(opening.service))));
         const decision = inTurn(open({ ...opening, title }), ...firstSteps)(blank, occasion);
         if (!decision.ok) throw new Error(decision.reason);
         const outcome = await commit(blank, decision, occasion);

@@ -136,6 +136,8 @@ export async function startWorld({
     providers: [{ type: "prometheus", url: prometheus.url }],
     diagnosis: { replyBatchSeconds: 0 },
     recovery: { settleMinutes: 0, pollSeconds: 0.1 },
+    // Tests open incidents far faster than any outage does.
+    alerts: { storm: { threshold: 10_000 } },
     ...given(config),
   });
   world.variables = {

@@ -1,34 +1,48 @@
 import { z } from "zod";
-import { type Adapter, fingerprint, readSeverity } from "../report.ts";
+import { instant, labels, part, readSeverity, readStatus, text, word } from "../fields.ts";
+import { type Adapter, fingerprint, UNNAMED } from "../report.ts";
 
-const Labels = z.record(z.string(), z.string()).default({});
+const Item = z.object({
+  status: word,
+  labels,
+  annotations: labels,
+  startsAt: instant,
+  fingerprint: text,
+  generatorURL: text,
+  // Grafana's additions.
+  dashboardURL: text,
+  panelURL: text,
+  valueString: text,
+});
 
 export const alertmanager: Adapter = z
   .object({
-    groupKey: z.coerce.string().optional(),
-    alerts: z.array(
-      z.object({
-        status: z.enum(["firing", "resolved"]),
-        labels: Labels,
-        annotations: Labels,
-        startsAt: z.coerce.date().optional(),
-        generatorURL: z.string().optional(),
-        fingerprint: z.string().optional(),
-      }),
-    ),
+    status: word,
+    groupKey: text,
+    externalURL: text,
+    commonAnnotations: part({ summary: text }),
+    alerts: z.array(Item.nullable()),
   })
-  .transform(({ groupKey, alerts }) =>
-    alerts.map(({ status, labels, annotations, startsAt, ...alert }) => ({
-      status,
-      key: alert.fingerprint ?? fingerprint(Object.entries(labels).sort()),
-      episode: startsAt?.toISOString(),
-      group: groupKey,
-      title: [labels.alertname, annotations.summary].filter(Boolean).join(": ") || "Unnamed alert",
-      severity: readSeverity(labels.severity),
-      service: labels.service ?? labels.job,
-      description: annotations.description,
-      url: alert.generatorURL || undefined,
-      startedAt: startsAt?.toISOString(),
-      labels,
-    })),
+  .transform((body) =>
+    body.alerts
+      .filter((alert) => alert !== null)
+      .map(({ labels: tags, annotations: notes, startsAt, ...alert }) => {
+        const summary = notes.summary || body.commonAnnotations.summary;
+        const link = alert.generatorURL && URL.parse(alert.generatorURL, URL.parse(body.externalURL ?? "")?.href);
+        return {
+          status: readStatus(alert.status ?? body.status ?? "firing"),
+          key: alert.fingerprint ?? fingerprint(Object.entries(tags).sort()),
+          episode: startsAt,
+          group: body.groupKey,
+          title: [...new Set([tags.alertname, summary])].filter(Boolean).join(": ") || UNNAMED,
+          severity: readSeverity(tags.severity, tags.priority, notes.severity),
+          service: tags.service || tags.service_name || tags.app || tags.job || undefined,
+          description: [notes.description || notes.message, alert.valueString].filter(Boolean).join("\n") || undefined,
+          url: link ? link.href : body.externalURL,
+          runbookUrl: notes.runbook_url || notes.runbook,
+          dashboardUrl: alert.panelURL ?? alert.dashboardURL ?? (notes.dashboard_url || notes.dashboard),
+          startedAt: startsAt,
+          labels: tags,
+        };
+      }),
   );

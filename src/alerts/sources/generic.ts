@@ -1,32 +1,25 @@
 import { z } from "zod";
-import { type Adapter, fingerprint, readSeverity } from "../report.ts";
-
-const optional = z
-  .string()
-  .trim()
-  .nullish()
-  .transform((text) => text || undefined);
+import { instant, labels, missing, readSeverity, readStatus, text, word } from "../fields.ts";
+import { type Adapter, fingerprint } from "../report.ts";
 
 export const generic: Adapter = z
   .object({
     title: z.string().trim().min(1),
-    service: optional,
-    severity: z.union([z.string(), z.number()]).nullish(),
-    status: z
-      .string()
-      .toLowerCase()
-      .pipe(z.enum(["firing", "resolved"]))
-      .nullish(),
-    key: optional,
-    description: optional,
-    url: optional,
+    service: text,
+    severity: text,
+    status: word,
+    key: text,
+    description: text,
+    url: text,
+    runbookUrl: text,
+    dashboardUrl: text,
+    startedAt: instant,
+    labels,
   })
-  .transform((body) => [
-    {
-      ...body,
-      key: body.key ?? fingerprint([body.title, body.service]),
-      severity: readSeverity(body.severity),
-      status: body.status ?? "firing",
-      labels: {},
-    },
-  ]);
+  .transform((body, context) => {
+    const status = readStatus(body.status ?? "firing");
+    // These bodies come from people's own scripts, where a mistyped status would lose alerts unseen.
+    if (status === "ignored") return missing(context, "status", '"firing" or "resolved"');
+    const key = body.key ?? fingerprint([body.title, body.service]);
+    return [{ ...body, status, key, severity: readSeverity(body.severity) }];
+  });

@@ -1,9 +1,11 @@
+import { serviceResponseSettings } from "./response.ts";
 import { z } from "zod";
 import { serviceActionSettings } from "./actions.ts";
 
 const Service = z.strictObject({
   dependsOn: z.array(z.string()).default([]).describe("The services that it calls."),
   repository: z.string().optional().describe("The path of a git checkout of its code."),
+  ...serviceResponseSettings,
   ...serviceActionSettings,
 });
 export type Service = z.infer<typeof Service>;

@@ -1,19 +1,57 @@
-import { accept, type Decider } from "../decision.ts";
+import { after, isOpen, MINUTE } from "../basics.ts";
+import { accept, type Decider, inTurn } from "../decision.ts";
+import type { Fact, FactOf } from "../events.ts";
+import { isMoreSevere } from "../lifecycle/severity.ts";
+import { moveTo } from "../lifecycle/transition.ts";
 import type { Incident } from "../state.ts";
-import type { Alert } from "./events.ts";
-import { isSameAlert } from "./state.ts";
+import { DELIVER, type Work } from "../work.ts";
+import { BURST } from "./tally.ts";
 
-const isFiring = ({ alerts }: Incident, alert: Alert): boolean =>
-  alerts.some((known) => known.firing && isSameAlert(known, alert));
+export type AlertNews = FactOf<"alert_fired" | "alert_resolved" | "alert_worsened">;
 
-export const fire =
-  (alert: Alert): Decider =>
-  (incident) =>
-    accept(isFiring(incident, alert) ? [] : [{ type: "alert_fired", alert }]);
+const BURST_WINDOW_MS = 2 * MINUTE;
 
-export const stopFiring =
-  (alert: Alert): Decider =>
-  (incident) => {
-    const { source, key, title } = alert;
-    return accept(isFiring(incident, alert) ? [{ type: "alert_resolved", source, key, title }] : []);
+function messagesLeft({ tally, snoozedUntil }: Incident, now: Date): number {
+  if (snoozedUntil && new Date(snoozedUntil) > now) return 0;
+  return BURST - tally.spokenAt.filter((at) => after(at, BURST_WINDOW_MS) > now).length;
+}
+
+/** A count can wait, and the longer an incident runs the longer it may, so that a storm costs few edits. */
+function deliverLater({ openedAt }: Incident, now: Date): Work {
+  const age = now.getTime() - Date.parse(openedAt);
+  return { ...DELIVER, at: after(now, Math.min(Math.max(age / 2, 1000), 10_000)) };
+}
+
+/** Records what the senders said. An alert more severe than its incident raises it, which is never quiet. */
+const note =
+  (news: readonly AlertNews[]): Decider =>
+  (incident, { now }) => {
+    let { severity } = incident;
+    let left = messagesLeft(incident, now);
+    const facts = news.flatMap((item): Fact[] => {
+      const firing = item.type === "alert_fired" ? item.alert : item.type === "alert_worsened" && item;
+      if (!firing || !isMoreSevere(firing.severity, severity)) return [left-- > 0 ? item : { ...item, quiet: true }];
+      const from = severity;
+      severity = firing.severity;
+      return [item, { type: "severity_changed", from, to: severity, reason: `a more severe alert, ${firing.title}` }];
+    });
+    const allQuiet = facts.length > 0 && facts.every((fact) => "quiet" in fact);
+    return accept(facts, allQuiet && incident.channel ? [deliverLater(incident, now)] : []);
+  };
+
+export const invite =
+  (ids: Iterable<string>): Decider =>
+  ({ invited = [] }) => {
+    const all = new Set([...invited, ...ids]);
+    return accept(all.size > invited.length ? [{ type: "invited", people: [...all].map((id) => ({ id })) }] : []);
+  };
+
+/** An alert that fires in a resolved incident reopens it. An aborted one refuses, and the alert must go elsewhere. */
+export const receive =
+  (news: readonly AlertNews[]): Decider =>
+  (incident, occasion) => {
+    const fired = news.find((item) => item.type === "alert_fired");
+    if (isOpen(incident) || !fired) return note(news)(incident, occasion);
+    const reopen = moveTo({ to: "investigating", reason: `an alert fired again, ${fired.alert.title}` });
+    return inTurn(reopen, note(news))(incident, occasion);
   };

@@ -3,7 +3,7 @@ import { event, Instant, Severity, type Summaries } from "../basics.ts";
 
 export const Alert = z.object({
   source: z.string(),
-  /** Names the problem within its source, for as long as it keeps recurring. */
+  /** Names the problem, among all sources, for as long as it keeps recurring. */
   key: z.string(),
   title: z.string().min(1),
   severity: Severity,
@@ -23,10 +23,15 @@ const which = Alert.pick({ source: true, key: true, title: true, service: true }
 const quiet = z.boolean().optional();
 
 export const alertEvents = [
-  event("alert_fired", { alert: Alert, quiet }),
+  event("alert_fired", {
+    alert: Alert,
+    /** It had not resolved when its incident was closed. */
+    stillFiring: z.boolean().optional(),
+    quiet,
+  }),
   event("alert_resolved", { ...which, quiet }),
   event("alert_worsened", { ...which, severity: Severity, quiet }),
-  event("alert_split", { ...which, firing: z.boolean(), incidentId: z.string(), quiet }),
+  event("alert_split", { ...which, incidentId: z.string(), quiet }),
 ] as const;
 
 export const alertSummaries: Summaries<typeof alertEvents> = {

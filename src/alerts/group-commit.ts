@@ -1,0 +1,56 @@
+/** Sitrep can take no more just now. The sender should try again. */
+export class Overloaded extends Error {}
+
+interface Waiter<Item, Result> {
+  items: readonly Item[];
+  resolve(results: Result[]): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Runs one batch at a time; the requests that arrive meanwhile share the next. So a lone request waits for nothing,
+ * and under load one commit serves many. `run` gives one result for each item, in order.
+ */
+export function groupCommit<Item, Result>(
+  run: (items: Item[]) => Promise<Result[]>,
+  limits: { batch: number; waiting: number },
+): (items: readonly Item[]) => Promise<Result[]> {
+  const queue: Waiter<Item, Result>[] = [];
+  let waiting = 0;
+  let busy = false;
+
+  function takeBatch(): Waiter<Item, Result>[] {
+    let size = 0;
+    const overflow = queue.findIndex(({ items }, index) => {
+      size += items.length;
+      return index > 0 && size > limits.batch;
+    });
+    return queue.splice(0, overflow < 0 ? queue.length : overflow);
+  }
+
+  async function drain(): Promise<void> {
+    busy = true;
+    while (queue.length > 0) {
+      const batch = takeBatch();
+      const items = batch.flatMap((waiter) => waiter.items);
+      waiting -= items.length;
+      try {
+        const results = await run(items);
+        for (const waiter of batch) waiter.resolve(results.splice(0, waiter.items.length));
+      } catch (error) {
+        for (const waiter of batch) waiter.reject(error);
+      }
+    }
+    busy = false;
+  }
+
+  return (items) =>
+    new Promise((resolve, reject) => {
+      if (waiting + items.length > limits.waiting) {
+        return reject(new Overloaded(`More than ${limits.waiting} alerts are waiting to be stored. Try again.`));
+      }
+      waiting += items.length;
+      queue.push({ items, resolve, reject });
+      if (!busy) void drain();
+    });
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import type { AlertSettings } from "../config/sections/alerts.ts";
+import { Severity, Status } from "../incident/basics.ts";
+import { type Sql, select } from "../store/database.ts";
+import type { Arrival } from "./arrival.ts";
+import type { Link, Picture, Target } from "./placement.ts";
+
+/** One change to the links at a time, across processes: two copies of an alert must not both find that it is new. */
+export async function lockLinks(sql: Sql): Promise<void> {
+  await sql.query("SELECT pg_advisory_xact_lock(hashtext('sitrep intake'))");
+}
+
+const date = z.string().transform((text) => new Date(text));
+
+const Found = z.object({
+  links: z.array(
+    z.object({
+      name: z.string(),
+      id: z.string(),
+      status: Status,
+      private: z.boolean(),
+      ended_at: date.nullable(),
+      alert: z.string().nullable(),
+      firing: z.object({ episodes: z.array(z.string()), severity: Severity, service: z.string().optional() }).nullable(),
+      touched_at: date,
+    }),
+  ),
+  services: z.array(z.object({ name: z.string(), id: z.string(), status: Status })),
+  openings: z.int(),
+  open: z.int(),
+});
+
+// LATERAL with LIMIT keeps each look-up on its index, even while the statistics still describe an empty table.
+const LOOK = `
+  SELECT
+    (SELECT coalesce(json_agg(found), '[]') FROM unnest($1::text[]) AS wanted, LATERAL (
+       SELECT name, id, status, private, ended_at, alert, firing, touched_at
+       FROM alert_links JOIN incidents ON id = incident_id WHERE name = wanted LIMIT 1
+     ) found) AS links,
+    (SELECT coalesce(json_agg(found), '[]') FROM unnest($2::text[], $3::text[]) AS wanted (name, service), LATERAL (
+       SELECT wanted.name, id, status FROM incidents
+       WHERE lower(incidents.service) = lower(wanted.service) AND ended_at IS NULL AND NOT private
+       ORDER BY lower(incidents.service), number LIMIT 1
+     ) found) AS services,
+    (SELECT count(*)::integer FROM (
+       SELECT FROM alert_links WHERE name LIKE 'opening %' AND touched_at > $4 LIMIT $5
+     ) recent) AS openings,
+    (SELECT count(*)::integer FROM (SELECT FROM incidents WHERE ended_at IS NULL LIMIT $6) still) AS open`;
+
+/** One statement, however many alerts there are. */
+export async function loadPicture(sql: Sql, arrivals: readonly Arrival[], settings: AlertSettings): Promise<Picture> {
+  const now = new Date();
+  const names = new Set(arrivals.flatMap(({ names }) => Object.values(names).filter(Boolean)));
+  const services = new Map(
+    arrivals.flatMap(({ names, alert, route }) =>
+      names.service && !route.private ? [[names.service, alert.service]] : [],
+    ),
+  );
+  const [found] = await select(sql, Found, LOOK, [
+    [...names],
+    [...services.keys()],
+    [...services.values()],
+    new Date(now.getTime() - settings.storm.windowSeconds * 1000).toISOString(),
+    settings.storm.threshold,
+    settings.maxOpenIncidents,
+  ]);
+  if (!found) throw new Error("The store gave no row for the alerts' links");
+
+  const targets = new Map<string, Target>();
+  function shared(target: Target & { id: string }): Target {
+    if (!targets.has(target.id)) targets.set(target.id, target);
+    return targets.get(target.id) ?? target;
+  }
+  const links = found.links.map(({ name, id, status, ...row }): [string, Link] => [
+    name,
+    {
+      target: shared({ id, status, private: row.private, endedAt: row.ended_at ?? undefined }),
+      alert: row.alert ?? undefined,
+      firing: row.firing ?? undefined,
+      touchedAt: row.touched_at,
+    },
+  ]);
+  return {
+    now,
+    links: new Map(links),
+    byService: new Map(found.services.map(({ name, id, status }) => [name, shared({ id, status, private: false })])),
+    recentOpenings: found.openings,
+    openIncidents: found.open,
+  };
+}
+
+export interface LinkRow extends Omit<Link, "target"> {
+  name: string;
+  incidentId: string | undefined;
+}
+
+export async function saveLinks(sql: Sql, rows: readonly LinkRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  await sql.query(
+    `INSERT INTO alert_links (name, incident_id, alert, firing, touched_at)
+     SELECT * FROM jsonb_to_recordset($1::jsonb)
+       AS link (name text, "incidentId" text, alert text, firing jsonb, "touchedAt" timestamptz)
+     ON CONFLICT (name) DO UPDATE SET (incident_id, alert, firing, touched_at) =
+       (excluded.incident_id, excluded.alert, excluded.firing, excluded.touched_at)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+/** Moves the links that these alerts made, or with none given, all of an incident's. */
+export async function moveLinks(sql: Sql, from: string, to: string, alertKeys?: string[]): Promise<void> {
+  await sql.query(
+    "UPDATE alert_links SET incident_id = $2 WHERE incident_id = $1 AND ($3::text[] IS NULL OR alert = ANY($3))",
+    [from, to, alertKeys ?? null],
+  );
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { isRecord, labels, missing, readSeverity, readStatus, text, word } from "../fields.ts";
+import type { Adapter } from "../report.ts";
+import { alertmanager } from "./alertmanager.ts";
+
+const legacy: Adapter = z
+  .object({ ruleId: text, ruleName: text, ruleUrl: text, title: text, state: word, message: text, tags: labels })
+  .transform((body, context) => {
+    const title = body.ruleName ?? body.title;
+    if (!title || !body.state) return missing(context, "alerts", "a list, or a legacy ruleName and state");
+    return [
+      {
+        status: readStatus(body.state),
+        key: body.ruleId && body.ruleId !== "0" ? body.ruleId : title,
+        title,
+        severity: readSeverity(body.tags.severity),
+        service: body.tags.service || undefined,
+        description: body.message,
+        url: body.ruleUrl,
+        labels: body.tags,
+      },
+    ];
+  });
+
+/** Grafana Alerting sends Alertmanager's shape. Legacy alerting sends one rule, with no `alerts`. */
+export const grafana = (body: unknown): Adapter => (isRecord(body) && body.alerts ? alertmanager : legacy);

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { instant, missing, readSeverity, readStatus, text, texts, word } from "../fields.ts";
+import { type Adapter, UNNAMED } from "../report.ts";
+
+/** Reads the default workflow template, and the names of the legacy one. */
+export const newrelic: Adapter = z
+  .object({
+    id: text,
+    title: text,
+    state: word,
+    priority: text,
+    impactedEntities: texts,
+    alertConditionNames: texts,
+    createdAt: instant,
+    issueUrl: text,
+    incident_id: text,
+    condition_name: text,
+    details: text,
+    current_state: word,
+    severity: text,
+    timestamp: instant,
+    incident_url: text,
+    runbook_url: text,
+  })
+  .transform((body, context) => {
+    const state = body.state ?? body.current_state;
+    const id = body.id ?? body.incident_id;
+    const title = body.title ?? body.condition_name ?? body.alertConditionNames[0] ?? body.details;
+    if (!state && !id && !title) return missing(context, "state", "CREATED, ACTIVATED or CLOSED");
+    return [
+      {
+        status: readStatus(state),
+        key: id ?? title ?? UNNAMED,
+        // An acknowledgement comes as ACTIVATED again, and so counts as a redelivery.
+        episode: id,
+        title: title ?? UNNAMED,
+        severity: readSeverity(body.priority, body.severity),
+        service: body.impactedEntities[0],
+        description: body.details,
+        url: body.issueUrl ?? body.incident_url,
+        runbookUrl: body.runbook_url,
+        startedAt: body.createdAt ?? body.timestamp,
+        labels: {},
+      },
+    ];
+  });

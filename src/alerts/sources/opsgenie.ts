@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { instant, labels, part, readSeverity, text } from "../fields.ts";
+import { type Adapter, ignored, UNNAMED } from "../report.ts";
+
+export const opsgenie: Adapter = z
+  .object({
+    action: z.string().toLowerCase(),
+    alert: part({
+      alertId: text,
+      message: text,
+      description: text,
+      priority: text,
+      entity: text,
+      tags: labels,
+      details: labels,
+      createdAt: instant,
+    }),
+  })
+  .transform(({ action, alert }) => {
+    if (action !== "create" && action !== "close") return [ignored(alert.message)];
+    const title = alert.message ?? UNNAMED;
+    const tags = { ...alert.details, ...alert.tags };
+    return [
+      {
+        status: action === "create" ? "firing" : "resolved",
+        key: alert.alertId ?? title,
+        episode: alert.alertId,
+        title,
+        severity: readSeverity(alert.priority),
+        service: tags.service || alert.entity,
+        description: alert.description,
+        startedAt: alert.createdAt,
+        labels: tags,
+      },
+    ];
+  });

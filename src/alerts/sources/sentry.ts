@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { instant, labels, missing, part, readSeverity, readStatus, text, texts, word } from "../fields.ts";
+import { type Adapter, ignored, type Report, UNNAMED } from "../report.ts";
+
+const event = part({
+  event_id: text,
+  issue_id: text,
+  title: text,
+  message: text,
+  culprit: text,
+  level: text,
+  tags: labels,
+  datetime: instant,
+  timestamp: instant,
+  url: text,
+  web_url: text,
+});
+
+const Body = z.object({
+  action: word,
+  data: part({
+    event,
+    triggered_rule: text,
+    issue: part({
+      id: text,
+      title: text,
+      culprit: text,
+      level: text,
+      project: part({ slug: text }),
+      firstSeen: instant,
+      lastSeen: instant,
+      web_url: text,
+      permalink: text,
+    }),
+    metric_alert: part({
+      id: text,
+      projects: texts,
+      date_started: instant,
+      alert_rule: part({ id: text, name: text, projects: texts }),
+    }),
+    description_title: text,
+    description_text: text,
+    web_url: text,
+  }),
+  // The legacy plugin's body is flat.
+  id: text,
+  project: text,
+  project_slug: text,
+  level: text,
+  message: text,
+  url: text,
+  event,
+});
+type Body = z.infer<typeof Body>;
+
+function issueAlert(found: Body["event"], fallback: Partial<Report> & { issueId?: string }): Report {
+  const title = found.title ?? found.message ?? fallback.title ?? UNNAMED;
+  return {
+    status: "firing",
+    key: `issue ${found.issue_id ?? fallback.issueId ?? title}`,
+    episode: found.event_id,
+    title,
+    severity: readSeverity(found.level, fallback.severity),
+    service: fallback.service ?? /\/projects\/[^/]+\/([^/]+)\//.exec(found.url ?? "")?.[1],
+    description: found.culprit,
+    url: found.web_url ?? fallback.url,
+    startedAt: found.datetime ?? found.timestamp,
+    labels: found.tags,
+  };
+}
+
+const issueChange = ({ action, data: { issue } }: Body): Report => ({
+  status: action === "unresolved" ? "firing" : readStatus(action),
+  key: `issue ${issue.id ?? issue.title}`,
+  episode: action === "created" ? action : issue.lastSeen && `${action} ${issue.lastSeen}`,
+  title: issue.title ?? UNNAMED,
+  severity: readSeverity(issue.level),
+  service: issue.project.slug,
+  description: issue.culprit,
+  url: issue.web_url ?? issue.permalink,
+  startedAt: action === "created" ? issue.firstSeen : issue.lastSeen,
+  labels: {},
+});
+
+function metricAlert({ action, data }: Body): Report {
+  const { id, projects, date_started, alert_rule: rule } = data.metric_alert;
+  return {
+    status: action === "critical" || action === "warning" ? "firing" : readStatus(action),
+    key: `metric ${rule.id ?? id ?? rule.name}`,
+    episode: id,
+    title: rule.name ?? data.description_title ?? UNNAMED,
+    severity: readSeverity(action),
+    service: projects[0] ?? rule.projects[0],
+    description: data.description_text,
+    url: data.web_url,
+    startedAt: date_started,
+    labels: {},
+  };
+}
+
+/** The body's shape tells the resource, so the `Sentry-Hook-Resource` header is not needed. */
+export const sentry: Adapter = Body.transform((body, context) => {
+  const { metric_alert: metric, issue, event: found, triggered_rule } = body.data;
+  if (metric.id ?? metric.alert_rule.name) return [metricAlert(body)];
+  if (found.title ?? found.issue_id ?? found.event_id) return [issueAlert(found, { title: triggered_rule })];
+  if (issue.id ?? issue.title) return [issueChange(body)];
+  if (body.action) return [ignored()];
+  if (!(body.message ?? body.event.title)) return missing(context, "action", "an action, or a legacy message");
+  const { id: issueId, message: title, level, project_slug, project, url } = body;
+  const service = project_slug ?? project;
+  return [issueAlert(body.event, { issueId, title, severity: readSeverity(level), service, url })];
+});

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import type { Listing } from "../store/incident-rows.ts";
+import type { Incidents } from "../store/incidents.ts";
+import type { Slack } from "./client.ts";
+
+const Members = z.object({
+  members: z.array(z.string()),
+  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+});
+
+const LISTED = 2000;
+
+export interface Visibility {
+  /** A private incident is for the members of its channel. When Slack cannot say who they are, it is for nobody. */
+  maySee(userId: string, incident: { private: boolean; channelId?: string | null }): Promise<boolean>;
+  /** Newest first. */
+  openFor(userId: string): Promise<Listing[]>;
+}
+
+export function createVisibility({ client }: Slack, incidents: Incidents): Visibility {
+  async function isMember(userId: string, channel: string): Promise<boolean> {
+    let cursor: string | undefined;
+    do {
+      const page = Members.parse(await client.conversations.members({ channel, limit: 999, cursor }));
+      if (page.members.includes(userId)) return true;
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
+    return false;
+  }
+
+  const maySee: Visibility["maySee"] = async (userId, { private: isPrivate, channelId }) =>
+    !isPrivate || (channelId ? isMember(userId, channelId).catch(() => false) : false);
+
+  return {
+    maySee,
+    async openFor(userId) {
+      const open = await incidents.list({ limit: LISTED, openOnly: true });
+      const visible = await Promise.all(open.map((incident) => maySee(userId, incident)));
+      return open.filter((_incident, index) => visible[index]);
+    },
+  };
+}
