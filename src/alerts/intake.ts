@@ -54,7 +54,9 @@ export function createIntake(store: IncidentStore, settings: AlertSettings, reda
 
   const commit = groupCommit(
     (arrivals: Arrival[]) =>
-      attempt(arrivals).catch((error: unknown) => (error instanceof Outdated ? attempt(arrivals) : Promise.reject(error))),
+      attempt(arrivals).catch((error: unknown) =>
+        error instanceof Outdated ? attempt(arrivals) : Promise.reject(error),
+      ),
     LIMITS,
   );
 

@@ -21,7 +21,9 @@ const Found = z.object({
       private: z.boolean(),
       ended_at: date.nullable(),
       alert: z.string().nullable(),
-      firing: z.object({ episodes: z.array(z.string()), severity: Severity, service: z.string().optional() }).nullable(),
+      firing: z
+        .object({ episodes: z.array(z.string()), severity: Severity, service: z.string().optional() })
+        .nullable(),
       touched_at: date,
     }),
   ),

@@ -1,3 +1,4 @@
+import type { Source } from "../config/sections/alerts.ts";
 import { InputError } from "../incident/errors.ts";
 import { problemsOf } from "../incident/text.ts";
 import { isRecord } from "./fields.ts";
@@ -11,7 +12,6 @@ import { newrelic } from "./sources/newrelic.ts";
 import { opsgenie } from "./sources/opsgenie.ts";
 import { pagerduty } from "./sources/pagerduty.ts";
 import { sentry } from "./sources/sentry.ts";
-import type { Source } from "../config/sections/alerts.ts";
 
 const MAX_ALERTS = 2000;
 

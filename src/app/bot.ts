@@ -1,6 +1,5 @@
 // The composition root: with `features/`, the only place where parts meet.
-import { createAnnounce } from "../slack/announce.ts";
-import { createVisibility } from "../slack/visibility.ts";
+
 import type { DestinationStream } from "pino";
 import { Registry } from "prom-client";
 import { createChanges } from "../changes/history.ts";
@@ -14,9 +13,11 @@ import { postgresBroker, redisBroker } from "../queue/broker.ts";
 import { startRelay } from "../queue/relay.ts";
 import { startWorkers } from "../queue/workers.ts";
 import { approvedRunner, createShell } from "../shell/shell.ts";
+import { createAnnounce } from "../slack/announce.ts";
 import { createIsApprover } from "../slack/approvers.ts";
 import { connectSlack } from "../slack/client.ts";
 import { createPeople } from "../slack/people.ts";
+import { createVisibility } from "../slack/visibility.ts";
 import { createArtifacts } from "../store/artifacts.ts";
 import { createIncidentStore } from "../store/incidents.ts";
 import { openDatabase } from "../store/open.ts";

@@ -1,5 +1,3 @@
-import type { Announce } from "../slack/announce.ts";
-import type { Visibility } from "../slack/visibility.ts";
 import type { Hono } from "hono";
 import type { Registry } from "prom-client";
 import type { Team } from "../../blocks/post.ts";
@@ -11,10 +9,12 @@ import type { Playbooks } from "../incident/playbook.ts";
 import type { Artifacts, FindRemedy, Model, Redact, Shell, Telemetry } from "../incident/ports.ts";
 import type { JobHandler } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
+import type { Announce } from "../slack/announce.ts";
 import type { IsApprover } from "../slack/approvers.ts";
 import type { Slack } from "../slack/client.ts";
 import type { Controls } from "../slack/controls.ts";
 import type { People } from "../slack/people.ts";
+import type { Visibility } from "../slack/visibility.ts";
 import type { Database } from "../store/database.ts";
 import type { IncidentStore } from "../store/incidents.ts";
 

@@ -1,13 +1,13 @@
-import { alertSettings } from "./sections/alerts.ts";
-import { responseSettings } from "./sections/response.ts";
 import { z } from "zod";
 import { actionSettings } from "./sections/actions.ts";
 import { agentSettings } from "./sections/agents.ts";
+import { alertSettings } from "./sections/alerts.ts";
 import { commandSettings } from "./sections/commands.ts";
 import { diagnosisSettings } from "./sections/diagnosis.ts";
 import { playbookSettings } from "./sections/playbooks.ts";
 import { providerSettings } from "./sections/providers.ts";
 import { redactionSettings } from "./sections/redaction.ts";
+import { responseSettings } from "./sections/response.ts";
 import { serviceSettings } from "./sections/services.ts";
 
 export const Config = z.strictObject({

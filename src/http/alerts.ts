@@ -22,7 +22,8 @@ export interface AlertRouteParts {
   log: Logger;
 }
 
-const UNAUTHORISED = "Send the value of SITREP_WEBHOOK_TOKEN as a bearer token, or sign the body with the sender's secret.";
+const UNAUTHORISED =
+  "Send the value of SITREP_WEBHOOK_TOKEN as a bearer token, or sign the body with the sender's secret.";
 
 /** Always 503, never 429: Alertmanager and SNS drop what gets a 4xx. */
 const unavailable = (message: string, cause: unknown): HTTPException => new HTTPException(503, { message, cause });

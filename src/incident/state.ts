@@ -1,7 +1,7 @@
-import { evolveTally, NO_TALLY, type Tally } from "./alerts/tally.ts";
 import { evolveProcedures, NO_PROCEDURES, type Procedures } from "./actions/progress.ts";
 import { type Action, evolveActions } from "./actions/state.ts";
 import { evolveAlerts, type TrackedAlert } from "./alerts/state.ts";
+import { evolveTally, NO_TALLY, type Tally } from "./alerts/tally.ts";
 import { evolveInvestigation, type Investigation, NO_INVESTIGATION } from "./diagnosis/state.ts";
 import type { IncidentEvent } from "./events.ts";
 import { evolveLifecycle, type Lifecycle, UNOPENED } from "./lifecycle/state.ts";

@@ -5,9 +5,9 @@ import type { IncidentEvent } from "../incident/events.ts";
 import { open } from "../incident/lifecycle/decide.ts";
 import type { Opening } from "../incident/lifecycle/events.ts";
 import { baseIncidentId } from "../incident/lifecycle/naming.ts";
+import { workOwed } from "../incident/lifecycle/upkeep.ts";
 import type { IncidentLog, Outcome, Redact } from "../incident/ports.ts";
 import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
-import { workOwed } from "../incident/lifecycle/upkeep.ts";
 import { redactProse } from "../redaction/prose.ts";
 import type { Database, Sql } from "./database.ts";
 import {
@@ -97,7 +97,9 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
       const title = redact(opening.title);
       for (;;) {
         const occasion = { now: new Date(), actor };
-        const blank = emptyIncident(await unusedId(sql, baseIncidentId(title, occasion.now, opening.service && redact(opening.service))));
+        const blank = emptyIncident(
+          await unusedId(sql, baseIncidentId(title, occasion.now, opening.service && redact(opening.service))),
+        );
         const decision = inTurn(open({ ...opening, title }), ...firstSteps)(blank, occasion);
         if (!decision.ok) throw new Error(decision.reason);
         const outcome = await commit(blank, decision, occasion);

@@ -57,10 +57,18 @@ const Alerts = z.strictObject({
   storm: z
     .strictObject({
       threshold: z.int().positive().default(5).describe("Past this many new incidents in the window, alerts gather."),
-      windowSeconds: z.number().positive().default(60).describe("A storm also ends after this long with no new problem."),
+      windowSeconds: z
+        .number()
+        .positive()
+        .default(60)
+        .describe("A storm also ends after this long with no new problem."),
     })
     .prefault({}),
-  maxOpenIncidents: z.int().positive().default(2000).describe("Past this, an alert that needs a new incident gets 503."),
+  maxOpenIncidents: z
+    .int()
+    .positive()
+    .default(2000)
+    .describe("Past this, an alert that needs a new incident gets 503."),
   snsTopics: z.array(z.string()).default([]).describe("The ARNs of the topics for which Amazon's signature suffices."),
 });
 export type AlertSettings = z.infer<typeof Alerts>;

@@ -26,7 +26,11 @@ export const responseSettings = {
     .prefault({}),
   escalation: z
     .strictObject({
-      afterMinutes: z.number().positive().default(5).describe("How long a sev1 or sev2 may have no lead, at each step."),
+      afterMinutes: z
+        .number()
+        .positive()
+        .default(5)
+        .describe("How long a sev1 or sev2 may have no lead, at each step."),
       steps: z
         .array(z.union([Invitee.transform((id) => [id]), z.array(Invitee).min(1)]))
         .optional()

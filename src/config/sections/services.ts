@@ -1,6 +1,6 @@
-import { serviceResponseSettings } from "./response.ts";
 import { z } from "zod";
 import { serviceActionSettings } from "./actions.ts";
+import { serviceResponseSettings } from "./response.ts";
 
 const Service = z.strictObject({
   dependsOn: z.array(z.string()).default([]).describe("The services that it calls."),
