@@ -26,6 +26,7 @@ export interface FilePost {
   title: string;
   /** The artifact that holds the content. */
   path: string;
+  threadOf?: string;
 }
 
 export interface ReactionPost {

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-// Each command imports what it needs when it runs, so that the small ones start at once.
 import { Command, CommanderError } from "commander";
 import { InputError, SetupError } from "../incident/errors.ts";
+// Each command imports what it needs when it runs, so that the small ones start at once.
+import { checkFixCommand } from "./check-fix.ts";
 import { redactCommand } from "./redact.ts";
 import { startCommand } from "./start.ts";
 
@@ -10,6 +11,7 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+checkFixCommand(program);
 redactCommand(program);
 
 try {

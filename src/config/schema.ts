@@ -4,6 +4,7 @@ import { agentSettings } from "./sections/agents.ts";
 import { alertSettings } from "./sections/alerts.ts";
 import { commandSettings } from "./sections/commands.ts";
 import { diagnosisSettings } from "./sections/diagnosis.ts";
+import { fixSettings } from "./sections/fix.ts";
 import { playbookSettings } from "./sections/playbooks.ts";
 import { providerSettings } from "./sections/providers.ts";
 import { redactionSettings } from "./sections/redaction.ts";
@@ -17,6 +18,7 @@ export const Config = z.strictObject({
   ...responseSettings,
   ...commandSettings,
   ...diagnosisSettings,
+  ...fixSettings,
   ...playbookSettings,
   ...providerSettings,
   ...redactionSettings,

@@ -3,6 +3,7 @@ import { actionEvents, actionSummaries } from "./actions/events.ts";
 import { alertEvents, alertSummaries } from "./alerts/events.ts";
 import { Actor, Instant } from "./basics.ts";
 import { diagnosisEvents, diagnosisSummaries } from "./diagnosis/events.ts";
+import { fixEvents, fixSummaries } from "./fix/events.ts";
 import { lifecycleEvents, lifecycleSummaries } from "./lifecycle/events.ts";
 import { observationEvents, observationSummaries } from "./observations/events.ts";
 import { postmortemEvents, postmortemSummaries } from "./postmortem/events.ts";
@@ -20,6 +21,7 @@ export const Fact = z.discriminatedUnion("type", [
   ...diagnosisEvents,
   ...actionEvents,
   ...recoveryEvents,
+  ...fixEvents,
   ...postmortemEvents,
 ]);
 export type Fact = z.infer<typeof Fact>;
@@ -40,6 +42,7 @@ const summaries: { [Type in EventType]: (fact: FactOf<Type>) => string } = {
   ...diagnosisSummaries,
   ...actionSummaries,
   ...recoverySummaries,
+  ...fixSummaries,
   ...postmortemSummaries,
 };
 

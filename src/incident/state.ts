@@ -4,6 +4,7 @@ import { evolveAlerts, type TrackedAlert } from "./alerts/state.ts";
 import { evolveTally, NO_TALLY, type Tally } from "./alerts/tally.ts";
 import { evolveInvestigation, type Investigation, NO_INVESTIGATION } from "./diagnosis/state.ts";
 import type { IncidentEvent } from "./events.ts";
+import { evolveFixes, type Fix } from "./fix/state.ts";
 import { evolveLifecycle, type Lifecycle, UNOPENED } from "./lifecycle/state.ts";
 import { evolveObservations, type Observation } from "./observations/state.ts";
 import { evolvePostmortem, type PostmortemState } from "./postmortem/state.ts";
@@ -20,6 +21,7 @@ export interface Incident extends Lifecycle {
   investigation: Investigation;
   actions: readonly Action[];
   procedures: Procedures;
+  fixes: readonly Fix[];
   recovery?: Recovery;
   postmortem?: PostmortemState;
 }
@@ -33,6 +35,7 @@ export const emptyIncident = (id: string): Incident => ({
   observations: [],
   investigation: NO_INVESTIGATION,
   actions: [],
+  fixes: [],
   procedures: NO_PROCEDURES,
 });
 
@@ -46,6 +49,7 @@ export const evolve = (incident: Incident, event: IncidentEvent): Incident => ({
   investigation: evolveInvestigation(incident.investigation, event),
   actions: evolveActions(incident.actions, event),
   procedures: evolveProcedures(incident.procedures, event),
+  fixes: evolveFixes(incident.fixes, event),
   recovery: evolveRecovery(incident.recovery, event),
   postmortem: evolvePostmortem(incident.postmortem, event),
 });

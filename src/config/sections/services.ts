@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { serviceActionSettings } from "./actions.ts";
+import { serviceFixSettings } from "./fix.ts";
 import { serviceResponseSettings } from "./response.ts";
 
 const Service = z.strictObject({
@@ -7,6 +8,7 @@ const Service = z.strictObject({
   repository: z.string().optional().describe("The path of a git checkout of its code."),
   ...serviceResponseSettings,
   ...serviceActionSettings,
+  ...serviceFixSettings,
 });
 export type Service = z.infer<typeof Service>;
 

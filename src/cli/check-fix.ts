@@ -1,0 +1,47 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { FixToCheck } from "../repository/check-fix.ts";
+
+const DAY_SECONDS = 86_400;
+
+function seconds(text: string): number {
+  const value = Number(text);
+  if (!(value > 0 && value <= DAY_SECONDS)) throw new InvalidArgumentError("It must be seconds, up to a day.");
+  return value;
+}
+
+async function run({ json, ...given }: FixToCheck & { json?: boolean }): Promise<void> {
+  const { checkFix } = await import("../repository/check-fix.ts");
+  const { describeRun, isAsRequired } = await import("../incident/fix/gate.ts");
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+
+  const proof = await checkFix(given, process.env, interrupt.signal).catch((error: unknown) => {
+    if (!interrupt.signal.aborted) throw error;
+    return { proven: false, reason: "The check was interrupted.", runs: [] };
+  });
+  process.exitCode = proof.proven ? 0 : 1;
+  if (json) return console.log(JSON.stringify(proof, null, 2));
+
+  for (const run of proof.runs) {
+    console.log(`${isAsRequired(run) ? "✓" : "✗"} ${describeRun(run)}: ${run.command}`);
+    const output = isAsRequired(run) ? "" : run.output.trimEnd().split("\n").slice(-40).join("\n");
+    if (output) console.log(output.replace(/^/gm, "    "));
+  }
+  console.log(`${proof.proven ? "Proven" : "Not proven"}. ${proof.reason}`);
+}
+
+export function checkFixCommand(program: Command): void {
+  program
+    .command("check-fix")
+    .description("prove that a fix turns a failing test into a passing one, and breaks no other")
+    .option("--repo <dir>", "the git repository", ".")
+    .requiredOption("--base <ref>", "the code with the bug")
+    .requiredOption("--head <ref>", "the code with the fix")
+    .option("--test-file <path...>", "a test file to take from the head onto the base", [])
+    .requiredOption("--repro <command>", "must fail before the fix and pass after it")
+    .option("--keep <command...>", "must pass before and after", [])
+    .option("--dependency <folder...>", "an untracked folder that the tests need", ["node_modules"])
+    .option("--timeout <seconds>", "the time limit of each run", seconds, 120)
+    .option("--json", "print the verdict and every run as JSON")
+    .action(run);
+}

@@ -1,0 +1,92 @@
+import { nameOf } from "../basics.ts";
+import { accept, type Decider, type Decision, type Occasion, refuse } from "../decision.ts";
+import type { Fact } from "../events.ts";
+import type { Redact } from "../ports.ts";
+import type { Incident } from "../state.ts";
+import { type JobKind, type Work, WRITE_POSTMORTEM } from "../work.ts";
+import type { FixRequest } from "./events.ts";
+import { objectionToEdit } from "./guard.ts";
+import { type Fix, findFix, isUnderWay, type Phase } from "./state.ts";
+
+export const FIX: JobKind = { kind: "fix", lane: "agents" };
+
+/** The longest commands that the approval card shows whole. */
+const COMMANDS_LIMIT = 2500;
+
+const resume = ({ id }: Fix): Work[] => [{ ...FIX, ref: id }];
+
+export const commandsOf = ({ test, suite, lint, check }: FixRequest): string[] =>
+  (check ? [check.reproduction, ...check.keep, suite] : [test, suite, lint]).filter((command) => command !== undefined);
+
+/** People often fix after closing, so a resolved incident takes a fix too, and stays resolved. */
+export const requestFix =
+  (request: FixRequest, redact: Redact): Decider =>
+  ({ status, fixes }) => {
+    if (status === "aborted") return refuse("wrong_status", "This incident is aborted.");
+    const busy = fixes.find(isUnderWay);
+    if (busy) return refuse("busy", `Fix ${busy.id} is under way. \`/incident fix stop\` ends it.`);
+    const commands = commandsOf(request);
+    if (commands.join("\n").length > COMMANDS_LIMIT) return refuse("flawed", "The commands are too long to show.");
+    if (commands.some((command) => redact(command) !== command)) {
+      return refuse("flawed", "A test command holds something that looks like a secret.");
+    }
+    return accept([{ type: "fix_requested", fixId: `f${fixes.length + 1}`, request }]);
+  };
+
+const underWay =
+  (fixId: string, rule: (fix: Fix, occasion: Occasion, incident: Incident) => Decision): Decider =>
+  (incident, occasion) => {
+    const fix = findFix(incident.fixes, fixId);
+    if (!fix) return refuse("no_fix", `There is no fix ${fixId} in this incident.`);
+    return isUnderWay(fix) ? rule(fix, occasion, incident) : refuse("late", `Fix ${fixId} has ended.`);
+  };
+
+const notApprover = refuse("not_approver", "Only an approver can decide this. They are listed in sitrep.yml.");
+
+export const approveFix = (fixId: string, isApprover: boolean): Decider =>
+  underWay(fixId, (fix, { actor }, { status }) => {
+    if (fix.approvedBy) return refuse("late", `Fix ${fixId} was already approved by ${nameOf(fix.approvedBy)}.`);
+    if (actor.kind !== "person" || !isApprover) return notApprover;
+    if (status === "aborted") return refuse("wrong_status", "This incident is aborted.");
+    return accept([{ type: "fix_approved", fixId }], resume(fix));
+  });
+
+export const rejectFix = (fixId: string, isApprover: boolean): Decider =>
+  underWay(fixId, (fix, { actor }) => {
+    if (fix.approvedBy) return refuse("late", `Fix ${fixId} was already approved by ${nameOf(fix.approvedBy)}.`);
+    if (actor.kind !== "person" || !isApprover) return notApprover;
+    return accept([{ type: "fix_stopped", fixId, reason: `${actor.name} rejected it, and nothing was run` }]);
+  });
+
+/** Stopping changes nothing anywhere, so anyone may. */
+export const stopFix = (fixId: string, reason: string): Decider =>
+  underWay(fixId, () => accept([{ type: "fix_stopped", fixId, reason }]));
+
+export const answerFix = (fixId: string, text: string, messageTs?: string): Decider =>
+  underWay(fixId, (fix) => {
+    const isRepeat = messageTs !== undefined && fix.answers.some((answer) => answer.messageTs === messageTs);
+    if (!fix.asking || isRepeat) return refuse("late", "That question has been answered.");
+    return accept([{ type: "fix_answered", fixId, text, messageTs }], resume(fix));
+  });
+
+/** `asked` is how many answers there were when the button was posted: an old button confirms no newer guess. */
+export const confirmGuess = (fixId: string, asked: number): Decider =>
+  underWay(fixId, (fix, occasion, incident) => {
+    if (fix.answers.length !== asked) return refuse("late", "That question has been answered.");
+    const guess = fix.asking?.guess;
+    return answerFix(fixId, guess ? `Confirmed: ${guess}` : "Try again.")(incident, occasion);
+  });
+
+export const recordEdit = (fixId: string, file: string, editPath: string): Decider =>
+  underWay(fixId, (fix) => {
+    const objection = objectionToEdit(fix, file);
+    return objection ? refuse("guarded", objection) : accept([{ type: "fix_edited", fixId, file, editPath }]);
+  });
+
+/** What a phase came to counts only while the fix is still in that phase. */
+export const concludePhase = (fixId: string, phase: Phase, facts: Fact[]): Decider =>
+  underWay(fixId, (fix, _occasion, { status }) => {
+    if (fix.phase !== phase) return refuse("late", `Fix ${fixId} has moved on.`);
+    const isResult = facts.some(({ type }) => type === "fix_reported" || type === "fix_checked");
+    return accept(facts, isResult && status === "resolved" ? [WRITE_POSTMORTEM] : []);
+  });

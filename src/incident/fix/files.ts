@@ -1,0 +1,24 @@
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|specs?|testdata)\//;
+const TEST_NAME = /(?:^|\/)(?:test[_-][^/]+|tests?\.\w+|[^/]+[._-](?:test|spec)\.\w+|[^/]*[a-z]Tests?\.\w+)$/;
+const TEST_SETUP = /(?:^|\/)conftest\.py$/;
+
+/** A scope's entry is a file, or a folder and all that is in it. */
+export const isWithin = (file: string, entries: readonly string[]): boolean =>
+  entries.some((entry) => file === entry || file.startsWith(entry.replace(/\/?$/, "/")));
+
+export const isNamedLikeATest = (file: string): boolean => TEST_NAME.test(file);
+
+/** Tests, and the helpers and fixtures that live with them. All else is source. */
+export const isTestFile = (file: string, testPaths: readonly string[] = []): boolean =>
+  TEST_FOLDER.test(file) || TEST_NAME.test(file) || TEST_SETUP.test(file) || isWithin(file, testPaths);
+
+/** Each file has one spelling, so that no rule about it can be passed under another. */
+export function flawInPath(file: string): string | undefined {
+  const parts = file.split("/");
+  if (file.startsWith("/") || parts.includes("..")) return `${file} leads out of the clone.`;
+  if (parts.some((part) => /^(?:\.git|git~1)[. ]*$/i.test(part))) return `${file} is inside .git.`;
+  if (parts.some((part) => part === "" || part === ".") || /[\\\p{C}]/u.test(file)) {
+    return `${JSON.stringify(file)} is not a plain path from the repository's root.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,64 @@
+import { cut, oneLine } from "../text.ts";
+import type { FixReport } from "./events.ts";
+import { isTestFile } from "./files.ts";
+import type { Fix } from "./state.ts";
+import type { FileChange } from "./workshop.ts";
+
+const CEILING = 90;
+const PER_GAP = 10;
+const FLOOR = 40;
+const UNPROVEN = 20;
+
+export const NOT_EXERCISED = "Integration with other services, and concurrency, were not exercised.";
+
+/** The reasons to doubt this fix in particular. Each lowers the confidence. */
+function gapsIn(fix: Fix, changes: readonly FileChange[]): string[] {
+  const isTest = (file: string): boolean => isTestFile(file, fix.testPaths);
+  const affected = [...changes, ...(fix.rootCause?.callers ?? [])].map(({ file }) => file).filter((f) => !isTest(f));
+  const about = (label: string, files: readonly string[]): string[] =>
+    files.length > 0 ? [`${label}: ${[...new Set(files)].join(", ")}.`] : [];
+  return [
+    ...(fix.suite ? [] : ["The repository's whole test suite was not run."]),
+    ...about(
+      "No pinned test covers",
+      affected.filter((file) => !fix.pins?.covers.includes(file)),
+    ),
+    ...about(
+      "Existing tests were changed",
+      changes.filter(({ file, kind }) => kind !== "added" && isTest(file)).map(({ file }) => file),
+    ),
+    ...about(
+      "Test edits made after the plan are no part of the proof",
+      fix.edits.filter(({ file, afterPlan }) => afterPlan && isTest(file)).map(({ file }) => file),
+    ),
+    ...(fix.account?.untested.length ? [`Untested paths: ${fix.account.untested.join("; ")}`] : []),
+  ];
+}
+
+/** The confidence is a count of gaps and not a probability. It never reaches 100: tests show only what they try. */
+export function reportOn(fix: Fix, changes: readonly FileChange[], caveats: readonly string[] = []): FixReport {
+  const proven = fix.ledger.at(-1)?.proven === true;
+  const gaps = gapsIn(fix, changes);
+  return {
+    bug: fix.brief?.symptom.quote ?? "",
+    rootCause: fix.rootCause?.cause ?? "",
+    files: changes.map(({ file }) => file),
+    fix: fix.account?.summary ?? "",
+    proven,
+    confidence: proven ? Math.max(FLOOR, CEILING - PER_GAP * gaps.length) : UNPROVEN,
+    risks: [NOT_EXERCISED, ...caveats, ...gaps, ...(fix.plan?.risks ?? [])],
+    patchPath: `fix/${fix.id}/fix.patch`,
+  };
+}
+
+export const subjectOf = ({ plan, report }: Fix): string =>
+  cut(oneLine(`${report?.proven ? "" : "[not proven] "}${plan?.goal ?? ""}`), 72);
+
+export const commitMessage = (fix: Fix): string =>
+  `${[subjectOf(fix), fix.report?.rootCause, fix.report?.fix, fix.ledger.at(-1)?.reason].join("\n\n")}\n`;
+
+export const lessonOf = ({ bug, rootCause, files, fix, proven }: FixReport): string =>
+  oneLine(
+    `Bug: ${cut(bug, 300)} Files: ${files.join(", ")}. Cause: ${cut(rootCause, 400)} ` +
+      `${proven ? "Proven" : "Unproven"} fix: ${cut(fix, 400)}`,
+  );

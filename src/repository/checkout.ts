@@ -1,0 +1,73 @@
+// A person's checkout. It is only ever read.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Variables } from "../config/environment.ts";
+import { InputError, SetupError } from "../incident/errors.ts";
+import type { FileChange } from "../incident/fix/workshop.ts";
+import { messageOf } from "../incident/text.ts";
+import { type Git, gitInCheckout, lineOf, recordsOf } from "./git.ts";
+
+export interface Checkout {
+  root: string;
+  git: Git;
+  /** The commit's id. A branch that exists only as `origin/<ref>` is found too. */
+  commitOf(ref: string): Promise<string>;
+  currentBranch(): Promise<string>;
+  forkPoint(first: string, second: string): Promise<string>;
+  remoteUrl(name: string): Promise<string | undefined>;
+}
+
+export const filesIn = async (git: Git, version: string): Promise<string[]> =>
+  recordsOf(await git(["ls-tree", "-rz", "--name-only", "--full-tree", version]));
+
+export async function changesIn(git: Git, from: string, to: string): Promise<FileChange[]> {
+  const records = recordsOf(await git(["diff-tree", "-rz", "--no-renames", "--name-status", from, to]));
+  return records.flatMap((file, index): FileChange[] => {
+    const status = records[index - 1];
+    return index % 2 === 0 ? [] : [{ file, kind: status === "A" ? "added" : status === "D" ? "deleted" : "modified" }];
+  });
+}
+
+async function rootOf(dir: string, variables: Variables): Promise<string> {
+  const git = gitInCheckout(dir, variables);
+  try {
+    const isBare = lineOf(await git(["rev-parse", "--is-bare-repository"])) === "true";
+    return lineOf(await git(["rev-parse", isBare ? "--absolute-git-dir" : "--show-toplevel"]));
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    throw new InputError(`${dir} is not a git repository that can be read (${messageOf(error)}).`);
+  }
+}
+
+export async function openCheckout(dir: string, variables: Variables): Promise<Checkout> {
+  const root = await rootOf(dir, variables);
+  const git = gitInCheckout(root, variables);
+  const ask = async (...args: string[]): Promise<string> => lineOf(await git(args, { allow: [1, 2, 128] }));
+  const verify = (ref: string): Promise<string> => ask("rev-parse", "-q", "--verify", "--end-of-options", ref);
+
+  return {
+    root,
+    git,
+
+    async commitOf(ref) {
+      const id = (await verify(`${ref}^{commit}`)) || (await verify(`origin/${ref}^{commit}`));
+      if (!/^[0-9a-f]+$/.test(id))
+        throw new InputError(`Unknown ref ${ref}: ${root} has no such branch, tag or commit.`);
+      return id;
+    },
+
+    currentBranch: async () => (await ask("symbolic-ref", "-q", "--short", "HEAD")) || "HEAD",
+
+    async forkPoint(first, second) {
+      const id = await ask("merge-base", first, second);
+      if (!id) throw new InputError("The branch and its base have no commit in common.");
+      return id;
+    },
+
+    async remoteUrl(name) {
+      const url = await ask("remote", "get-url", "--push", "--", name);
+      if (!url) return undefined;
+      return existsSync(resolve(root, url)) ? resolve(root, url) : url;
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { chmod, lstat, mkdtemp, readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { isWithin } from "../incident/fix/files.ts";
+import type { TestResult } from "../incident/fix/gate.ts";
+import { filesIn } from "./checkout.ts";
+import type { Git } from "./git.ts";
+import { runCommand } from "./run-command.ts";
+import type { Loan, Sandbox } from "./sandbox.ts";
+
+export interface Bench {
+  sandbox: Sandbox;
+  loans: readonly Loan[];
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** No program can set a file's ctime, so a file that was changed and put back shows too. */
+const fingerprint = (path: string): Promise<string> =>
+  lstat(path, { bigint: true }).then(
+    (stats) => (stats.isDirectory() ? "folder" : `${stats.ino} ${stats.size} ${stats.ctimeNs}`),
+    () => "gone",
+  );
+
+async function unlock(dir: string): Promise<void> {
+  await chmod(dir, 0o700);
+  for (const entry of await readdir(dir, { withFileTypes: true })) {
+    if (entry.isDirectory()) await unlock(join(dir, entry.name));
+  }
+}
+
+/** Tests may leave read-only folders behind, as Go's module cache does. */
+export async function removeFolder(dir: string): Promise<void> {
+  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => unlock(dir).then(remove));
+}
+
+/**
+ * Runs a command on a fresh copy of a version's files. The copy has no `.git`, and git never looks at it again,
+ * so nothing that a test writes can reach git, the patch or the next run.
+ */
+export async function runOnCopy(
+  git: Git,
+  scratch: string,
+  version: string,
+  command: string,
+  { sandbox, loans, timeoutMs, signal }: Bench,
+): Promise<TestResult> {
+  const dir = await mkdtemp(join(scratch, "run-"));
+  try {
+    await git(["read-tree", "--reset", "-u", version], { env: { GIT_WORK_TREE: dir, GIT_INDEX_FILE: `${dir}.index` } });
+    const files = await filesIn(git, version);
+    // A loan never lands on a tracked path, or behind one: that could be a link out of the copy.
+    const free = loans.filter(({ name }) => !files.some((file) => isWithin(file, [name]) || isWithin(name, [file])));
+    const prefix = await sandbox.enter(dir, free);
+    const fingerprints = (): Promise<string[]> => Promise.all(files.map((file) => fingerprint(join(dir, file))));
+
+    const before = await fingerprints();
+    const env = { ...sandbox.env, PWD: dir, GIT_CEILING_DIRECTORIES: dirname(dir) };
+    const result = await runCommand(command, { prefix, cwd: dir, env, timeoutMs, signal });
+    const after = await fingerprints();
+
+    const rewritten = files.filter((_file, index) => before[index] !== after[index]).slice(0, 10);
+    return rewritten.length > 0 ? { ...result, outcome: "rewrote_files", rewritten } : result;
+  } finally {
+    await Promise.all([removeFolder(dir), rm(`${dir}.index`, { force: true })]);
+  }
+}
