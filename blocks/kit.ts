@@ -89,6 +89,9 @@ function characters(value: unknown): number {
   return Object.values(value).reduce((sum: number, inner) => sum + characters(inner), own);
 }
 
+export const fits = (blocks: readonly Block[]): boolean =>
+  blocks.length <= MAX_BLOCKS && characters(blocks) <= MAX_CHARACTERS;
+
 /** Keeps the blocks that fit, from the top, and says how many did not. */
 export function message(notification: Text, candidates: readonly Maybe<Block>[]): Message {
   const all = present(candidates);

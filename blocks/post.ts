@@ -17,6 +17,8 @@ export interface MessagePost {
   message: Message;
   /** The key of the message in whose thread this goes. */
   threadOf?: string;
+  /** It may share a message with the chatter next to it. */
+  chatter?: boolean;
 }
 
 export interface FilePost {
@@ -26,6 +28,8 @@ export interface FilePost {
   title: string;
   /** The artifact that holds the content. */
   path: string;
+  /** For an artifact that is not text. */
+  encoding?: "base64";
   threadOf?: string;
 }
 
@@ -49,15 +53,19 @@ export const post = (key: string, content: Message, threadOf?: string): MessageP
   threadOf,
 });
 
+const chatter = (plain: MessagePost): MessagePost => ({ ...plain, chatter: true });
+
 export function line(event: IncidentEvent, extra?: Text): MessagePost {
   const summary = summarise(event);
   const who = event.actor.kind === "person" && md`*${fit(nameOf(event.actor), 80)}*`;
-  return post(
-    `event-${event.seq}`,
-    message(summary, [context(join([clock(event.at), who, fit(summary, 600), extra], " · "))]),
+  return chatter(
+    post(
+      `event-${event.seq}`,
+      message(summary, [context(join([clock(event.at), who, fit(summary, 600), extra], " · "))]),
+    ),
   );
 }
 
 /** Goes in the thread of the event's line. */
 export const detail = ({ seq }: IncidentEvent, content: Message): MessagePost =>
-  post(`detail-${seq}`, content, `event-${seq}`);
+  chatter(post(`detail-${seq}`, content, `event-${seq}`));

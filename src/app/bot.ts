@@ -15,13 +15,15 @@ import { startWorkers } from "../queue/workers.ts";
 import { approvedRunner, createShell } from "../shell/shell.ts";
 import { createAnnounce } from "../slack/announce.ts";
 import { createIsApprover } from "../slack/approvers.ts";
-import { connectSlack } from "../slack/client.ts";
+import { paceSlack } from "../slack/delivery/paced.ts";
+import { greetSlack } from "../slack/identity.ts";
 import { createPeople } from "../slack/people.ts";
 import { createVisibility } from "../slack/visibility.ts";
 import { createArtifacts } from "../store/artifacts.ts";
 import { createIncidentStore } from "../store/incidents.ts";
 import { openDatabase } from "../store/open.ts";
 import { createPendingWork } from "../store/pending-work.ts";
+import { createPace } from "../store/slack-pace.ts";
 import { shareStore } from "../store/socket.ts";
 import { connectTelemetry } from "../telemetry/connect.ts";
 import { configuredProviders } from "../telemetry/providers.ts";
@@ -32,6 +34,7 @@ import { redactorFor } from "./redactor.ts";
 import type { Services } from "./services.ts";
 import { teamOf } from "./team.ts";
 import { createTeardown } from "./teardown.ts";
+import { watchVitals } from "./vitals.ts";
 
 export type Role = "all" | "gateway" | "worker";
 
@@ -51,15 +54,19 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
   const teardown = createTeardown((err) => log.warn({ err }, "Trouble while stopping"));
 
   try {
-    const slack = await connectSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, log);
+    const slackWith = await greetSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, log);
     const db = await openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log);
     teardown.add(db.close);
+    const slack = await slackWith(db);
     if (!env.DATABASE_URL) teardown.add(await shareStore(db, dataDir));
     const broker = env.REDIS_URL ? redisBroker(env.REDIS_URL, log) : await postgresBroker(db);
     teardown.add(broker.close);
     const pending = createPendingWork(db);
     const relay = startRelay(pending, broker, log);
     teardown.add(relay.stop);
+    const registry = new Registry();
+    const { health, metrics } = watchVitals({ db, broker, pending, registry, log });
+    const pacedSlack = paceSlack(slack, { ...config.delivery, pace: createPace(db), onCall: metrics.slackCall });
 
     const changes = createChanges(db, redact);
     const telemetry = connectTelemetry([...configuredProviders(settings), recordedChanges(changes)], config);
@@ -74,11 +81,14 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       ...settings,
       log,
       redact,
-      registry: new Registry(),
+      registry,
+      health,
+      metrics,
       db,
       incidents,
       artifacts: createArtifacts(db),
       slack,
+      pacedSlack,
       people: createPeople(slack),
       visibility: createVisibility(slack, incidents),
       announce: createAnnounce(slack, config.announcements.channel),
@@ -96,7 +106,10 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
 
     if (role !== "gateway") {
       const handlers = Object.fromEntries(features.flatMap(({ jobs = {} }) => Object.entries(jobs)));
-      teardown.add(startWorkers({ pending, broker, handlers, onSettled: relay.nudge, log }).stop);
+      const leaseMs = config.jobs.leaseSeconds * 1000;
+      teardown.add(
+        startWorkers({ pending, broker, handlers, leaseMs, onSettled: relay.nudge, onRun: metrics.job, log }).stop,
+      );
     }
     const port = await openGateway(services, role === "worker" ? [] : features, teardown);
     log.info({ role, host: env.HOST, port, model: apiKey !== undefined }, "Sitrep is running");

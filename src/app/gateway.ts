@@ -1,37 +1,71 @@
+import type { App, Receiver } from "@slack/bolt";
 import { healthRoutes } from "../http/health.ts";
 import { serveHttp } from "../http/server.ts";
 import { slackRoutes } from "../http/slack.ts";
-import { SetupError } from "../incident/errors.ts";
-import { messageOf } from "../incident/text.ts";
+import { startHeartbeat } from "../observability/heartbeat.ts";
+import { CATCH_UP } from "../slack/delivery/catch-up.ts";
 import { listen } from "../slack/listen.ts";
 import { createSignedReceiver } from "../slack/signed-receiver.ts";
 import { createSocketReceiver } from "../slack/socket-receiver.ts";
+import { createPendingWork } from "../store/pending-work.ts";
 import type { Feature, Services } from "./services.ts";
 import type { Teardown } from "./teardown.ts";
 
+const CATCH_UP_EVERY_MS = 2000;
+
+/** Returns what to call when Slack's events may have been missed. The request is kept until the store takes it. */
+function catchingUp({ db }: Services, teardown: Teardown): () => void {
+  const pending = createPendingWork(db);
+  let owed = false;
+  function ask(): void {
+    owed = false;
+    pending.askForOpenIncidents(CATCH_UP).catch(() => {
+      owed = true;
+    });
+  }
+  const timer = setInterval(() => owed && ask(), CATCH_UP_EVERY_MS);
+  teardown.add(async () => clearInterval(timer));
+  return () => {
+    owed = true;
+  };
+}
+
 /** Opens the ways in, and returns the port. With no features, as on a worker, there are only the health routes. */
 export async function openGateway(services: Services, features: Feature[], teardown: Teardown): Promise<number> {
-  const { env, slack, redact, log, db, registry } = services;
+  const { env, config, slack, redact, log, registry, health, metrics } = services;
   const controls = features.flatMap((feature) => feature.controls ?? []);
   const hearsSlack = controls.length > 0;
+  const catchUp = catchingUp(services, teardown);
+
+  function listenTo(receiver: Receiver): App {
+    const app = listen({ slack, receiver, controls, redact, log });
+    // Bolt has acknowledged the event by now, so Slack will not send it again.
+    app.error(async (err) => {
+      log.error({ err }, "A Slack listener failed");
+      catchUp();
+    });
+    return app;
+  }
 
   const signed = hearsSlack && env.SLACK_SIGNING_SECRET ? createSignedReceiver(env.SLACK_SIGNING_SECRET) : undefined;
-  if (signed) listen({ slack, receiver: signed, controls, redact, log });
+  if (signed) listenTo(signed);
 
   if (hearsSlack && env.SLACK_APP_TOKEN) {
-    const app = listen({ slack, receiver: createSocketReceiver(env.SLACK_APP_TOKEN, slack), controls, redact, log });
-    teardown.add(() => app.stop());
-    await app.start().catch((error: unknown) => {
-      throw new SetupError(`Slack refused SLACK_APP_TOKEN: ${messageOf(error)}`);
-    });
+    const socket = createSocketReceiver(env.SLACK_APP_TOKEN, slack, { onConnected: catchUp, log });
+    listenTo(socket);
+    teardown.add(socket.stop);
+    health.add("slack", async () => (socket.isConnected() ? undefined : "the socket is not connected"));
+    await socket.start();
   }
 
   const routes = [
-    healthRoutes(db, registry),
+    healthRoutes(health, registry),
     slackRoutes(signed),
     ...features.flatMap((feature) => feature.routes ?? []),
   ];
-  const server = await serveHttp({ host: env.HOST, port: env.PORT, routes, redact, log });
+  const server = await serveHttp({ host: env.HOST, port: env.PORT, routes, redact, log, onAnswer: metrics.request });
   teardown.add(server.stop);
+  if (signed) catchUp();
+  if (config.heartbeat) teardown.add(startHeartbeat(config.heartbeat, health, log));
   return server.port;
 }

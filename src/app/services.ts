@@ -13,20 +13,24 @@ import type { Announce } from "../slack/announce.ts";
 import type { IsApprover } from "../slack/approvers.ts";
 import type { Slack } from "../slack/client.ts";
 import type { Controls } from "../slack/controls.ts";
+import type { PacedSlack } from "../slack/delivery/paced.ts";
 import type { People } from "../slack/people.ts";
 import type { Visibility } from "../slack/visibility.ts";
 import type { Database } from "../store/database.ts";
 import type { IncidentStore } from "../store/incidents.ts";
+import type { Vitals } from "./vitals.ts";
 
 /** What the features share. It stays within `src/app`: each part is handed only what it uses. */
-export interface Services extends Settings {
+export interface Services extends Settings, Vitals {
   log: Logger;
   redact: Redact;
   registry: Registry;
   db: Database;
   incidents: IncidentStore;
   artifacts: Artifacts;
+  /** For answering people, which must not wait for the store. Jobs use `pacedSlack`. */
   slack: Slack;
+  pacedSlack: PacedSlack;
   people: People;
   visibility: Visibility;
   announce: Announce;

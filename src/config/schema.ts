@@ -5,6 +5,7 @@ import { alertSettings } from "./sections/alerts.ts";
 import { commandSettings } from "./sections/commands.ts";
 import { diagnosisSettings } from "./sections/diagnosis.ts";
 import { fixSettings } from "./sections/fix.ts";
+import { operationSettings } from "./sections/operations.ts";
 import { playbookSettings } from "./sections/playbooks.ts";
 import { providerSettings } from "./sections/providers.ts";
 import { redactionSettings } from "./sections/redaction.ts";
@@ -20,6 +21,7 @@ export const Config = z.strictObject({
   ...diagnosisSettings,
   ...fixSettings,
   ...playbookSettings,
+  ...operationSettings,
   ...providerSettings,
   ...redactionSettings,
   ...serviceSettings,

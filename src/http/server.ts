@@ -5,6 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
+import { routePath } from "hono/route";
 import { InputError, SetupError } from "../incident/errors.ts";
 import type { Redact } from "../incident/ports.ts";
 import { messageOf } from "../incident/text.ts";
@@ -18,12 +19,19 @@ export interface HttpParts {
   routes: Hono[];
   redact: Redact;
   log: Logger;
+  /** `route` is the pattern, never the path that was asked for. */
+  onAnswer?(route: string, status: number, seconds: number): void;
 }
 
 export async function serveHttp(parts: HttpParts): Promise<{ port: number; stop(): Promise<void> }> {
-  const { host, port, routes, redact, log } = parts;
+  const { host, port, routes, redact, log, onAnswer } = parts;
   const tooLarge = { error: `The body is over the limit of ${BODY_LIMIT} bytes.` };
-  const app = new Hono().use(bodyLimit({ maxSize: BODY_LIMIT, onError: (c) => c.json(tooLarge, 413) }));
+  const app = new Hono().use(async (c, next) => {
+    const began = performance.now();
+    await next();
+    onAnswer?.(routePath(c, -1), c.res.status, (performance.now() - began) / 1000);
+  });
+  app.use(bodyLimit({ maxSize: BODY_LIMIT, onError: (c) => c.json(tooLarge, 413) }));
   for (const group of routes) app.route("/", group);
   app.notFound((c) => c.json({ error: "No such route." }, 404));
   app.onError((err, c) => {

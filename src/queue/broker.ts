@@ -1,6 +1,7 @@
 import { createPostgresBackend, Queue, runMigrations, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Lane } from "../incident/work.ts";
+import { within } from "../observability/deadline.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Database } from "../store/database.ts";
 import type { Ticket } from "../store/pending-work.ts";
@@ -11,6 +12,7 @@ interface Closable {
 }
 
 export interface LaneQueue extends Closable {
+  add(name: string, data: Ticket, opts: { jobId: string }): Promise<unknown>;
   addBulk(jobs: { name: string; data: Ticket; opts: { jobId: string } }[]): Promise<unknown>;
 }
 
@@ -22,21 +24,45 @@ export type Processor = (job: { data: unknown }) => Promise<void>;
 export interface Broker {
   queue(lane: Lane): LaneQueue;
   worker(lane: Lane, concurrency: number, processor: Processor): LaneWorker;
+  /** False while it is known to be down, when a job added would only pile up in memory. */
+  isConnected(): boolean;
+  ping(): Promise<unknown>;
   close(): Promise<void>;
 }
 
 // Results and retries live in the store. A finished job must leave, or its id would block the next one.
-const QUEUE = { defaultJobOptions: { removeOnComplete: true, removeOnFail: true } };
-const WORKER = { lockDuration: 10_000, stalledInterval: 5000 };
+const QUEUE = {
+  defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+  streams: { events: { maxLen: 100 } },
+};
+const WORKER = { lockDuration: 10_000, stalledInterval: 5000, runRetryDelay: 1000 };
+const CLOSE_MS = 2000;
 const queueName = (lane: Lane): string => `sitrep-${lane}`;
+
+/** BullMQ waits for ever on a backend that is down. It holds nothing that the store does not, so it can be left. */
+export async function closeAll(parts: Closable[], broker: Broker, log: Logger): Promise<void> {
+  const closing = Promise.all(parts.map((part) => part.close(!broker.isConnected())));
+  await within(CLOSE_MS, "The queue", closing).catch((err: unknown) => log.warn({ err }, "Left the queue unclosed"));
+}
 
 export function redisBroker(url: string, log: Logger): Broker {
   const connection = new Redis(url, { maxRetriesPerRequest: null, retryStrategy: (n) => Math.min(n * 200, 2000) });
-  connection.on("error", (err) => log.warn({ err }, "Redis is unreachable"));
+  let reported = false;
+  connection.on("error", (err) => {
+    if (!reported) log.warn({ err }, "Redis is unreachable");
+    reported = true;
+  });
+  connection.on("ready", () => {
+    if (reported) log.info("Redis is back");
+    reported = false;
+  });
+  const isConnected = (): boolean => connection.status === "ready";
   return {
     queue: (lane) => new Queue(queueName(lane), { ...QUEUE, connection }),
     worker: (lane, concurrency, processor) =>
       new Worker(queueName(lane), processor, { ...WORKER, concurrency, connection }),
+    isConnected,
+    ping: () => (isConnected() ? connection.ping() : Promise.reject(new Error("Redis is unreachable"))),
     close: async () => connection.disconnect(),
   };
 }
@@ -49,6 +75,8 @@ export async function postgresBroker(db: Database): Promise<Broker> {
     queue: (lane) => new Queue(queueName(lane), { ...QUEUE, connection }, createPostgresBackend),
     worker: (lane, concurrency, processor) =>
       new Worker(queueName(lane), processor, { ...WORKER, concurrency, connection }, createPostgresBackend),
-    close: () => connection.end(),
+    isConnected: () => true,
+    ping: () => connection.query("SELECT 1"),
+    close: () => within(CLOSE_MS, "The queue", connection.end()),
   };
 }

@@ -1,16 +1,30 @@
 import { LANES } from "../incident/work.ts";
+import { within } from "../observability/deadline.ts";
 import type { Logger } from "../observability/logger.ts";
-import type { PendingWork } from "../store/pending-work.ts";
-import type { Broker } from "./broker.ts";
+import type { Due, PendingWork } from "../store/pending-work.ts";
+import { type Broker, closeAll, type LaneQueue } from "./broker.ts";
 
 const POLL_MS = 250;
 const RESEND_MS = 5000;
 const BATCH = 200;
+// On the PostgreSQL backend a bulk add costs as much as several single ones.
+const BULK_FROM = 5;
 
 export interface Relay {
   /** Looks for due work now, not at the next poll. */
   nudge(): void;
   stop(): Promise<void>;
+}
+
+function add(queue: LaneQueue, due: Due[]): Promise<unknown> {
+  const jobs = due.map(({ id, round, kind }) => ({
+    name: kind,
+    data: { id, round },
+    opts: { jobId: `work-${id}-${round}` },
+  }));
+  return jobs.length >= BULK_FROM
+    ? queue.addBulk(jobs)
+    : Promise.all(jobs.map(({ name, data, opts }) => queue.add(name, data, opts)));
 }
 
 /** Moves due work from the store to BullMQ, again and again until a worker claims it. */
@@ -20,23 +34,26 @@ export function startRelay(pending: PendingWork, broker: Broker, log: Logger): R
   let busy = false;
   let wanted = false;
   let stopped = false;
+  let failing = false;
 
   async function relayBatch(): Promise<void> {
     const due = await pending.takeDue(BATCH, RESEND_MS);
     wanted ||= due.length === BATCH;
-    for (const { lane, queue } of queues) {
-      const jobs = due
-        .filter((work) => work.lane === lane)
-        .map(({ id, round, kind }) => ({ name: kind, data: { id, round }, opts: { jobId: `work-${id}-${round}` } }));
-      if (jobs.length > 0) await queue.addBulk(jobs);
-    }
+    const inLane = (lane: string): Due[] => due.filter((work) => work.lane === lane);
+    await within(RESEND_MS, "The queue", Promise.all(queues.map(({ lane, queue }) => add(queue, inLane(lane)))));
   }
 
   async function drain(): Promise<void> {
     busy = true;
-    while (wanted && !stopped) {
+    while (wanted && !stopped && broker.isConnected()) {
       wanted = false;
-      await relayBatch().catch((err: unknown) => stopped || log.warn({ err }, "Could not relay pending work"));
+      try {
+        await relayBatch();
+        failing = false;
+      } catch (err) {
+        if (!failing && !stopped) log.warn({ err }, "Could not relay pending work");
+        failing = true;
+      }
     }
     busy = false;
   }
@@ -52,7 +69,11 @@ export function startRelay(pending: PendingWork, broker: Broker, log: Logger): R
     async stop() {
       stopped = true;
       clearInterval(poll);
-      await Promise.all(queues.map(({ queue }) => queue.close()));
+      await closeAll(
+        queues.map(({ queue }) => queue),
+        broker,
+        log,
+      );
     },
   };
 }

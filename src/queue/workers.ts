@@ -1,13 +1,18 @@
 import { type JobHandler, LANES, type Lane } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
 import { type Claim, type PendingWork, Ticket } from "../store/pending-work.ts";
-import type { Broker } from "./broker.ts";
+import { type Broker, closeAll } from "./broker.ts";
 import { RetryLater } from "./retry-later.ts";
 
 const CONCURRENCY: Record<Lane, number> = { delivery: 16, actions: 16, agents: 8 };
 const LEASE_MS = 15_000;
+/** Work that the queue has not brought after this long is taken straight from the store. */
+const RESCUE_AFTER_MS = 3000;
+const RESCUE_EVERY_MS = 1000;
 
 const backoffMs = (failures: number): number => Math.min(250 * 2 ** failures, 30_000);
+
+export type JobOutcome = "done" | "deferred" | "interrupted" | "failed";
 
 export interface WorkerParts {
   pending: PendingWork;
@@ -16,60 +21,90 @@ export interface WorkerParts {
   handlers: Readonly<Record<string, JobHandler>>;
   /** Told when a job has ended, since it may have been asked for again. */
   onSettled(): void;
+  onRun?(job: { kind: string; outcome: JobOutcome; seconds: number }): void;
   log: Logger;
   leaseMs?: number;
 }
 
 /** BullMQ says when to look; the lease in the store says who runs the job, whatever BullMQ repeats or loses. */
 export function startWorkers(parts: WorkerParts): { stop(): Promise<void> } {
-  const { pending, broker, handlers, onSettled, log, leaseMs = LEASE_MS } = parts;
-  const running = new Map<AbortController, Promise<void>>();
+  const { pending, broker, handlers, onSettled, onRun, log, leaseMs = LEASE_MS } = parts;
+  const running = new Map<AbortController, { lane: Lane; job: Promise<void> }>();
   let stopping = false;
 
-  async function run(claim: Claim, signal: AbortSignal): Promise<void> {
+  async function run(claim: Claim, signal: AbortSignal): Promise<JobOutcome> {
     const { kind, incidentId, ref, failures } = claim;
     try {
       const handler = handlers[kind];
       if (!handler) throw new Error(`No handler for jobs of kind ${kind}`);
       await pending.complete(claim, (await handler({ incidentId, ref, failures, signal })) ?? undefined);
+      return "done";
     } catch (err) {
-      if (signal.aborted) return pending.retry(claim, 0, failures);
-      if (err instanceof RetryLater) return pending.retry(claim, err.delayMs, failures);
+      if (signal.aborted) return pending.retry(claim, 0, failures).then(() => "interrupted");
+      if (err instanceof RetryLater) return pending.retry(claim, err.delayMs, failures).then(() => "deferred");
       log.warn({ err, kind, incidentId, failures }, "A job failed and will be retried");
-      await pending.retry(claim, backoffMs(failures), failures + 1);
+      return pending.retry(claim, backoffMs(failures), failures + 1).then(() => "failed");
     }
   }
 
   async function runUnderLease(ticket: Ticket, control: AbortController): Promise<void> {
     const claim = await pending.claim(ticket, leaseMs);
     if (!claim) return;
+    const began = performance.now();
+    // A worker that was frozen, or cut off from the store, must not wait to be told that its lease has run out.
+    const expiry = setTimeout(() => control.abort(), leaseMs);
     const heartbeat = setInterval(() => {
       pending.renew(claim, leaseMs).then(
-        (held) => held || control.abort(),
+        (held) => (held ? expiry.refresh() : control.abort()),
         (err: unknown) => log.warn({ err }, "Could not renew a job's lease"),
       );
     }, leaseMs / 3);
-    await run(claim, control.signal).finally(() => clearInterval(heartbeat));
+    const outcome = await run(claim, control.signal).finally(() => {
+      clearInterval(heartbeat);
+      clearTimeout(expiry);
+    });
     onSettled();
+    onRun?.({ kind: claim.kind, outcome, seconds: (performance.now() - began) / 1000 });
   }
 
-  async function process({ data }: { data: unknown }): Promise<void> {
+  async function take(lane: Lane, ticket: Ticket): Promise<void> {
     if (stopping) return;
     const control = new AbortController();
-    const job = runUnderLease(Ticket.parse(data), control);
-    running.set(control, job);
+    const job = runUnderLease(ticket, control).catch((err: unknown) =>
+      log.warn({ err }, "The store did not answer a worker; the job will run again"),
+    );
+    running.set(control, { lane, job });
     await job.finally(() => running.delete(control));
   }
 
-  const workers = LANES.map((lane) => broker.worker(lane, CONCURRENCY[lane], process));
+  let rescuing = false;
+  async function rescue(): Promise<void> {
+    if (rescuing) return;
+    rescuing = true;
+    // With the queue known to be down there is nothing to wait for.
+    const overdue = await pending.overdue(broker.isConnected() ? RESCUE_AFTER_MS : 0, CONCURRENCY).catch(() => []);
+    for (const { lane, id, round } of overdue) {
+      const busy = [...running.values()].filter((other) => other.lane === lane).length;
+      if (busy < CONCURRENCY[lane]) void take(lane, { id, round });
+    }
+    rescuing = false;
+  }
+
+  const rescuer = setInterval(() => void rescue(), RESCUE_EVERY_MS);
+  const workers = LANES.map((lane) =>
+    broker.worker(lane, CONCURRENCY[lane], ({ data }) => take(lane, Ticket.parse(data))),
+  );
   for (const worker of workers) worker.on("error", (err) => log.debug({ err }, "Worker error"));
 
   return {
     async stop() {
       stopping = true;
+      clearInterval(rescuer);
+      // Closing starts now, so that this process draws no more jobs while it waits for a command.
+      for (const worker of workers) worker.close(!broker.isConnected()).catch(() => {});
       for (const control of running.keys()) control.abort();
-      await Promise.allSettled(running.values());
-      await Promise.all(workers.map((worker) => worker.close()));
+      await Promise.all([...running.values()].map(({ job }) => job));
+      await closeAll(workers, broker, log);
     },
   };
 }

@@ -19,7 +19,12 @@ export interface Slack {
   workspaceUrl: string;
 }
 
-const Identity = z.object({ user_id: z.string(), bot_id: z.string().optional(), url: z.string() });
+export const CALL_TIMEOUT_MS = 10_000;
+
+export const Identity = z.object({ user_id: z.string(), bot_id: z.string().optional(), url: z.string() });
+export type Identity = z.infer<typeof Identity>;
+
+export class SlackUnreachable extends SetupError {}
 
 function slackLogger(log: Logger): SlackLogger {
   const at =
@@ -37,24 +42,29 @@ function slackLogger(log: Logger): SlackLogger {
   };
 }
 
-export async function connectSlack(token: string | undefined, apiUrl: string, log: Logger): Promise<Slack> {
+/** Asks Slack who the bot is, unless that is `known`. */
+export async function connectSlack(
+  token: string | undefined,
+  apiUrl: string,
+  log: Logger,
+  known?: Identity,
+): Promise<Slack> {
   // The SDK must not retry: after a lost reply it would post the message twice. Delivery retries, and looks first.
   const options: WebClientOptions = {
     slackApiUrl: apiUrl.replace(/\/?$/, "/"),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
-    timeout: 10_000,
+    timeout: CALL_TIMEOUT_MS,
     logger: slackLogger(log),
   };
   const client = new WebClient(token, options);
   try {
-    const { user_id, bot_id, url } = Identity.parse(await client.auth.test());
+    const { user_id, bot_id, url } = known ?? Identity.parse(await client.auth.test());
     return { client, options, botUserId: user_id, botId: bot_id, workspaceUrl: url };
   } catch (error) {
     const refusal = refusalOf(error);
-    throw new SetupError(
-      refusal ? `Slack refused SLACK_BOT_TOKEN: ${refusal}` : `Cannot reach Slack at ${apiUrl}: ${messageOf(error)}`,
-    );
+    if (refusal) throw new SetupError(`Slack refused SLACK_BOT_TOKEN: ${refusal}`);
+    throw new SlackUnreachable(`Cannot reach Slack at ${apiUrl}: ${messageOf(error)}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LANES } from "../incident/work.ts";
+import { type JobKind, LANES, type Lane } from "../incident/work.ts";
 import { type Sql, select } from "./database.ts";
 
 /** All that the queue carries. */
@@ -12,6 +12,17 @@ export type Due = z.infer<typeof Due>;
 const Claim = Ticket.extend({ incidentId: z.string(), kind: z.string(), ref: z.string(), failures: z.int() });
 export type Claim = z.infer<typeof Claim>;
 
+const LaneLoad = z.object({
+  lane: z.enum(LANES),
+  due: z.int(),
+  running: z.int(),
+  failing: z.int(),
+  waitedSeconds: z.number(),
+});
+/** `waitedSeconds` is how long the oldest due job has gone unclaimed. */
+export type LaneLoad = z.infer<typeof LaneLoad>;
+
+const DUE_SINCE = "greatest(run_at, held_until)";
 const FREE_AND_DUE = "(run_at IS NULL OR run_at <= now()) AND (held_until IS NULL OR held_until <= now())";
 const HELD = "id = $1::text::bigint AND round = $2";
 const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
@@ -19,6 +30,10 @@ const inMs = (parameter: string): string => `now() + ${parameter}::integer * int
 export interface PendingWork {
   /** Work to hand to the queue. What nobody has claimed after `resendMs` is handed over again. */
   takeDue(limit: number, resendMs: number): Promise<Due[]>;
+  /** The work that has been due for `ms` and more, oldest first, up to a limit for each lane. */
+  overdue(ms: number, limits: Record<Lane, number>): Promise<Due[]>;
+  load(): Promise<LaneLoad[]>;
+  askForOpenIncidents(job: JobKind): Promise<void>;
   claim(ticket: Ticket, leaseMs: number): Promise<Claim | undefined>;
   /** False if the job has passed to another worker. */
   renew(claim: Claim, leaseMs: number): Promise<boolean>;
@@ -38,6 +53,37 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
        ) RETURNING id::text, round, kind, lane`,
       [limit, -resendMs],
     ),
+
+  overdue: (ms, limits) =>
+    select(
+      sql,
+      Due,
+      `SELECT work.* FROM jsonb_each_text($2::text::jsonb) AS limits, LATERAL (
+         SELECT id::text, round, kind, lane FROM pending_work WHERE lane = limits.key AND ${DUE_SINCE} <= ${inMs("$1")}
+         ORDER BY ${DUE_SINCE} LIMIT limits.value::integer
+       ) AS work`,
+      [-ms, JSON.stringify(limits)],
+    ),
+
+  load: () =>
+    select(
+      sql,
+      LaneLoad,
+      `SELECT lane, count(*) FILTER (WHERE ${FREE_AND_DUE})::integer AS due,
+              count(*) FILTER (WHERE run_at IS NULL AND held_until > now())::integer AS running,
+              count(*) FILTER (WHERE failures >= 3)::integer AS failing,
+              greatest(0, extract(epoch FROM now() - min(${DUE_SINCE})))::float8 AS "waitedSeconds"
+       FROM pending_work GROUP BY lane`,
+    ),
+
+  async askForOpenIncidents({ kind, lane }) {
+    await sql.query(
+      `INSERT INTO pending_work (incident_id, kind, ref, lane)
+       SELECT id, $1, '', $2 FROM incidents WHERE ended_at IS NULL AND channel_id IS NOT NULL ORDER BY id
+       ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = now()`,
+      [kind, lane],
+    );
+  },
 
   async claim({ id, round }, leaseMs) {
     const [claim] = await select(

@@ -1,16 +1,51 @@
 import { z } from "zod";
 import { type Sql, select } from "./database.ts";
 
-const Sent = z.object({ key: z.string(), ts: z.string().nullable(), digest: z.string().nullable() });
-export type Sent = z.infer<typeof Sent>;
+const Doubt = z.object({
+  marker: z.string(),
+  channel: z.string(),
+  threadTs: z.string().nullable(),
+  /** How much longer Slack may still be working on it. */
+  waitMs: z.number(),
+});
+export type Doubt = z.infer<typeof Doubt>;
 
-/** What of one incident has reached Slack. */
+const Entry = z.object({
+  key: z.string(),
+  channel: z.string().nullable(),
+  ts: z.string().nullable(),
+  digest: z.string().nullable(),
+  doubt: Doubt.nullish(),
+});
+export type Entry = z.infer<typeof Entry>;
+
+/** One call to Slack, which carries the posts with these keys. */
+export interface Attempt {
+  keys: string[];
+  marker: string;
+  channel: string;
+  threadTs?: string;
+  digest: string;
+}
+
+/** What of one incident has reached Slack. A post is noted before it is sent, and is in doubt until confirmed. */
 export interface SlackLedger {
+  /** Every event up to this one is delivered. */
   cursor(): Promise<number>;
   advance(seq: number): Promise<void>;
-  find(keys: string[]): Promise<Map<string, Sent>>;
-  save(sent: Sent): Promise<void>;
+  find(keys: string[]): Promise<Map<string, Entry>>;
+  /** Throws if another worker has noted any of the keys. */
+  attempt(attempt: Attempt, doubtMs: number): Promise<void>;
+  confirm(marker: string, where: { channel: string; ts: string | null }): Promise<void>;
+  /** It did not arrive, and may be sent again. */
+  withdraw(marker: string): Promise<void>;
+  shortenDoubt(marker: string, doubtMs: number): Promise<void>;
+  /** Records the state of a step, or the digest of a message's latest edit. */
+  note(key: string, digest: string | null): Promise<void>;
 }
+
+const IN_DOUBT = "incident_id = $1 AND marker = $2 AND doubt_until IS NOT NULL";
+const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
 
 export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   async cursor() {
@@ -27,15 +62,41 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   },
 
   async find(keys) {
-    const text = "SELECT key, ts, digest FROM slack_messages WHERE incident_id = $1 AND key = ANY($2)";
-    return new Map((await select(sql, Sent, text, [incidentId, keys])).map((sent) => [sent.key, sent]));
+    const text = `
+      SELECT key, channel, ts, digest, CASE WHEN doubt_until IS NOT NULL THEN jsonb_build_object(
+        'marker', marker, 'channel', channel, 'threadTs', thread_ts,
+        'waitMs', ceil(extract(epoch FROM doubt_until - now()) * 1000)) END AS doubt
+      FROM slack_messages WHERE incident_id = $1 AND key = ANY($2)`;
+    return new Map((await select(sql, Entry, text, [incidentId, keys])).map((entry) => [entry.key, entry]));
   },
 
-  async save({ key, ts, digest }) {
+  async attempt({ keys, marker, channel, threadTs, digest }, doubtMs) {
     await sql.query(
-      `INSERT INTO slack_messages (incident_id, key, ts, digest) VALUES ($1, $2, $3, $4)
-       ON CONFLICT (incident_id, key) DO UPDATE SET ts = $3, digest = $4`,
-      [incidentId, key, ts, digest],
+      `INSERT INTO slack_messages (incident_id, key, marker, channel, thread_ts, digest, doubt_until)
+       SELECT $1, unnest($2::text[]), $3, $4, $5, $6, ${inMs("$7")}`,
+      [incidentId, keys, marker, channel, threadTs ?? null, digest, doubtMs],
+    );
+  },
+
+  async confirm(marker, { channel, ts }) {
+    const text = `UPDATE slack_messages SET doubt_until = NULL, channel = $3, ts = $4 WHERE ${IN_DOUBT}`;
+    await sql.query(text, [incidentId, marker, channel, ts]);
+  },
+
+  async withdraw(marker) {
+    await sql.query(`DELETE FROM slack_messages WHERE ${IN_DOUBT}`, [incidentId, marker]);
+  },
+
+  async shortenDoubt(marker, doubtMs) {
+    const text = `UPDATE slack_messages SET doubt_until = ${inMs("$3")} WHERE ${IN_DOUBT}`;
+    await sql.query(text, [incidentId, marker, doubtMs]);
+  },
+
+  async note(key, digest) {
+    await sql.query(
+      `INSERT INTO slack_messages (incident_id, key, digest) VALUES ($1, $2, $3)
+       ON CONFLICT (incident_id, key) DO UPDATE SET digest = $3`,
+      [incidentId, key, digest],
     );
   },
 });

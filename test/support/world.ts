@@ -138,6 +138,7 @@ export async function startWorld({
     recovery: { settleMinutes: 0, pollSeconds: 0.1 },
     // Tests open incidents far faster than any outage does.
     alerts: { storm: { threshold: 10_000 } },
+    delivery: { paced: false },
     ...given(config),
   });
   world.variables = {

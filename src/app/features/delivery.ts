@@ -1,7 +1,16 @@
 import { DELIVER } from "../../incident/work.ts";
+import { recordReply } from "../../slack/controls/replies.ts";
+import { CATCH_UP, catchUpJob } from "../../slack/delivery/catch-up.ts";
 import { deliveryJob } from "../../slack/delivery/deliver.ts";
 import type { Feature, Services } from "../services.ts";
 
-export const delivery = ({ slack, db, incidents, artifacts, team, log }: Services): Feature => ({
-  jobs: { [DELIVER.kind]: deliveryJob({ slack, sql: db, incidents, artifacts, team, log }) },
-});
+export function delivery(services: Services): Feature {
+  const { pacedSlack: slack, db: sql, incidents, artifacts, team, config, log } = services;
+  const replies = { ...services, sql, batchSeconds: config.diagnosis.replyBatchSeconds };
+  return {
+    jobs: {
+      [DELIVER.kind]: deliveryJob({ slack, sql, incidents, artifacts, team, announcements: undefined, log }),
+      [CATCH_UP.kind]: catchUpJob({ slack, sql, incidents, hear: (message) => recordReply(replies, message) }),
+    },
+  };
+}

@@ -1,7 +1,11 @@
 import { z } from "zod";
+import { MINUTE, SYSTEM } from "../../incident/basics.ts";
+import { accept } from "../../incident/decision.ts";
+import type { IncidentLog } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { SlackLedger } from "../../store/slack-ledger.ts";
 import { refusalOf, type Slack } from "../client.ts";
+import { lastingRefusal } from "./refusals.ts";
 
 const Channel = z.object({ id: z.string(), name: z.string() });
 type Channel = z.infer<typeof Channel>;
@@ -28,14 +32,14 @@ async function findOwn({ client, botUserId }: Slack, name: string, incident: Inc
 }
 
 /** Creates the incident's channel, or finds the one that an attempt whose reply was lost has created. */
-export async function createChannel(slack: Slack, ledger: SlackLedger, incident: Incident): Promise<Channel> {
+async function createChannel(slack: Slack, ledger: SlackLedger, incident: Incident): Promise<Channel> {
   for (let attempt = 1; ; attempt++) {
     // No incident id holds an underscore, so a second try never takes another incident's name.
     const name = attempt === 1 ? incident.id : `${incident.id}_${attempt}`;
     const key = `channel-${attempt}`;
     const earlier = (await ledger.find([key])).get(key);
     if (earlier?.digest === "taken") continue;
-    await ledger.save({ key, ts: null, digest: null });
+    if (!earlier) await ledger.note(key, null);
     try {
       return Channel.parse((await slack.client.conversations.create({ name, is_private: incident.private })).channel);
     } catch (error) {
@@ -43,6 +47,37 @@ export async function createChannel(slack: Slack, ledger: SlackLedger, incident:
     }
     const own = earlier && (await findOwn(slack, name, incident));
     if (own) return own;
-    await ledger.save({ key, ts: null, digest: "taken" });
+    await ledger.note(key, "taken");
+  }
+}
+
+/** The incident's channel, or why it has none. */
+export type Home = { channel: string; refusal?: undefined } | { channel?: undefined; refusal: string };
+
+const REFUSED = "channel-refused";
+
+/** A refused creation is tried again with a later event, at most once a minute. */
+export async function ensureChannel(
+  { slack, incidents }: { slack: Slack; incidents: IncidentLog },
+  ledger: SlackLedger,
+  incident: Incident,
+): Promise<Home> {
+  if (incident.channel) return { channel: incident.channel.id };
+  const [earlier, refusedAt] = (await ledger.find([REFUSED])).get(REFUSED)?.digest?.split(" ") ?? [];
+  if (earlier && Date.now() - Number(refusedAt) < MINUTE) return { refusal: earlier };
+
+  try {
+    const { id: channelId, name: channelName } = await createChannel(slack, ledger, incident);
+    const outcome = await incidents.decide(incident.id, SYSTEM, ({ channel }) =>
+      accept(channel ? [] : [{ type: "channel_opened", channelId, channelName }]),
+    );
+    return { channel: (outcome.ok && outcome.incident.channel?.id) || channelId };
+  } catch (error) {
+    const refusal = lastingRefusal(error);
+    if (!refusal) throw error;
+    await ledger.note(REFUSED, `${refusal} ${Date.now()}`);
+    const text = `Slack refused to create a channel for this incident (${refusal}).`;
+    if (!earlier) await incidents.decide(incident.id, SYSTEM, () => accept([{ type: "notice", text }]));
+    return { refusal };
   }
 }

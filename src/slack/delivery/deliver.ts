@@ -1,75 +1,126 @@
-import { WebAPIRateLimitedError } from "@slack/web-api";
-import type { Team } from "../../../blocks/post.ts";
-import { liveCards, pinnedCard, postsFor } from "../../../blocks/timeline.ts";
-import { SYSTEM } from "../../incident/basics.ts";
-import { accept } from "../../incident/decision.ts";
+import { DETOUR } from "../../../blocks/detour.ts";
+import type { Post, Team } from "../../../blocks/post.ts";
+import { liveCards, pinnedCard } from "../../../blocks/timeline.ts";
 import type { Artifacts, IncidentLog } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { Job, JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";
-import { type SlackLedger, slackLedger } from "../../store/slack-ledger.ts";
-import { refusalOf, type Slack } from "../client.ts";
-import { createChannel } from "./channel.ts";
-import { createPoster } from "./poster.ts";
+import { slackLedger } from "../../store/slack-ledger.ts";
+import { backlogOf } from "./backlog.ts";
+import { ensureChannel } from "./channel.ts";
+import { keyOf, nextBundle } from "./merge.ts";
+import type { PacedSlack } from "./paced.ts";
+import { openPoster } from "./poster.ts";
+import { channelRefusal, unlessRefused } from "./refusals.ts";
+import { alone, createRoute, detourCard } from "./route.ts";
+
+// Then the log is read again, so that a backlog holds up neither an approval card nor an edit.
+const CALLS_IN_A_PASS = 5;
+// While a channel is at its limit, chatter gathers for this long between passes.
+const GATHER_MS = 1000;
+const TRIES_OF_AN_UPLOAD = 7;
 
 export interface DeliveryParts {
-  slack: Slack;
+  slack: PacedSlack;
   sql: Sql;
   incidents: IncidentLog;
   artifacts: Artifacts;
   team: Team;
+  /** The announcements channel, if there is one. */
+  announcements: string | undefined;
   log: Logger;
 }
 
-/** Brings an incident's channel level with its log: the channel, the pinned card, each event in order, the edits. */
-export function deliveryJob({ slack, sql, incidents, artifacts, team, log }: DeliveryParts): JobHandler {
-  /** What Slack will never take must not block what comes after it. */
-  const unlessRefused = (call: Promise<unknown>): Promise<unknown> =>
-    call.catch((error: unknown) => {
-      const refusal = refusalOf(error);
-      if (!refusal) throw error;
-      if (!refusal.startsWith("already_")) log.warn({ refusal }, "Slack refused a delivery");
-    });
+const keysAround = (post: Post): string[] =>
+  post.kind !== "reaction" && post.threadOf ? [post.key, post.threadOf] : [keyOf(post)];
 
-  async function ensureChannel(incident: Incident, ledger: SlackLedger): Promise<string> {
-    if (incident.channel) return incident.channel.id;
-    const { id: channelId, name: channelName } = await createChannel(slack, ledger, incident);
-    await incidents.decide(incident.id, SYSTEM, ({ channel }) =>
-      accept(channel ? [] : [{ type: "channel_opened", channelId, channelName }]),
-    );
-    return channelId;
-  }
+/** Resolves with how long the step must wait for one of Slack's limits, if it must. */
+const waitOf = (step: Promise<unknown>): Promise<number | undefined> =>
+  step.then(
+    () => undefined,
+    (error: unknown) => (error instanceof RetryLater ? error.delayMs : Promise.reject(error)),
+  );
+
+/** Brings an incident's channel level with its log: the channel, its card, approvals, each event in order, the edits. */
+export function deliveryJob(parts: DeliveryParts): JobHandler {
+  const { slack, sql, incidents, artifacts, team, announcements, log } = parts;
 
   async function invite(channel: string, { lead, service, private: isPrivate }: Incident): Promise<void> {
     const users = new Set([...(lead ? [lead.id] : []), ...(isPrivate ? [] : team.approversFor(service))]);
     if (users.size > 0) await slack.client.conversations.invite({ channel, users: [...users].join(","), force: true });
   }
 
-  async function deliver({ incidentId, signal }: Job): Promise<void> {
+  return async ({ incidentId, failures, signal }: Job): Promise<Date | undefined> => {
     const ledger = slackLedger(sql, incidentId);
-    const incident = await incidents.load(incidentId);
-    const channel = await ensureChannel(incident, ledger);
-    const poster = createPoster({ slack, ledger, channel, readArtifact: (path) => artifacts.read(incidentId, path) });
+    const [incident, cursor] = await Promise.all([incidents.load(incidentId), ledger.cursor()]);
+    const [home, events] = await Promise.all([
+      ensureChannel(parts, ledger, incident),
+      incidents.events(incidentId, cursor),
+    ]);
+    const { posts, through, urgent } = backlogOf(incident, events, cursor, team);
+    const card = pinnedCard(incident);
+    const cards = [...liveCards(incident, team), detourCard(incident)];
+    const liveKeys = new Set(cards.map(({ key }) => key));
+    const inHand = [...urgent, ...posts.map(({ post }) => post)];
 
-    const cursor = await ledger.cursor();
-    if (cursor === 0) {
-      const timestamp = await poster.sendMessage(pinnedCard(incident));
-      await unlessRefused(slack.client.pins.add({ channel, timestamp }));
-      await unlessRefused(invite(channel, incident));
+    const readArtifact = (path: string): Promise<string | undefined> => artifacts.read(incidentId, path);
+    const poster = await openPoster(
+      { slack, ledger, incidentId, readArtifact, lastTry: failures >= TRIES_OF_AN_UPLOAD, log },
+      [DETOUR, "pin", "invite", ...liveKeys, ...inHand.flatMap(keysAround)],
+    );
+    const { known } = poster;
+    const send = createRoute({ incident, home, announcements, poster, log });
+    const isUnsent = (post: Post): boolean => !known.has(keyOf(post));
+
+    async function once(step: string, call: () => Promise<unknown>): Promise<void> {
+      if (known.has(step)) return;
+      const refusal = await unlessRefused(call());
+      if (refusal && !refusal.startsWith("already_")) log.warn({ incidentId, step, refusal }, "Slack refused a step");
+      await ledger.note(step, null);
     }
-    const events = await incidents.events(incidentId, cursor);
-    for (const event of events.filter(({ seq }) => seq <= incident.version)) {
+
+    async function sendCard(channel: string): Promise<void> {
+      if (!isUnsent(card)) return;
+      // A detour has a card of its own.
+      await poster
+        .send(alone(card), { channel })
+        .catch((error: unknown) => channelRefusal(error) ?? Promise.reject(error));
+    }
+
+    /** With nowhere to post, the backlog stays, and the next event tries again. */
+    async function sendBacklog(): Promise<void> {
+      const surroundings = { isLive: (key: string) => liveKeys.has(key), tsOf: (key: string) => known.get(key)?.ts };
+      for (let calls = 0; ; calls++) {
+        signal.throwIfAborted();
+        const [first, ...rest] = inHand.filter(isUnsent);
+        if (!first && through === incident.version) return;
+        if (!first || calls === CALLS_IN_A_PASS) throw new RetryLater(0);
+        if (!(await send(nextBundle([first, ...rest], surroundings)))) return;
+      }
+    }
+
+    // Each step has its own limit in Slack, so one that must wait does not hold up the others.
+    const waits: (number | undefined)[] = [];
+    const { channel } = home;
+    let postWait = channel ? await waitOf(sendCard(channel)) : undefined;
+    const timestamp = known.get(card.key)?.ts;
+    if (channel && timestamp) {
+      const pin = once("pin", () => slack.client.pins.add({ channel, timestamp }));
+      waits.push(...(await Promise.all([waitOf(pin), waitOf(once("invite", () => invite(channel, incident)))])));
+    }
+    postWait ??= await waitOf(sendBacklog());
+    const delivered = (posts.find(({ post }) => isUnsent(post))?.seq ?? through + 1) - 1;
+    if (delivered > cursor) await ledger.advance(delivered);
+    for (const live of cards) {
       signal.throwIfAborted();
-      for (const post of postsFor(event, incident, team)) await unlessRefused(poster.send(post));
-      await ledger.advance(event.seq);
+      waits.push(await waitOf(poster.refresh(live)));
     }
-    await unlessRefused(poster.refresh(liveCards(incident, team)));
-  }
 
-  return (job) =>
-    deliver(job).catch((error: unknown) => {
-      throw error instanceof WebAPIRateLimitedError ? new RetryLater(error.retryAfter * 1000) : error;
-    });
+    // New events end a wait that is returned, and not one that is thrown.
+    if (postWait && postWait < 6 * GATHER_MS) throw new RetryLater(Math.min(postWait, GATHER_MS));
+    const soonest = Math.min(...[postWait, ...waits].filter((wait) => wait !== undefined));
+    return Number.isFinite(soonest) ? new Date(soonest && Date.now() + soonest) : undefined;
+  };
 }

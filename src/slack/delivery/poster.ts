@@ -1,105 +1,170 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { Message } from "../../../blocks/kit.ts";
-import type { FilePost, MessagePost, Post } from "../../../blocks/post.ts";
-import type { SlackLedger } from "../../store/slack-ledger.ts";
-import { refusalOf, type Slack } from "../client.ts";
+import { type Message, say } from "../../../blocks/kit.ts";
+import type { FilePost, MessagePost } from "../../../blocks/post.ts";
+import type { Logger } from "../../observability/logger.ts";
+import { RetryLater } from "../../queue/retry-later.ts";
+import type { Attempt, Entry, SlackLedger } from "../../store/slack-ledger.ts";
+import { CALL_TIMEOUT_MS, refusalOf } from "../client.ts";
+import { metadataOf, settledEntries } from "./doubts.ts";
+import type { Bundle } from "./merge.ts";
+import type { PacedSlack } from "./paced.ts";
+import { channelRefusal, lastingRefusal, unlessRefused } from "./refusals.ts";
 
-const History = z.object({
-  messages: z.array(
-    z.object({
-      ts: z.string(),
-      user: z.string().optional(),
-      metadata: z.object({ event_payload: z.record(z.string(), z.unknown()) }).optional(),
-    }),
-  ),
-});
+// Slack may carry a call out after Sitrep has stopped waiting for it, or has died.
+const DOUBT_MS = 2 * CALL_TIMEOUT_MS;
+const DOUBT_AFTER_AN_ERROR_MS = 1000;
+// A process that stood still this long may have lost the incident to another worker.
+const STALL_MS = 5000;
+const MERGED = "merged";
 
 const digestOf = (content: Message): string => createHash("sha256").update(JSON.stringify(content)).digest("base64url");
 
-export interface PosterParts {
-  slack: Slack;
-  ledger: SlackLedger;
+const Posted = z.object({ channel: z.string().optional(), ts: z.string().optional() });
+const UploadSlot = z.object({ file_id: z.string(), upload_url: z.url() });
+
+async function upload(url: string, body: Buffer): Promise<void> {
+  const response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(3 * CALL_TIMEOUT_MS) });
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`Slack answered an upload with ${response.status}`);
+}
+
+export interface Place {
   channel: string;
-  readArtifact(path: string): Promise<string | undefined>;
+  threadTs?: string;
 }
 
-/** Sends each post to one channel once, however often it is asked. */
+export interface PosterParts {
+  slack: PacedSlack;
+  ledger: SlackLedger;
+  incidentId: string;
+  readArtifact?(path: string): Promise<string | undefined>;
+  /** Passes over a file that cannot be uploaded, since Slack's file host alone may be out of reach. */
+  lastTry?: boolean;
+  log: Logger;
+}
+
+/** Sends each post once, whatever becomes of Slack's replies. */
 export interface Poster {
-  send(post: Post): Promise<void>;
-  /** Returns the message's ts. */
-  sendMessage(post: MessagePost): Promise<string>;
-  /** Edits those already sent whose content has changed. */
-  refresh(cards: MessagePost[]): Promise<void>;
+  /** What has become of each post in hand. */
+  known: ReadonlyMap<string, Entry>;
+  /** Throws when the channel is refused. A post that is refused for its own sake is noted and passed over. */
+  send(bundle: Bundle, place: Place): Promise<void>;
+  /** Edits a message, if it is sent and its content has changed. */
+  refresh(card: MessagePost): Promise<void>;
 }
 
-export function createPoster({ slack: { client, botUserId }, ledger, channel, readArtifact }: PosterParts): Poster {
-  async function findUnconfirmed(key: string, threadTs: string | undefined): Promise<string | undefined> {
-    const query = { channel, include_all_metadata: true, limit: 200 };
-    const { messages } = History.parse(
-      await (threadTs ? client.conversations.replies({ ...query, ts: threadTs }) : client.conversations.history(query)),
-    );
-    return messages.find(({ user, metadata }) => user === botUserId && metadata?.event_payload.key === key)?.ts;
+/**
+ * A poster for the posts with these keys. It first finds out which of those whose reply was lost have arrived, and
+ * throws `RetryLater` while it is too soon to say.
+ */
+export async function openPoster(parts: PosterParts, keysInHand: string[]): Promise<Poster> {
+  const { slack, ledger, incidentId, readArtifact, lastTry, log } = parts;
+  const { client } = slack;
+  const known = await settledEntries(parts, keysInHand);
+
+  async function callOnce(attempt: Attempt, method: string, args: Record<string, unknown>): Promise<void> {
+    const { keys, marker, digest } = attempt;
+    const call = await slack.reserve(method, args);
+    const began = performance.now();
+    await ledger.attempt(attempt, DOUBT_MS);
+    if (performance.now() - began > STALL_MS) throw new RetryLater(0);
+
+    const reply = await call().catch(async (error: unknown) => {
+      if (error instanceof RetryLater || refusalOf(error)) await ledger.withdraw(marker);
+      // A file shows in the history some time after its call returns, so it keeps the full doubt.
+      else if (method === "chat.postMessage" && performance.now() - began < STALL_MS) {
+        await ledger.shortenDoubt(marker, DOUBT_AFTER_AN_ERROR_MS);
+      }
+      throw error;
+    });
+    const { channel = attempt.channel, ts = null } = Posted.parse(reply);
+    await ledger.confirm(marker, { channel, ts });
+    for (const key of keys) known.set(key, { key, channel, ts, digest });
   }
 
-  async function sendMessage({ key, message, threadOf }: MessagePost): Promise<string> {
-    const known = await ledger.find(threadOf ? [key, threadOf] : [key]);
-    const earlier = known.get(key);
-    if (earlier?.ts) return earlier.ts;
-    const threadTs = known.get(threadOf ?? "")?.ts ?? undefined;
+  async function sendMessage(keys: string[], { key, message }: MessagePost, place: Place): Promise<void> {
+    const attempt = { ...place, keys, marker: key, digest: keys.length > 1 ? MERGED : digestOf(message) };
+    const post = (content: Message): Promise<void> =>
+      callOnce(attempt, "chat.postMessage", {
+        ...content,
+        channel: place.channel,
+        thread_ts: place.threadTs,
+        unfurl_links: false,
+        unfurl_media: false,
+        metadata: metadataOf(incidentId, key),
+      });
+    await post(message).catch((error: unknown) => {
+      const refusal = refusalOf(error);
+      if (!refusal || !/blocks|too_long/.test(refusal)) throw error;
+      log.warn({ incidentId, key, refusal }, "Slack refused a message's layout, so only its summary is sent");
+      return post(say({ mrkdwn: `${message.text}\n_Slack refused the rest. It is in the incident's record._` }));
+    });
+  }
 
-    const arrived = earlier && (await findUnconfirmed(key, threadTs));
-    if (arrived) {
-      await ledger.save({ ...earlier, ts: arrived });
-      return arrived;
+  async function sendFile({ key, name, title, path, encoding }: FilePost, place: Place): Promise<void> {
+    // Slack refuses an empty file.
+    const content = Buffer.from((await readArtifact?.(path)) || "\n", encoding);
+    const slot = UploadSlot.parse(await client.files.getUploadURLExternal({ filename: name, length: content.length }));
+    try {
+      await upload(slot.upload_url, content);
+    } catch (err) {
+      if (!lastTry) throw err;
+      log.error({ err, incidentId, key }, "Gave up on uploading a file");
+      return passOver([key]);
     }
-    const digest = digestOf(message);
-    await ledger.save({ key, ts: null, digest });
-    const response = await client.chat.postMessage({
-      channel,
-      ...message,
-      thread_ts: threadTs,
-      unfurl_links: false,
-      unfurl_media: false,
-      metadata: { event_type: "sitrep_post", event_payload: { key } },
+    // Only this last step shows anything, so only it must not be repeated.
+    await callOnce({ ...place, keys: [key], marker: slot.file_id, digest: "file" }, "files.completeUploadExternal", {
+      files: [{ id: slot.file_id, title }],
+      channel_id: place.channel,
+      thread_ts: place.threadTs,
     });
-    const ts = z.string().parse(response.ts);
-    await ledger.save({ key, ts, digest });
-    return ts;
   }
 
-  async function sendFile({ key, name, title, path }: FilePost): Promise<void> {
-    if ((await ledger.find([key])).has(key)) return;
-    await client.filesUploadV2({
-      channel_id: channel,
-      filename: name,
-      title,
-      content: (await readArtifact(path)) ?? "",
-    });
-    await ledger.save({ key, ts: null, digest: "uploaded" });
+  async function passOver(keys: string[]): Promise<void> {
+    for (const key of keys) {
+      await ledger.note(key, null);
+      known.set(key, { key, channel: null, ts: null, digest: null });
+    }
   }
 
   return {
-    sendMessage,
+    known,
 
-    async send(post) {
-      if (post.kind === "message") await sendMessage(post);
-      else if (post.kind === "file") await sendFile(post);
-      else await client.reactions.add({ channel, timestamp: post.messageTs, name: post.emoji });
+    async send({ keys, post }, place) {
+      try {
+        if (post.kind === "message") return await sendMessage(keys, post, place);
+        if (post.kind === "file") return await sendFile(post, place);
+        await unlessRefused(
+          client.reactions.add({ channel: place.channel, timestamp: post.messageTs, name: post.emoji }),
+        );
+      } catch (error) {
+        const refusal = lastingRefusal(error);
+        // The line that follows a reaction says the same, and must not wait long for it.
+        const dispensable = post.kind === "reaction" && error instanceof RetryLater && error.delayMs > STALL_MS;
+        if (!dispensable && (!refusal || channelRefusal(error))) throw error;
+        if (refusal) log.warn({ incidentId, keys, refusal }, "Slack refused a post");
+      }
+      await passOver(keys);
     },
 
-    async refresh(cards) {
-      const known = await ledger.find(cards.map(({ key }) => key));
-      for (const { key, message } of cards) {
-        const sent = known.get(key);
-        const digest = digestOf(message);
-        if (!sent?.ts || sent.digest === digest) continue;
-        await client.chat.update({ channel, ts: sent.ts, ...message }).catch((error: unknown) => {
-          // Someone deleted it. That must not keep the other cards from changing.
-          if (refusalOf(error) !== "message_not_found") throw error;
-        });
-        await ledger.save({ ...sent, digest });
-      }
+    async refresh({ key, message }) {
+      const { channel, ts, digest: shown } = known.get(key) ?? {};
+      const digest = digestOf(message);
+      if (!channel || !ts || shown === digest || shown === MERGED) return;
+      const call = await slack.reserve("chat.update", { channel, ts, ...message });
+      // Forgotten first: after a lost reply, nobody knows which version Slack shows.
+      await ledger.note(key, null);
+      const refusal = await unlessRefused(call());
+      if (refusal) log.warn({ incidentId, key, refusal }, "Slack refused an edit");
+      await ledger.note(key, digest);
     },
   };
+}
+
+/** Posts a message once, and edits it from then on. Returns its ts, or nothing if Slack refused its content. */
+export async function keepMessage(parts: PosterParts, post: MessagePost, place: Place): Promise<string | undefined> {
+  const poster = await openPoster(parts, [post.key]);
+  await (poster.known.has(post.key) ? poster.refresh(post) : poster.send({ keys: [post.key], post }, place));
+  return poster.known.get(post.key)?.ts ?? undefined;
 }

@@ -1,0 +1,47 @@
+import type { IncidentLog } from "../../incident/ports.ts";
+import type { JobHandler, JobKind } from "../../incident/work.ts";
+import type { Sql } from "../../store/database.ts";
+import { slackLedger } from "../../store/slack-ledger.ts";
+import type { Slack } from "../client.ts";
+import { history, type Posted } from "./history.ts";
+import { unlessRefused } from "./refusals.ts";
+
+export const CATCH_UP: JobKind = { kind: "catch-up", lane: "delivery" };
+
+export interface CatchUpParts {
+  slack: Slack;
+  sql: Sql;
+  incidents: IncidentLog;
+  /** Takes a message as Slack's event would have brought it. It must ignore one that it has seen. */
+  hear(message: object): Promise<void>;
+}
+
+/** Reads an incident's channel for what people wrote while Sitrep was not listening. */
+export function catchUpJob({ slack, sql, incidents, hear }: CatchUpParts): JobHandler {
+  async function read(incidentId: string, channel: string, signal: AbortSignal): Promise<void> {
+    const ledger = slackLedger(sql, incidentId);
+    const messages: Posted[] = [];
+    for await (const message of history(slack, { channel })) messages.unshift(message);
+    const keyOf = ({ ts }: Posted): string => `thread-${ts}`;
+    const readUpTo = await ledger.find(messages.filter(({ latest_reply }) => latest_reply).map(keyOf));
+
+    for (const message of messages) {
+      signal.throwIfAborted();
+      const oldest = readUpTo.get(keyOf(message))?.digest ?? undefined;
+      // A thread's first message has a `thread_ts` in the history, and had none in its event.
+      const thread_ts = message.latest_reply ? undefined : message.thread_ts;
+      if (message.user !== slack.botUserId) await hear({ ...message, thread_ts, channel });
+      if (!message.latest_reply || message.latest_reply === oldest) continue;
+      for await (const reply of history(slack, { channel, threadTs: message.ts, oldest })) {
+        if (reply.ts !== message.ts && reply.user !== slack.botUserId) await hear({ ...reply, channel });
+      }
+      // Noted by thread, so that a run stopped by Slack's limits goes on from here.
+      await ledger.note(keyOf(message), message.latest_reply);
+    }
+  }
+
+  return async ({ incidentId, signal }) => {
+    const { channel } = await incidents.load(incidentId);
+    if (channel) await unlessRefused(read(incidentId, channel.id, signal));
+  };
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { Slack } from "../client.ts";
+
+const Posted = z.looseObject({
+  ts: z.string(),
+  user: z.string().optional(),
+  latest_reply: z.string().optional(),
+  files: z.array(z.looseObject({ id: z.string() })).optional(),
+  metadata: z.object({ event_payload: z.record(z.string(), z.unknown()).optional() }).optional(),
+});
+export type Posted = z.infer<typeof Posted>;
+
+const Page = z.object({
+  messages: z.array(Posted),
+  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+});
+
+export interface Stretch {
+  channel: string;
+  /** Reads this thread, not the channel. */
+  threadTs?: string | null;
+  oldest?: string;
+}
+
+/** Reads a page at a time, so a caller that stops early makes no further call. */
+export async function* history({ client }: Slack, { channel, threadTs, oldest }: Stretch): AsyncGenerator<Posted> {
+  let cursor: string | undefined;
+  do {
+    const query = { channel, oldest, cursor, include_all_metadata: true, limit: 999 };
+    const page = Page.parse(
+      await (threadTs ? client.conversations.replies({ ...query, ts: threadTs }) : client.conversations.history(query)),
+    );
+    yield* page.messages;
+    cursor = page.response_metadata?.next_cursor;
+  } while (cursor);
+}

@@ -1,0 +1,87 @@
+import { type WebAPICallResult, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api";
+import { RetryLater } from "../../queue/retry-later.ts";
+import type { Limit, Pace } from "../../store/slack-pace.ts";
+import { refusalOf, type Slack } from "../client.ts";
+
+const TIER = { 2: 20, 3: 50, 4: 100 };
+
+/** Calls a minute, for the whole workspace. A method that is not listed is taken to be in tier 3. */
+const PER_MINUTE: Record<string, number> = {
+  "bookmarks.add": TIER[2],
+  "conversations.archive": TIER[2],
+  "conversations.create": TIER[2],
+  "conversations.list": TIER[2],
+  "conversations.setTopic": TIER[2],
+  "pins.add": TIER[2],
+  "usergroups.users.list": TIER[2],
+  "chat.postEphemeral": TIER[4],
+  "conversations.members": TIER[4],
+  "files.completeUploadExternal": TIER[4],
+  "files.getUploadURLExternal": TIER[4],
+  "users.info": TIER[4],
+  "views.publish": TIER[4],
+  "chat.getPermalink": 300,
+  "chat.postMessage": 300,
+};
+
+// Slack counts a call when it arrives, a little after it is counted here.
+const MARGIN_MS = 250;
+const MESSAGES_IN_A_CHANNEL = { calls: 5, ms: 5000 + MARGIN_MS };
+// All channels share one limit on edits, which a card that changes with every alert must not use up.
+const EDITS_OF_A_MESSAGE = { calls: 2, ms: 6000 };
+
+function limitsOn(method: string, { channel, ts }: Record<string, unknown>): Limit[] {
+  const limits = [{ bucket: method, calls: PER_MINUTE[method] ?? TIER[3], ms: 60_000 + MARGIN_MS }];
+  if (method === "chat.postMessage") limits.push({ bucket: `post ${channel}`, ...MESSAGES_IN_A_CHANNEL });
+  if (method === "chat.update") limits.push({ bucket: `edit ${channel} ${ts}`, ...EDITS_OF_A_MESSAGE });
+  return limits;
+}
+
+function retryAfterMs(error: unknown): number | undefined {
+  if (error instanceof WebAPIRateLimitedError) return error.retryAfter * 1000;
+  if (error instanceof WebAPIPlatformError && /^rate_?limited$/.test(error.data.error)) {
+    return (error.data.response_metadata?.retryAfter ?? 1) * 1000;
+  }
+  return undefined;
+}
+
+/** Slack for jobs. A call over a limit is not made, or was not carried out, and throws `RetryLater`. */
+export interface PacedSlack extends Slack {
+  /** Takes a turn now for a call that is made later, so that a caller can write its notes in between. */
+  reserve(method: string, args: Record<string, unknown>): Promise<() => Promise<WebAPICallResult>>;
+}
+
+export interface PacingParts {
+  pace: Pace;
+  paced: boolean;
+  onCall(method: string, outcome: "ok" | "rate_limited" | "refused" | "failed"): void;
+}
+
+export function paceSlack(slack: Slack, { pace, paced, onCall }: PacingParts): PacedSlack {
+  async function call(method: string, args: Record<string, unknown>): Promise<WebAPICallResult> {
+    try {
+      const result = await slack.client.apiCall(method, args);
+      onCall(method, "ok");
+      return result;
+    } catch (error) {
+      const holdMs = retryAfterMs(error);
+      onCall(method, holdMs !== undefined ? "rate_limited" : refusalOf(error) ? "refused" : "failed");
+      if (holdMs === undefined) throw error;
+      await pace.hold(method, holdMs);
+      throw new RetryLater(holdMs);
+    }
+  }
+
+  const reserve: PacedSlack["reserve"] = async (method, args) => {
+    const waitMs = await pace.admit(paced ? limitsOn(method, args) : [{ bucket: method }]);
+    if (waitMs > 0) throw new RetryLater(waitMs);
+    return () => call(method, args);
+  };
+
+  class PacedClient extends WebClient {
+    override async apiCall(method: string, args: Record<string, unknown> = {}): Promise<WebAPICallResult> {
+      return (await reserve(method, args))();
+    }
+  }
+  return { ...slack, client: new PacedClient(slack.client.token, slack.options), reserve };
+}
