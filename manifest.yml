@@ -19,6 +19,7 @@ features:
 oauth_config:
   scopes:
     bot:
+      - app_mentions:read
       - channels:history
       - channels:manage
       - channels:read
@@ -35,6 +36,7 @@ oauth_config:
 settings:
   event_subscriptions:
     bot_events:
+      - app_mention
       - message.channels
       - message.groups
   interactivity:

@@ -1,58 +1,149 @@
-import type { DiagnosisResult, Evidence, Hypothesis, NextAction } from "../src/incident/diagnosis/result.ts";
-import { type Block, context, type Message, message, section } from "./kit.ts";
-import { fit, join, type Mrkdwn, md } from "./mrkdwn.ts";
-import { type MessagePost, type Presenters, post } from "./post.ts";
+import {
+  type Confidence,
+  causesIn,
+  DEGRADED,
+  type DiagnosisResult,
+  type Evidence,
+  type Hypothesis,
+  type NextAction,
+} from "../src/incident/diagnosis/result.ts";
+import { rulingOn } from "../src/incident/diagnosis/state.ts";
+import type { EventOf } from "../src/incident/events.ts";
+import type { Incident } from "../src/incident/state.ts";
+import { count } from "../src/incident/text.ts";
+import { evidenceBlocks, quote } from "./evidence.ts";
+import { type ButtonSpec, buttons, context, type Maybe, message, present, section } from "./kit.ts";
+import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
+import { line, type MessagePost, type Presenters, post } from "./post.ts";
 
-const SHOWN = { hypotheses: 3, evidence: 2 };
+export const CONFIRM = "confirm_hypothesis";
+export const RULE_OUT = "rule_out_hypothesis";
+export const INVESTIGATE_AGAIN = "investigate_again";
 
-const quote = ({ snippet, source }: Evidence): Mrkdwn => md`“${snippet}” (${source})`;
+type Answer = EventOf<"diagnosis_completed">;
 
-function side(label: string, evidence: Evidence[], limit: number): Mrkdwn {
-  if (evidence.length === 0) return md`*${label}:* none found`;
-  const more = evidence.length > limit && md`…and ${String(evidence.length - limit)} more in the thread`;
-  return join([...evidence.slice(0, limit).map((item) => md`*${label}:* ${quote(item)}`), more]);
+const SHOWN = { sources: 2, corrections: 2, threadHypotheses: 4, threadEvidence: 6 };
+const MARKS: Record<Confidence, string> = { high: "●●●", medium: "●●○", low: "●○○" };
+
+export const cardKey = ({ seq }: Answer): string => `diagnosis-${seq}`;
+
+/** The first quote from each source: it is their agreement that earns confidence. */
+const strongest = ({ supportingEvidence }: Hypothesis): Evidence[] =>
+  supportingEvidence
+    .filter(({ source }, index, all) => all.findIndex((other) => other.source === source) === index)
+    .slice(0, SHOWN.sources);
+
+function against({ contradictingEvidence: [first], disproofAttempt }: Hypothesis): Mrkdwn {
+  if (first) return md`*Against:* ${quote(first)}`;
+  return disproofAttempt ? md`*Against:* none found` : md`*Against:* not looked for`;
 }
 
-const hypothesisBlocks = (hypothesis: Hypothesis): Block[] => [
-  section(md`*${hypothesis.id} · ${hypothesis.confidence} confidence*\n${fit(hypothesis.statement, 600)}`),
-  context(
-    join([
-      side("For", hypothesis.supportingEvidence, SHOWN.evidence),
-      side("Against", hypothesis.contradictingEvidence, SHOWN.evidence),
-    ]),
-  ),
-];
-
-const nextStep = ({ action, requiresApproval }: NextAction): Mrkdwn =>
-  md`• ${fit(action, 200)}${requiresApproval ? " (needs approval)" : ""}`;
-
-export function diagnosisCard({ summary, hypotheses, nextActions, corrections }: DiagnosisResult): Message {
-  const hidden = hypotheses.length - SHOWN.hypotheses;
-  return message(`Diagnosis: ${hypotheses[0]?.statement ?? summary}`, [
-    section(md`🔍 *Diagnosis*\n${fit(summary, 1000)}`),
-    ...hypotheses.slice(0, SHOWN.hypotheses).flatMap(hypothesisBlocks),
-    hidden > 0 && context(`…and ${hidden} more in the thread`),
-    nextActions.length > 0 && section(join([md`*Next*`, ...nextActions.map(nextStep)])),
-    corrections.length > 0 && context(join(corrections.map((correction) => `⚠️ ${correction}`))),
+function headline({ investigation }: Incident, hypothesis: Hypothesis, title: string): Mrkdwn {
+  const { confidence, statement } = hypothesis;
+  const ruling = rulingOn(investigation, hypothesis);
+  const verdict = ruling?.type === "hypothesis_confirmed" ? "✅ Confirmed" : "🚫 Ruled out";
+  return join([
+    md`*${title}* · ${MARKS[confidence]} ${confidence} confidence`,
+    fit(statement, 400),
+    ruling && md`${verdict} by ${mention(ruling.actor)}`,
   ]);
 }
 
-function evidenceThread(
-  { id, statement, supportingEvidence, contradictingEvidence }: Hypothesis,
-  key: string,
-): MessagePost {
-  const item = (label: string) => (evidence: Evidence) => context(md`*${label}:* ${quote(evidence)} ${evidence.path}`);
-  const blocks = [
-    section(md`*${id}* ${statement}`),
-    ...contradictingEvidence.map(item("Against")),
-    ...supportingEvidence.map(item("For")),
+function rulingButtons(
+  incident: Incident,
+  { diagnosisId }: DiagnosisResult,
+  hypothesis: Hypothesis,
+): Maybe<ButtonSpec>[] {
+  const ruled = rulingOn(incident.investigation, hypothesis)?.type;
+  const target = { incidentId: incident.id, ref: `${diagnosisId} ${hypothesis.id}` };
+  return [
+    ruled !== "hypothesis_confirmed" && { id: CONFIRM, label: "Confirm", ...target },
+    ruled !== "hypothesis_ruled_out" && { id: RULE_OUT, label: "Rule out", ...target },
   ];
-  return post(`${key}-${id}`, message(`Evidence for ${id}`, blocks), key);
 }
 
+const nextStep = ({ action, requiresApproval }: NextAction): Mrkdwn =>
+  md`${fit(action, 360)}${requiresApproval ? " (needs approval)" : ""}`;
+
+function card(answer: Answer, incident: Incident): MessagePost {
+  const { diagnosis, by } = answer;
+  const { summary, nextActions, corrections } = diagnosis;
+  const [leading, ...others] = causesIn(diagnosis);
+  const title = `Diagnosis by ${by === "claude" ? "Claude" : "triage"}`;
+  const next = nextActions.find(({ requiresApproval }) => requiresApproval) ?? nextActions[0];
+  const degraded = diagnosis.hypotheses.find(({ id }) => id === DEGRADED);
+  const warnings = [
+    ...corrections.slice(0, SHOWN.corrections),
+    corrections.length > SHOWN.corrections &&
+      `${count(corrections.length - SHOWN.corrections, "more correction")} in the thread`,
+    degraded && `${degraded.statement} (low confidence)`,
+  ];
+  const adds = !summary.includes(leading?.statement ?? summary);
+
+  return post(
+    cardKey(answer),
+    message(`Diagnosis: ${leading?.statement ?? summary}`, [
+      section(leading ? md`🔍 ${headline(incident, leading, title)}` : md`🔍 *${title}*\n${fit(summary, 400)}`),
+      adds && context(fit(summary, 300)),
+      leading && context(join([...strongest(leading).map((item) => md`*For:* ${quote(item)}`), against(leading)])),
+      next && section(md`*Next:* ${nextStep(next)}`),
+      warnings.some(Boolean) && context(join(present(warnings).map((warning) => md`⚠️ ${fit(warning, 250)}`))),
+      others.length > 0 && context(`${count(others.length, "other hypothesis", "other hypotheses")} in the thread`),
+      buttons(...(leading ? rulingButtons(incident, diagnosis, leading) : []), {
+        id: INVESTIGATE_AGAIN,
+        label: "Investigate again",
+        incidentId: incident.id,
+      }),
+    ]),
+  );
+}
+
+function hypothesisPosts(answer: Answer, incident: Incident): MessagePost[] {
+  const key = cardKey(answer);
+  return causesIn(answer.diagnosis)
+    .slice(0, SHOWN.threadHypotheses)
+    .map((hypothesis) => {
+      const { id, supportingEvidence, contradictingEvidence, disproofAttempt } = hypothesis;
+      const side = (label: string, evidence: Evidence[]) =>
+        evidence.slice(0, SHOWN.threadEvidence).flatMap((item) => evidenceBlocks(incident.id, label, item));
+      const blocks = [
+        section(headline(incident, hypothesis, id)),
+        ...side("For", supportingEvidence),
+        ...side("Against", contradictingEvidence),
+        disproofAttempt && context(md`*Tried to disprove it:* ${fit(disproofAttempt.check, 400)}`),
+        buttons(...rulingButtons(incident, answer.diagnosis, hypothesis)),
+      ];
+      return post(`${key}-${id}`, message(`Evidence for ${id}`, blocks), key);
+    });
+}
+
+/** All that the card had no room for. */
+function remainder(answer: Answer): Maybe<MessagePost> {
+  const { summary, nextActions, corrections } = answer.diagnosis;
+  const causes = causesIn(answer.diagnosis);
+  if (causes.length === 0 && nextActions.length <= 1 && corrections.length <= SHOWN.corrections) return false;
+  const steps = nextActions.map((next) => md`• ${nextStep(next)}: ${fit(next.justification, 300)}`);
+  const rest = causes.slice(SHOWN.threadHypotheses).map(({ id, statement }) => md`*${id}* ${fit(statement, 200)}`);
+  const blocks = [
+    section(md`*Summary*\n${summary}`),
+    rest.length > 0 && context(join(rest)),
+    steps.length > 0 && section(join([md`*Next actions*`, ...steps])),
+    corrections.length > SHOWN.corrections && context(join(corrections.map((correction) => `⚠️ ${correction}`))),
+  ];
+  return post(`${cardKey(answer)}-summary`, message("Summary and next actions", blocks), cardKey(answer));
+}
+
+/** These show who confirmed or ruled out what, so they change only once someone has. */
+export const diagnosisCards = (incident: Incident): MessagePost[] =>
+  incident.investigation.rulings.length === 0
+    ? []
+    : incident.investigation.answers
+        .filter(({ repeats }) => !repeats)
+        .flatMap((answer) => [card(answer, incident), ...hypothesisPosts(answer, incident)]);
+
 export const diagnosisPresenters: Presenters = {
-  diagnosis_completed({ run, diagnosis }) {
-    const key = `diagnosis-${run}`;
-    return [post(key, diagnosisCard(diagnosis)), ...diagnosis.hypotheses.map((found) => evidenceThread(found, key))];
-  },
+  // The pinned card already says that the first one is under way.
+  diagnosis_started: (event) => [event.run > 1 && line(event)],
+  diagnosis_completed: (answer, incident) =>
+    answer.repeats ? [line(answer)] : [card(answer, incident), ...hypothesisPosts(answer, incident), remainder(answer)],
 };

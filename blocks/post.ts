@@ -17,6 +17,8 @@ export interface MessagePost {
   message: Message;
   /** The key of the message in whose thread this goes. */
   threadOf?: string;
+  /** Or the thread of a message that a person wrote. */
+  threadTs?: string;
   /** It may share a message with the chatter next to it. */
   chatter?: boolean;
 }

@@ -2,8 +2,9 @@ import type { EventOf, EventType } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { actionCards, actionPresenters } from "./actions.ts";
 import { alertPresenters } from "./alerts.ts";
-import { diagnosisPresenters } from "./diagnosis.ts";
+import { diagnosisCards, diagnosisPresenters } from "./diagnosis.ts";
 import { incidentCard } from "./incident-card.ts";
+import { investigationPresenters } from "./investigation.ts";
 import { present } from "./kit.ts";
 import { lifecyclePresenters } from "./lifecycle.ts";
 import { observationPresenters } from "./observations.ts";
@@ -15,6 +16,7 @@ const presenters: Presenters = {
   ...alertPresenters,
   ...observationPresenters,
   ...diagnosisPresenters,
+  ...investigationPresenters,
   ...actionPresenters,
   ...postmortemPresenters,
 };
@@ -34,5 +36,6 @@ export const pinnedCard = (incident: Incident): MessagePost => post("card", inci
 /** The messages that are edited in place as the incident moves on. */
 export const liveCards = (incident: Incident, team: Team): MessagePost[] => [
   ...actionCards(incident, team),
+  ...diagnosisCards(incident),
   pinnedCard(incident),
 ];

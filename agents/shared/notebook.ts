@@ -1,40 +1,121 @@
+import { z } from "zod";
 import type { ToolResult } from "../../src/incident/diagnosis/result.ts";
-import type { Artifacts, Instrument, Redact, Tool } from "../../src/incident/ports.ts";
-import { cut } from "../../src/incident/text.ts";
+import type { Artifacts, Instrument, Reading, Redact, Tool } from "../../src/incident/ports.ts";
+import { count, cut, messageOf } from "../../src/incident/text.ts";
 
-const STORED_CAP = 1_000_000;
+/** In characters. */
+const STORED_CAP = 8_000_000;
 const SHOWN_CAP = 12_000;
+const MATCHES_SHOWN = 30;
+const READ_TIMEOUT_MS = 45_000;
 
 /** Turns instruments into tools whose every result is stored before the model sees it. */
 export interface Notebook {
   results: readonly ToolResult[];
+  /** The providers that were asked and never answered, each with its last error. */
+  silentProviders(): string[];
+  /** Redacts and stores a result. One with no path is given the next. */
+  keep(result: Omit<ToolResult, "path" | "at"> & Partial<ToolResult>): Promise<ToolResult>;
   tool(instrument: Instrument): Tool;
+  search: Tool;
+}
+
+const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
+
+/** Both ends, since a log's last lines matter as much as its first. */
+function ends(text: string, limit: number, note: string): string {
+  if (text.length <= limit) return text;
+  const gap = `[${text.length - limit} characters left out. ${note}]`;
+  return wellFormed(`${text.slice(0, limit / 2)}\n${gap}\n${text.slice(-limit / 2)}`);
+}
+
+export const show = ({ path, output }: ToolResult, limit = SHOWN_CAP): string =>
+  `path: ${path}\n${ends(output, limit, "They are stored: use search_result.") || "(no data)"}`;
+
+const Search = z.object({
+  path: z.string(),
+  text: z.string().min(1).describe("Plain text, matched without regard to case"),
+  skip: z.int().nonnegative().default(0).describe("How many matching lines to pass over"),
+});
+
+function linesWith({ path, output }: ToolResult, { text, skip }: z.infer<typeof Search>): string {
+  const wanted = text.toLowerCase();
+  const matches = output.split("\n").filter((line) => line.toLowerCase().includes(wanted));
+  const shown = matches
+    .slice(skip, skip + MATCHES_SHOWN)
+    .map((line) => cut(line.slice(line.length > 400 ? Math.max(0, line.toLowerCase().indexOf(wanted) - 150) : 0), 400));
+  return wellFormed(
+    [`path: ${path}`, `${count(matches.length, "matching line")}, ${shown.length} shown:`, ...shown].join("\n"),
+  );
+}
+
+/** Gives up on an instrument that hangs, whether or not it heeds its signal. */
+function readInTime(instrument: Instrument, input: unknown, outer: AbortSignal): Promise<Reading> {
+  const control = new AbortController();
+  const signal = AbortSignal.any([outer, control.signal]);
+  const timer = setTimeout(() => control.abort(new Error(`no answer in ${READ_TIMEOUT_MS / 1000} s`)), READ_TIMEOUT_MS);
+  return new Promise<Reading>((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+    instrument.read(input, signal).then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
 }
 
 /** `label` must be new within the incident: it keeps one run's results apart from another's. */
-export function openNotebook(artifacts: Artifacts, redact: Redact, incidentId: string, label: string): Notebook {
+export function openNotebook(
+  artifacts: Pick<Artifacts, "write">,
+  redact: Redact,
+  incidentId: string,
+  label: string,
+): Notebook {
   const results: ToolResult[] = [];
+  const failures = new Map<string, string>();
+  const answered = new Set<string>();
+
+  const keep: Notebook["keep"] = async (raw) => {
+    const result: ToolResult = {
+      path: `evidence/${label}-${results.length + 1}.json`,
+      at: new Date().toISOString(),
+      ...raw,
+      query: redact(raw.query),
+      output: ends(redact(raw.output), STORED_CAP, "They were too many to store."),
+    };
+    results.push(result);
+    await artifacts.write(incidentId, result.path, JSON.stringify(result, null, 2));
+    return result;
+  };
+
+  const search: Tool<z.infer<typeof Search>> = {
+    name: "search_result",
+    description: "Finds the lines of a stored result that hold some text. Quote them under that result's path.",
+    input: Search,
+    async run(input) {
+      const result = results.find(({ path }) => path === input.path);
+      if (!result) throw new Error("No result is stored under that path.");
+      return linesWith(result, input);
+    },
+  };
+
   return {
     results,
+    keep,
+    search,
+    silentProviders: () =>
+      [...failures]
+        .filter(([provider]) => !answered.has(provider))
+        .map(([provider, error]) => `${provider} failed: ${error}`),
     tool: (instrument) => ({
       name: instrument.name,
       description: instrument.description,
       input: instrument.input,
       async run(input, signal) {
-        const { query, window, output } = await instrument.read(input, signal);
-        const result: ToolResult = {
-          path: `evidence/${label}-${results.length + 1}.json`,
-          at: new Date().toISOString(),
-          signal: instrument.signal,
-          provider: instrument.provider,
-          query: redact(query),
-          window,
-          output: cut(redact(output), STORED_CAP),
-        };
-        results.push(result);
-        await artifacts.write(incidentId, result.path, JSON.stringify(result, null, 2));
-        const note = result.output.length > SHOWN_CAP ? "\n(Cut short. Narrow the query to see the rest.)" : "";
-        return `path: ${result.path}\n${cut(result.output, SHOWN_CAP) || "(no data)"}${note}`;
+        const { provider } = instrument;
+        const { query, window, output } = await readInTime(instrument, input, signal).catch((error: unknown) => {
+          failures.set(provider, cut(redact(messageOf(error)), 200));
+          throw error;
+        });
+        answered.add(provider);
+        return show(await keep({ signal: instrument.signal, provider, query, window, output }));
       },
     }),
   };

@@ -21,6 +21,7 @@ import { createPeople } from "../slack/people.ts";
 import { createVisibility } from "../slack/visibility.ts";
 import { createArtifacts } from "../store/artifacts.ts";
 import { createIncidentStore } from "../store/incidents.ts";
+import { createMemory } from "../store/memory.ts";
 import { openDatabase } from "../store/open.ts";
 import { createPendingWork } from "../store/pending-work.ts";
 import { createPace } from "../store/slack-pace.ts";
@@ -97,6 +98,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       findRemedy: remedyFinder(config.services),
       changes,
       telemetry,
+      memory: createMemory(db, incidents, redact),
       playbooks,
       shell: createShell(settings),
       runApproved: approvedRunner(settings),

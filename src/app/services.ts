@@ -5,6 +5,7 @@ import type { Changes } from "../changes/history.ts";
 import type { Settings } from "../config/load.ts";
 import type { AgentSettings } from "../config/sections/agents.ts";
 import type { CommandResult } from "../incident/actions/events.ts";
+import type { Memory } from "../incident/diagnosis/memory.ts";
 import type { Playbooks } from "../incident/playbook.ts";
 import type { Artifacts, FindRemedy, Model, Redact, Shell, Telemetry } from "../incident/ports.ts";
 import type { JobHandler } from "../incident/work.ts";
@@ -39,6 +40,7 @@ export interface Services extends Settings, Vitals {
   findRemedy: FindRemedy;
   changes: Changes;
   telemetry: Telemetry;
+  memory: Memory;
   playbooks: Playbooks;
   shell: Shell;
   /** Under `sh -c`, with the write credentials. */

@@ -1,11 +1,17 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { AgentSettings } from "../config/sections/agents.ts";
-import type { Model, Redact, Task, TaskOutcome, Tool, Usage } from "../incident/ports.ts";
+import type { Model, Redact, Task, TaskOutcome, Tool } from "../incident/ports.ts";
 import { cut, messageOf, problemsOf } from "../incident/text.ts";
+import { type Budget, openBudget, outOfTime } from "./budget.ts";
 
 type Call = Anthropic.ToolUseBlock;
 type Reply = Anthropic.ToolResultBlockParam;
+
+const CACHED = { type: "ephemeral" } as const;
+const MAX_CALLS = 16;
+/** In characters. Tools bound their own output; this holds for one that does not. */
+const MAX_REPLY = 100_000;
 
 /** Null where the conversation can go on. */
 const STOPS: Record<Anthropic.StopReason, string | null> = {
@@ -19,6 +25,11 @@ const STOPS: Record<Anthropic.StopReason, string | null> = {
   schema_enforcement_failed: "the model could not produce a well-formed answer",
 };
 
+function stopOf({ stop_reason }: Anthropic.Message): string | null {
+  const reason = stop_reason ?? "end_turn";
+  return reason in STOPS ? STOPS[reason] : `the model stopped for a reason that Sitrep does not know (${reason})`;
+}
+
 const declare = ({ name, description, input }: Omit<Tool, "run">): Anthropic.Tool => ({
   name,
   description,
@@ -28,7 +39,7 @@ const declare = ({ name, description, input }: Omit<Tool, "run">): Anthropic.Too
 const reply = (call: Call, content: string, isError = false): Reply => ({
   type: "tool_result",
   tool_use_id: call.id,
-  content,
+  content: content.length > MAX_REPLY ? `${cut(content, MAX_REPLY)}\n(Cut short.)` : content,
   is_error: isError,
 });
 
@@ -41,7 +52,7 @@ export interface ClaudeOptions extends AgentSettings {
   redact: Redact;
 }
 
-export function createClaude({ apiKey, baseURL, model, effort, maxSteps, redact }: ClaudeOptions): Model {
+export function createClaude({ apiKey, baseURL, model, effort, redact, ...limits }: ClaudeOptions): Model {
   const client = new Anthropic({ apiKey, baseURL, timeout: 180_000 });
 
   async function answer(call: Call, { tools, signal }: Task<unknown>): Promise<Reply> {
@@ -56,59 +67,66 @@ export function createClaude({ apiKey, baseURL, model, effort, maxSteps, redact 
     }
   }
 
-  async function converse<Result>(task: Task<Result>, usage: Usage): Promise<TaskOutcome<Result>> {
+  async function converse<Result>(task: Task<Result>, budget: Budget): Promise<TaskOutcome<Result>> {
     const { submit, signal } = task;
+    const { usage } = budget;
     const fail = (reason: string): TaskOutcome<Result> => ({ ok: false, reason, usage });
     const messages: Anthropic.MessageParam[] = [{ role: "user", content: redact(task.brief) }];
+    // The first mark caches the tools and the prompt across tasks; the second moves with the conversation.
+    const request = {
+      model,
+      max_tokens: 16_000,
+      output_config: { effort },
+      tools: [...task.tools, submit].map(declare),
+      system: [{ type: "text" as const, text: redact(task.prompt), cache_control: CACHED }],
+      cache_control: CACHED,
+    };
     let corrected = false;
+    let lastChance: string | undefined;
 
-    while (usage.steps < maxSteps) {
-      const response = await client.messages.create(
-        {
-          model,
-          max_tokens: 16_000,
-          output_config: { effort },
-          cache_control: { type: "ephemeral" },
-          system: task.prompt,
-          tools: [...task.tools, submit].map(declare),
-          messages,
-        },
-        { signal },
-      );
-      usage.steps++;
-      usage.inputTokens += response.usage.input_tokens;
-      usage.outputTokens += response.usage.output_tokens;
-      const stop = STOPS[response.stop_reason ?? "end_turn"];
+    for (;;) {
+      const response = await client.messages.create({ ...request, messages }, { signal });
+      const calls = response.content.filter((block) => block.type === "tool_use");
+      budget.spend(response.usage, calls);
+      const stop = stopOf(response);
       if (stop) return fail(stop);
       if (response.content.length > 0) messages.push({ role: "assistant", content: response.content });
-      if (response.stop_reason === "pause_turn") continue;
 
-      const calls = response.content.filter((block) => block.type === "tool_use");
       const submission = calls.find(({ name }) => name === submit.name);
       const result = submission && submit.input.safeParse(submission.input);
+      if (lastChance && !result?.success) return fail(lastChance);
+      const content: Anthropic.ContentBlockParam[] = await Promise.all(
+        calls.map((call, index) => {
+          if (call.name === submit.name) return result?.error ? invalid(call, result.error) : reply(call, "Received.");
+          return index < MAX_CALLS
+            ? answer(call, task)
+            : reply(call, `At most ${MAX_CALLS} calls run in one turn.`, true);
+        }),
+      );
       if (result?.success) return { ok: true, result: result.data, usage };
       if (result && corrected) return fail(`the model's result was invalid twice (${problemsOf(result.error)[0]})`);
       corrected ||= result !== undefined;
 
-      const content: Anthropic.ContentBlockParam[] = await Promise.all(
-        calls.map((call) => (result && call.name === submit.name ? invalid(call, result.error) : answer(call, task))),
-      );
-      if (calls.length === 0 || usage.steps === maxSteps - 1) {
+      lastChance = budget.nearlySpent();
+      if (response.stop_reason === "pause_turn" && calls.length === 0 && !lastChance) continue;
+      if (calls.length === 0 || lastChance)
         content.push({ type: "text", text: `Call ${submit.name} now, with what you have.` });
-      }
       messages.push({ role: "user", content });
     }
-    return fail(`the model did not conclude within ${maxSteps} steps`);
   }
 
   return {
     async perform(task) {
-      const usage = { steps: 0, inputTokens: 0, outputTokens: 0 };
+      const budget = openBudget(limits);
+      const deadline = AbortSignal.timeout(Math.ceil(limits.maxSeconds * 1000));
       try {
-        return await converse(task, usage);
+        return await converse({ ...task, signal: AbortSignal.any([task.signal, deadline]) }, budget);
       } catch (error) {
         task.signal.throwIfAborted();
-        return { ok: false, reason: `the model is unavailable (${cut(redact(messageOf(error)), 200)})`, usage };
+        const reason = deadline.aborted
+          ? outOfTime(limits)
+          : `the model is unavailable (${cut(redact(messageOf(error)), 200)})`;
+        return { ok: false, reason, usage: budget.usage };
       }
     },
   };

@@ -1,11 +1,35 @@
-import { diagnoseJob } from "../../../agents/diagnoser/diagnose.ts";
+import { resolve } from "node:path";
+import { answerJob } from "../../../agents/diagnoser/answer.ts";
+import { type DiagnoserParts, diagnoseJob } from "../../../agents/diagnoser/diagnose.ts";
+import { followPlaybook } from "../../incident/actions/playbook-run.ts";
+import { ANSWER } from "../../incident/diagnosis/steering.ts";
 import { DIAGNOSE } from "../../incident/work.ts";
+import { measureDiagnoses } from "../../observability/diagnosis.ts";
 import { diagnosisControls } from "../../slack/controls/diagnosis.ts";
+import { triage } from "../../triage/triage.ts";
 import type { Feature, Services } from "../services.ts";
 
-export const diagnosis = ({ incidents, artifacts, telemetry, modelFor, redact, config }: Services): Feature => ({
-  jobs: {
-    [DIAGNOSE.kind]: diagnoseJob({ incidents, artifacts, telemetry, redact, model: modelFor(config.agents.diagnoser) }),
-  },
-  controls: [diagnosisControls(incidents)],
-});
+export function diagnosis(services: Services): Feature {
+  const { telemetry, config, configDir } = services;
+  const parts: DiagnoserParts = {
+    ...services,
+    triage,
+    followPlaybook,
+    model: services.modelFor(config.agents.diagnoser),
+    guidance: {
+      principles: resolve(configDir, config.principles),
+      antiPatterns: resolve(configDir, config.diagnosis.antiPatterns),
+    },
+    setup: {
+      metricProviders: [...telemetry.metrics.keys()],
+      configuredActions: Object.fromEntries(
+        Object.entries(config.services).map(([name, { actions }]) => [name, actions]),
+      ),
+    },
+    onEnded: measureDiagnoses(services.registry),
+  };
+  return {
+    jobs: { [DIAGNOSE.kind]: diagnoseJob(parts), [ANSWER.kind]: answerJob(parts) },
+    controls: [diagnosisControls(services)],
+  };
+}

@@ -7,6 +7,10 @@ export const diagnosisSettings = {
     .describe("The team's principles, read by the agents if the file exists."),
   diagnosis: z
     .strictObject({
+      antiPatterns: z
+        .string()
+        .default("anti-patterns.md")
+        .describe("Adds to the shipped catalogue if the file exists: a `##` heading for each."),
       replyBatchSeconds: z.number().nonnegative().default(30).describe("Replies this close together start one run."),
     })
     .prefault({}),

@@ -1,19 +1,94 @@
+import { isPending } from "../actions/state.ts";
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
-import type { FactOf } from "../events.ts";
+import type { Fact, FactOf } from "../events.ts";
 import { ended } from "../lifecycle/decide.ts";
+import type { Incident } from "../state.ts";
 import { DIAGNOSE, PLAN } from "../work.ts";
+import { blamesAnother, isSameCause } from "./likeness.ts";
+import { type Cause, causesIn, type DiagnosisResult } from "./result.ts";
+import { isRuledOut } from "./state.ts";
 
 export const requestDiagnosis: Decider = (incident) => (isOpen(incident) ? accept([], [DIAGNOSE]) : ended(incident));
 
 export const startDiagnosis: Decider = (incident) =>
   isOpen(incident) ? accept([{ type: "diagnosis_started", run: incident.investigation.runs + 1 }]) : ended(incident);
 
-export const endDiagnosis =
-  (ending: FactOf<"diagnosis_completed" | "diagnosis_failed">): Decider =>
-  ({ investigation }) => {
-    if (ending.run !== investigation.runs) return refuse("superseded", "A later run has taken over.");
-    const hasRemedy =
-      ending.type === "diagnosis_completed" && ending.diagnosis.nextActions.some((next) => next.requiresApproval);
-    return accept([ending], hasRemedy ? [PLAN] : []);
+/** A run may add to the log only while it is the latest, and the incident is open. */
+export const duringRun =
+  (run: number, step: Decider): Decider =>
+  (incident, occasion) => {
+    if (!isOpen(incident)) return ended(incident);
+    return run === incident.investigation.runs
+      ? step(incident, occasion)
+      : refuse("superseded", "A later run has taken over.");
   };
+
+/** Takes back the requests for approval that rest on a cause which no longer stands. */
+export function withdrawals(
+  { actions, investigation }: Incident,
+  fell: (cause: Cause) => boolean,
+  reason: string,
+): Fact[] {
+  return actions.flatMap(({ id, status, diagnosisId }): Fact[] => {
+    const diagnosis = investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId);
+    const basis = diagnosis?.hypotheses[0];
+    return status === "proposed" && basis && fell(basis) ? [{ type: "action_lapsed", actionId: id, reason }] : [];
+  });
+}
+
+export const endLoop =
+  (loop: FactOf<"loop_ended">): Decider =>
+  (incident) => {
+    const fell = (cause: Cause): boolean => loop.verdict === "disproved" && isSameCause(cause, loop.hypothesis);
+    return accept([loop, ...withdrawals(incident, fell, "its hypothesis was disproved")]);
+  };
+
+/** What a reader would act on. Figures are left out: they move between any two looks. */
+const gist = ({ hypotheses, nextActions, corrections }: DiagnosisResult): string =>
+  JSON.stringify([
+    hypotheses.map(({ statement, confidence, service, change }) => [
+      statement.replace(/[\d.]+/g, ""),
+      confidence,
+      service,
+      change,
+    ]),
+    nextActions.map(({ action, command }) => command ?? action),
+    corrections.length,
+  ]);
+
+export const completeDiagnosis =
+  (answer: Omit<FactOf<"diagnosis_completed">, "type" | "repeats">): Decider =>
+  (incident) => {
+    const { investigation, actions } = incident;
+    const [leading] = causesIn(answer.diagnosis);
+    // It was ruled out while this run was under way, and the ruling has asked for another.
+    if (leading && isRuledOut(investigation, leading)) return refuse("ruled_out", "That has been ruled out.");
+
+    const previous = investigation.answers.findLast(({ by }) => by === answer.by);
+    const repeats = previous !== undefined && gist(previous.diagnosis) === gist(answer.diagnosis);
+    const overturns = (cause: Cause): boolean =>
+      answer.by === "claude" && leading !== undefined && leading.confidence !== "low" && blamesAnother(cause, leading);
+    // Saying it again asks for approval again only if nothing is waiting, and never over Claude's later word.
+    const settled =
+      repeats && (actions.some(isPending) || (answer.by === "triage" && investigation.answers.at(-1)?.by === "claude"));
+    const needsPlan = !settled && answer.diagnosis.nextActions.some((next) => next.requiresApproval || next.command);
+    return accept(
+      [
+        { type: "diagnosis_completed", ...answer, repeats },
+        ...withdrawals(incident, overturns, "a later diagnosis found another cause"),
+      ],
+      needsPlan ? [PLAN] : [],
+    );
+  };
+
+export const endInvestigation =
+  (ending: Omit<FactOf<"investigation_ended">, "type" | "repeats">): Decider =>
+  ({ investigation: { answers, reports } }) => {
+    const last = answers.at(-1);
+    const repeats = last?.repeats === true && reports.at(-1)?.ending === ending.report.ending;
+    return accept([{ type: "investigation_ended", ...ending, repeats }]);
+  };
+
+export const noteModelMissing: Decider = ({ investigation }) =>
+  accept(investigation.saidModelMissing ? [] : [{ type: "model_missing" }]);

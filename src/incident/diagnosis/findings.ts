@@ -3,7 +3,7 @@ import { BlastRadius } from "../basics.ts";
 import { Criteria } from "../recovery/criteria.ts";
 import { Confidence, TemplateUse } from "./result.ts";
 
-const Quote = z.object({
+export const Quote = z.object({
   path: z.string().describe("The path of a stored tool result, as given at the top of that result"),
   snippet: z.string().describe("Text copied exactly from that result, 200 characters at most"),
 });
@@ -39,3 +39,14 @@ export const Findings = z.object({
   resolutionCriteria: Criteria.optional().describe("What the metric will show once the incident is over"),
 });
 export type Findings = z.infer<typeof Findings>;
+
+/** Claude's findings, with what only the root cause report takes from them. */
+export const Conclusion = Findings.extend({
+  partial: z.boolean().optional().describe("True if the cause explains only part of the symptom"),
+  rollback: z.boolean().optional().describe("True if one fresh change is to blame and undoing it costs little"),
+  antiPattern: z.string().optional().describe("The name of an anti-pattern in the catalogue that fits this incident"),
+  repairPlan: z.string().optional().describe("The lasting repair. Changes to code belong here, never in nextActions"),
+  fallback: z.string().optional().describe("What to do if the repair does not work"),
+  escalationNotes: z.string().optional().describe("With no cause found: what a person should look at next"),
+});
+export type Conclusion = z.infer<typeof Conclusion>;

@@ -1,78 +1,102 @@
-import { count, cut, oneLine } from "../text.ts";
-import type { Claim, Findings, Quote } from "./findings.ts";
-import { Confidence, type DiagnosisResult, type Evidence, type Hypothesis, type ToolResult } from "./result.ts";
+import { count, cut } from "../text.ts";
+import type { Claim, Findings } from "./findings.ts";
+import { isSameCause } from "./likeness.ts";
+import { vetActions } from "./next-actions.ts";
+import { type Assessment, type Cause, Confidence, type Hypothesis, type ToolResult } from "./result.ts";
+import { isCheck, isWitness, type Sources, sourcesIn } from "./sources.ts";
 
-type Results = ReadonlyMap<string, ToolResult>;
+export interface Constraints {
+  ruledOut?: readonly Cause[];
+  /** The classifier. Without it a command keeps its label here, and is still classified before it runs. */
+  isSafe?(command: string): boolean;
+}
+
+type Judged = Omit<Hypothesis, "id">;
 type Correct = (what: string) => void;
 
-const sourceOf = ({ signal, provider }: ToolResult): string => `${signal}:${provider}`;
+export const INCONCLUSIVE = "Inconclusive: no hypothesis is backed by stored evidence.";
 
-function genuine(quotes: Quote[], results: Results): Evidence[] {
-  return quotes.flatMap(({ path, snippet }) => {
-    const result = results.get(path);
-    const quoted = oneLine(snippet);
-    if (!result || !quoted || !oneLine(result.output).includes(quoted)) return [];
-    return [{ source: sourceOf(result), path, snippet: cut(quoted, 200), timestamp: result.at }];
-  });
+/** Why a hypothesis may not be confident, if there is a reason. */
+function doubt({ supportingEvidence, disproofAttempt }: Judged, sources: Sources): string | undefined {
+  const counted = supportingEvidence.filter(sources.counts);
+  const independent = new Set(counted.map(({ source }) => source)).size;
+  if (independent >= 2) return disproofAttempt ? undefined : "nothing was tried to disprove it";
+  const why = counted.length < supportingEvidence.length ? " (Sitrep's record and echoes of a query do not count)" : "";
+  return `it rests on ${count(independent, "independent source")}, not two${why}`;
 }
 
-/** Why a claim may not be confident, if there is a reason. The incident's own record is no source. */
-function doubt(claim: Claim, support: Evidence[], results: Results): string | undefined {
-  const sources = new Set(support.map(({ source }) => source).filter((source) => !source.startsWith("record:")));
-  if (sources.size < 2) return `it rests on ${count(sources.size, "independent source")}, not two`;
-  if (!claim.disproofAttempt || !results.has(claim.disproofAttempt.path)) return "nothing was tried to disprove it";
-  return undefined;
-}
-
-function judge(claim: Claim, results: Results, correct: Correct): Omit<Hypothesis, "id">[] {
-  const { statement, service, change } = claim;
-  const named = `“${cut(statement, 80)}”`;
-  const supportingEvidence = genuine(claim.supportingEvidence, results);
-  const contradictingEvidence = genuine(claim.contradictingEvidence, results);
-  if (supportingEvidence.length === 0) {
-    correct(`Dropped ${named}: no stored result supports it.`);
-    return [];
-  }
-  const claimed = claim.supportingEvidence.length + claim.contradictingEvidence.length;
-  const invented = claimed - supportingEvidence.length - contradictingEvidence.length;
+function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): Judged | undefined {
+  const sources = sourcesIn(stored);
+  const named = `“${cut(claim.statement, 80)}”`;
+  const support = sources.verify(claim.supportingEvidence);
+  const against = sources.verify(claim.contradictingEvidence);
+  if (support.evidence.length === 0) return void correct(`Dropped ${named}: no stored result supports it.`);
+  const invented = support.invented + against.invented;
   if (invented > 0) correct(`Dropped ${count(invented, "quote")} for ${named}: not in the stored result.`);
 
-  const reason = claim.confidence === "low" ? undefined : doubt(claim, supportingEvidence, results);
-  if (reason) correct(`Lowered ${named} from ${claim.confidence} to low: ${reason}.`);
-  const confidence = reason ? "low" : claim.confidence;
-  return [{ statement, confidence, service, change, supportingEvidence, contradictingEvidence }];
+  // A rollback is aimed by this ref, so it is held to the same standard as a quote.
+  const { change: ref } = claim;
+  const change = ref && stored.some((result) => isWitness(result) && result.output.includes(ref)) ? ref : undefined;
+  if (ref && !change) correct(`Dropped the change “${cut(ref, 60)}” from ${named}: no stored result names it.`);
+
+  const attempt = claim.disproofAttempt && sources.find(claim.disproofAttempt.path);
+  const judged = {
+    ...claim,
+    change,
+    supportingEvidence: support.evidence,
+    contradictingEvidence: against.evidence,
+    disproofAttempt: attempt && isCheck(attempt) ? claim.disproofAttempt : undefined,
+  };
+  const reason = claim.confidence === "low" ? undefined : doubt(judged, sources);
+  if (!reason) return judged;
+  correct(`Lowered ${named} from ${claim.confidence} to low: ${reason}.`);
+  return { ...judged, confidence: "low" };
 }
 
-const rank = ({ confidence }: { confidence: Confidence }): number => Confidence.options.indexOf(confidence);
+const rank = ({ confidence }: Pick<Claim, "confidence">): number => Confidence.options.indexOf(confidence);
+
+function summarise({ summary, hypotheses }: Findings, leading: Judged | undefined, favouriteStands: boolean): string {
+  if (!leading) return hypotheses.length === 0 && /^inconclusive\b/i.test(summary) ? summary : INCONCLUSIVE;
+  const lead = favouriteStands
+    ? summary
+    : `The best-supported hypothesis, at ${leading.confidence} confidence: ${leading.statement}`;
+  if (!leading.disproofAttempt || leading.contradictingEvidence.length > 0) return lead;
+  return `${lead.replace(/\.?\s*$/, ".")} A search for contradicting evidence found none.`;
+}
 
 /** Rule 1: keeps of the findings only what the stored results bear out. */
 export function enforceEvidence(
   findings: Findings,
   stored: readonly ToolResult[],
-): Omit<DiagnosisResult, "diagnosisId" | "incidentId" | "timestamp"> {
-  const results = new Map(stored.map((result) => [result.path, result]));
+  { ruledOut = [], isSafe = () => true }: Constraints = {},
+): Assessment {
   const corrections: string[] = [];
-  const hypotheses = findings.hypotheses
-    .flatMap((claim) => judge(claim, results, (what) => corrections.push(what)))
-    .sort((a, b) => rank(b) - rank(a) || b.supportingEvidence.length - a.supportingEvidence.length)
-    .map((hypothesis, index) => ({ id: `h${index + 1}`, ...hypothesis }));
+  const correct: Correct = (what) => corrections.push(what);
+  const verdicts = findings.hypotheses
+    .toSorted((a, b) => rank(b) - rank(a))
+    .map((claim) => ({
+      claim,
+      judged: ruledOut.some((cause) => isSameCause(cause, claim))
+        ? void correct(`Dropped “${cut(claim.statement, 80)}”: it was ruled out.`)
+        : judge(claim, stored, correct),
+    }));
+  const kept = verdicts
+    .flatMap(({ judged }) => judged ?? [])
+    .sort((a, b) => rank(b) - rank(a) || b.supportingEvidence.length - a.supportingEvidence.length);
 
-  const [leading] = hypotheses;
+  // The summary and the remedies were written for the investigator's favourite, and fall with it.
+  const [leading] = kept;
+  const [favourite] = verdicts;
+  const favouriteStands = favourite?.judged?.confidence === favourite?.claim.confidence;
+  const confident = favouriteStands && leading !== undefined && leading.confidence !== "low";
   const { resolutionCriteria } = findings;
-  const confident = leading !== undefined && leading.confidence !== "low";
-  const probes = findings.nextActions.filter(({ blastRadius }) => blastRadius === "safe");
-  const remedies = findings.nextActions.filter(({ blastRadius }) => blastRadius === "risky");
-  const lacking = confident ? !resolutionCriteria && "recovery criteria" : "a medium or high hypothesis";
-  if (lacking)
-    corrections.push(...remedies.map(({ action }) => `Held back “${cut(action, 80)}”: it needs ${lacking}.`));
+  const wanted = resolutionCriteria ? undefined : "recovery criteria";
+  const lacking = confident ? wanted : "a medium or high hypothesis";
 
   return {
-    summary: leading ? findings.summary : "Inconclusive: no hypothesis is backed by stored evidence.",
-    hypotheses,
-    nextActions: [...probes, ...(lacking ? [] : remedies)].map((next) => ({
-      ...next,
-      requiresApproval: next.blastRadius === "risky",
-    })),
+    summary: summarise(findings, leading, favouriteStands),
+    hypotheses: kept.map((hypothesis, index) => ({ ...hypothesis, id: `h${index + 1}` })),
+    nextActions: vetActions(findings.nextActions, { lacking, isSafe, correct }),
     resolutionCriteria,
     corrections,
   };

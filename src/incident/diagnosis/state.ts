@@ -42,13 +42,26 @@ export const rulingOn = ({ rulings }: Investigation, cause: Cause): Ruling | und
 export const isRuledOut = (investigation: Investigation, cause: Cause): boolean =>
   rulingOn(investigation, cause)?.type === "hypothesis_ruled_out";
 
-/** What people have ruled out, and what a loop has disproved unless a person has confirmed it. */
-export const ruledOutCauses = (investigation: Investigation): Cause[] => [
-  ...investigation.rulings.filter((ruling) => isRuledOut(investigation, ruling)),
-  ...investigation.loops
+/**
+ * What people have ruled out, and what a loop has disproved unless a person has confirmed it. Triage makes one claim
+ * about a service and words it by the latest figures, so of `triaged`, any that blames what a ruled-out one blamed is out too.
+ */
+export function ruledOutCauses(investigation: Investigation, triaged: readonly Cause[] = []): Cause[] {
+  const { rulings, loops, answers } = investigation;
+  const byPeople = rulings.filter((ruling) => isRuledOut(investigation, ruling));
+  const ofTriage = byPeople.filter(({ diagnosisId }) =>
+    answers.some(({ by, diagnosis }) => by === "triage" && diagnosis.diagnosisId === diagnosisId),
+  );
+  const reworded = triaged.filter(
+    (claim) =>
+      !rulingOn(investigation, claim) &&
+      ofTriage.some(({ service, change }) => service && service === claim.service && change === claim.change),
+  );
+  const disproved = loops
     .filter(({ verdict, hypothesis }) => verdict === "disproved" && !rulingOn(investigation, hypothesis))
-    .map(({ hypothesis }) => hypothesis),
-];
+    .map(({ hypothesis }) => hypothesis);
+  return [...byPeople, ...reworded, ...disproved];
+}
 
 export interface Lead {
   diagnosis: DiagnosisResult;

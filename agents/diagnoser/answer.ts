@@ -1,0 +1,97 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import type { CitedSentence } from "../../src/incident/diagnosis/events.ts";
+import { Quote } from "../../src/incident/diagnosis/findings.ts";
+import { ToolResult } from "../../src/incident/diagnosis/result.ts";
+import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
+import { leadingHypothesis } from "../../src/incident/diagnosis/state.ts";
+import { giveAnswer } from "../../src/incident/diagnosis/steering.ts";
+import type { Artifacts, Model } from "../../src/incident/ports.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import { count } from "../../src/incident/text.ts";
+import type { JobHandler } from "../../src/incident/work.ts";
+import { briefing } from "../shared/briefing.ts";
+import { openNotebook } from "../shared/notebook.ts";
+import { readOnlyCommands } from "./commands.ts";
+import { DIAGNOSER, type DiagnoserParts } from "./diagnose.ts";
+import { timelineInstrument } from "./timeline.ts";
+
+const Draft = z.object({
+  sentences: z.array(z.object({ text: z.string().min(1), evidence: z.array(Quote) })).max(6),
+});
+
+interface Answer {
+  answer: CitedSentence[];
+  caveat?: string;
+}
+
+/** What the record can say with no model. */
+function whatIsKnown({ investigation }: Incident, why: string): Answer {
+  const leading = leadingHypothesis(investigation);
+  const text = `The leading hypothesis, at ${leading?.confidence} confidence: ${leading?.statement}`;
+  return {
+    answer: leading ? [{ text, evidence: leading.supportingEvidence }] : [],
+    caveat: `I cannot look into that question: ${why}.`,
+  };
+}
+
+/** The results that the latest diagnosis quotes, so that an answer can quote them too. */
+async function citedResults(artifacts: Artifacts, { id, investigation }: Incident): Promise<ToolResult[]> {
+  const hypotheses = investigation.diagnoses.at(-1)?.hypotheses ?? [];
+  const evidence = hypotheses.flatMap((found) => [...found.supportingEvidence, ...found.contradictingEvidence]);
+  const texts = await Promise.all(
+    [...new Set(evidence.map(({ path }) => path))].map((path) => artifacts.read(id, path)),
+  );
+  return texts.flatMap((text) => (text ? [ToolResult.parse(JSON.parse(text))] : []));
+}
+
+async function research(
+  parts: DiagnoserParts,
+  model: Model,
+  incident: Incident,
+  question: string,
+  label: string,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const { incidents, artifacts, redact, shell } = parts;
+  const notebook = openNotebook(artifacts, redact, incident.id, label);
+  const instruments = [timelineInstrument(incidents, incident.id), ...(await parts.telemetry.instrumentsReady())];
+  const outcome = await model.perform({
+    prompt: await readFile(new URL("./answer-prompt.md", import.meta.url), "utf8"),
+    brief: briefing(incident, { question }),
+    tools: [
+      notebook.search,
+      ...instruments.map(notebook.tool),
+      ...(shell ? [readOnlyCommands(shell, notebook).tool] : []),
+    ],
+    submit: { name: "submit_answer", description: "Replies to the person who asked.", input: Draft },
+    signal,
+  });
+  if (!outcome.ok) return whatIsKnown(incident, outcome.reason);
+
+  const sources = sourcesIn([...(await citedResults(artifacts, incident)), ...notebook.results]);
+  const { sentences } = outcome.result;
+  const answer = sentences
+    .map(({ text, evidence }) => ({ text, evidence: sources.verify(evidence).evidence }))
+    .filter(({ evidence }) => evidence.length > 0);
+  if (answer.length === 0) return { answer, caveat: "I found nothing in the evidence that answers that." };
+  const dropped = sentences.length - answer.length;
+  return {
+    answer,
+    caveat: dropped > 0 ? `Dropped ${count(dropped, "sentence")} that no stored result supports.` : undefined,
+  };
+}
+
+/** Answers a mention. A sentence stays only if it quotes a stored result. */
+export const answerJob =
+  (parts: DiagnoserParts): JobHandler =>
+  async ({ incidentId, ref: questionId, signal }) => {
+    const { incidents, model } = parts;
+    const incident = await incidents.load(incidentId);
+    const question = incident.investigation.questions.find((asked) => asked.questionId === questionId);
+    if (!question || question.answered) return;
+    const answer = model
+      ? await research(parts, model, incident, question.text, questionId, signal)
+      : whatIsKnown(incident, "no ANTHROPIC_API_KEY is set");
+    await incidents.decide(incidentId, DIAGNOSER, giveAnswer({ questionId, ...answer }));
+  };

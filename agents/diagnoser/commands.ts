@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
+import type { Findings } from "../../src/incident/diagnosis/findings.ts";
+import type { Shell, Tool } from "../../src/incident/ports.ts";
+import { cut } from "../../src/incident/text.ts";
+import { type Notebook, show } from "../shared/notebook.ts";
+
+const Request = z.object({
+  command: z.string().min(1).max(2000),
+  purpose: z.string().optional().describe("What it would show, in a few words"),
+});
+
+export interface Commands {
+  tool: Tool;
+  /** The commands that were refused, each as a step for a person to review. They have no `command`, so nothing will run or propose them. */
+  refused: Findings["nextActions"];
+}
+
+export function readOnlyCommands(shell: Shell, notebook: Notebook): Commands {
+  const refused: Commands["refused"] = [];
+  const tool: Tool<z.infer<typeof Request>> = {
+    name: "run_command",
+    description: "Runs a command that is provably read-only. Any other is refused, and suggested to people instead.",
+    input: Request,
+    async run({ command, purpose = "The diagnoser wanted its output" }, signal) {
+      const outcome = await shell.runSafe(command, signal);
+      if (outcome.ok) {
+        const { result } = outcome;
+        const stored = await notebook.keep({
+          // "Command not found" says nothing about the system. grep's exit code 1, with no output, does.
+          signal: succeeded(result) || (result.exitCode === 1 && !result.output) ? "probe" : "record",
+          provider: "shell",
+          query: command,
+          output: result.output,
+        });
+        return succeeded(result) ? show(stored) : `${show(stored)}\n(It ${describeResult(result)}.)`;
+      }
+      const action = `Review a command that Sitrep refused to run: ${cut(command, 300)}`;
+      if (!refused.some((known) => known.action === action)) {
+        refused.push({ action, justification: `${purpose}. Refused: ${outcome.reason}`, blastRadius: "safe" });
+      }
+      throw new Error(`Refused: ${outcome.reason} It will be shown to people as a suggestion.`);
+    },
+  };
+  return { tool, refused };
+}

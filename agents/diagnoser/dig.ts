@@ -1,0 +1,137 @@
+import { readFile } from "node:fs/promises";
+import type { Inquiry } from "../../src/incident/diagnosis/ending.ts";
+import { Conclusion, type Findings } from "../../src/incident/diagnosis/findings.ts";
+import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
+import type { Loop } from "../../src/incident/diagnosis/report.ts";
+import type { Assessment, Cause, ToolResult } from "../../src/incident/diagnosis/result.ts";
+import { enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
+import type { FindRemedy, Instrument, Model, Shell, Usage } from "../../src/incident/ports.ts";
+import { readGuidance } from "../shared/guidance.ts";
+import { type Notebook, show } from "../shared/notebook.ts";
+import { readOnlyCommands } from "./commands.ts";
+import { assessTriage, type FirstAnswer, noteDegraded } from "./first-answer.ts";
+import { type LoopListener, openLoops } from "./loops.ts";
+import { snapshotInstruments } from "./snapshot-instruments.ts";
+
+const BRIEFED = { resultCharacters: 3000, changes: 30, suspects: 10 };
+
+export interface DigParts {
+  model: Model;
+  shell?: Shell;
+  findRemedy?: FindRemedy;
+  /** The paths of the team's own files. */
+  guidance?: { principles: string; antiPatterns: string };
+}
+
+export interface Dig {
+  first: FirstAnswer;
+  notebook: Notebook;
+  instruments: readonly Instrument[];
+  ruledOut: readonly Cause[];
+  /** Stored results that Claude is shown at the start, besides triage's. */
+  background?: readonly ToolResult[];
+  /** Puts what is known of the incident around these facts. */
+  brief(facts: Record<string, unknown>): string;
+  listener?: LoopListener;
+  signal: AbortSignal;
+}
+
+export interface Dug extends Omit<Inquiry, "problem" | "changes"> {
+  usage: Usage;
+  /** Why Claude did not conclude, if it did not. The assessment then holds what was known by then. */
+  cutShort?: string;
+}
+
+const shipped = (name: string): Promise<string> => readFile(new URL(name, import.meta.url), "utf8");
+
+/** The same for every incident, so that it is served from the prompt cache. */
+async function instructions({ guidance }: DigParts): Promise<{ prompt: string; antiPatterns: string[] }> {
+  const [prompt, catalogue, extra = "", principles] = await Promise.all([
+    shipped("./prompt.md"),
+    shipped("./anti-patterns.md"),
+    readGuidance(guidance?.antiPatterns),
+    readGuidance(guidance?.principles),
+  ]);
+  return {
+    prompt: [prompt, catalogue, extra, principles && `# The team's principles\n\n${principles}`]
+      .filter(Boolean)
+      .join("\n"),
+    antiPatterns: [...`${catalogue}\n${extra}`.matchAll(/^## +(.+)$/gm)].map(([, name = ""]) => name.trim()),
+  };
+}
+
+/** What the loops had confirmed when the run stopped. Unfinished work is never confident. */
+const salvage = (loops: readonly Loop[]): Findings["hypotheses"] =>
+  loops
+    .filter(({ verdict }) => verdict === "confirmed")
+    .map(({ hypothesis, evidence }) => ({
+      ...hypothesis,
+      confidence: "low",
+      supportingEvidence: evidence,
+      contradictingEvidence: [],
+    }));
+
+/** Lets Claude test triage's answer and look further. */
+export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
+  const { model, shell, findRemedy } = parts;
+  const { first, notebook, background = [], signal } = task;
+  const { snapshot } = first;
+  const loops = openLoops(notebook, task.ruledOut, task.listener);
+  const commands = shell && readOnlyCommands(shell, notebook);
+  const isSafe = shell && ((command: string): boolean => shell.classify(command).blastRadius === "safe");
+  const { prompt, antiPatterns } = await instructions(parts);
+  const checks = [...snapshotInstruments(snapshot), ...task.instruments].map(notebook.tool);
+
+  const outcome = await model.perform({
+    prompt,
+    brief: task.brief({
+      triage: {
+        ...assessTriage(first, findRemedy, { ruledOut: task.ruledOut }),
+        suspects: first.suspects.slice(0, BRIEFED.suspects),
+      },
+      storedResults: [...first.results, ...background].map((result) => show(result, BRIEFED.resultCharacters)),
+      recentChanges: snapshot.changes.slice(-BRIEFED.changes).map(({ diff: _diff, ...change }) => change),
+      monitoringDegraded: snapshot.degraded,
+      ruledOut: task.ruledOut.map(({ statement }) => statement),
+    }),
+    tools: [...loops.tools, notebook.search, ...[...checks, ...(commands ? [commands.tool] : [])].map(loops.limit)],
+    submit: { name: "submit_diagnosis", description: "Ends the investigation with its findings.", input: Conclusion },
+    signal,
+  });
+  await loops.close();
+
+  const constraints = { ruledOut: loops.ruledOut(), isSafe };
+  const own = outcome.ok ? enforceEvidence(outcome.result, notebook.results, constraints) : undefined;
+  const stands = own !== undefined && own.hypotheses.length > 0;
+  const assessment = stands ? own : fallBack(own);
+  const named = outcome.ok ? outcome.result.antiPattern?.trim().toLowerCase() : undefined;
+  const notes = outcome.ok && (stands ? outcome.result : { escalationNotes: outcome.result.escalationNotes });
+
+  /** Triage's answer, less what the loops disproved and with what they confirmed. */
+  function fallBack(empty: Assessment | undefined): Assessment {
+    const known = first.findings.hypotheses;
+    const extra = salvage(loops.ended).filter((claim) => !known.some((other) => isSameCause(other, claim)));
+    const summary = known.length === 0 && extra[0] ? extra[0].statement : first.findings.summary;
+    const findings = { ...first.findings, summary, hypotheses: [...known, ...extra] };
+    const base = assessTriage({ ...first, findings, results: [...notebook.results] }, findRemedy, constraints);
+    return {
+      ...base,
+      nextActions: [...(empty?.nextActions ?? []), ...base.nextActions],
+      corrections: [...(empty?.corrections ?? []), ...base.corrections],
+    };
+  }
+
+  const suggested = (commands?.refused ?? []).map((next) => ({ ...next, requiresApproval: false }));
+  return {
+    assessment: await noteDegraded(
+      { ...assessment, nextActions: [...suggested, ...assessment.nextActions] },
+      [...snapshot.degraded, ...notebook.silentProviders()],
+      notebook,
+    ),
+    notes: { ...notes, antiPattern: antiPatterns.find((name) => name.toLowerCase() === named) },
+    loops: loops.ended,
+    ruledOut: constraints.ruledOut,
+    usage: outcome.usage,
+    cutShort: outcome.ok ? undefined : outcome.reason,
+  };
+}

@@ -1,0 +1,104 @@
+import { blamedChange } from "../../src/incident/diagnosis/ending.ts";
+import type { Findings, Quote } from "../../src/incident/diagnosis/findings.ts";
+import { type Assessment, DEGRADED, type ToolResult } from "../../src/incident/diagnosis/result.ts";
+import { type Constraints, enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
+import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
+import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
+import type { Snapshot } from "../../src/incident/snapshot.ts";
+import { cut, messageOf } from "../../src/incident/text.ts";
+import type { Notebook } from "../shared/notebook.ts";
+
+export interface FirstAnswer {
+  snapshot: Snapshot;
+  findings: Findings;
+  /** Triage's analyses, as stored. */
+  results: ToolResult[];
+  suspects: string[];
+}
+
+export interface TriageParts {
+  triage: Triage;
+  redact: Redact;
+  findRemedy?: FindRemedy;
+}
+
+/** Triage shortens what it quotes, and half a secret can no longer be recognised. */
+const redacted = (snapshot: Snapshot, redact: Redact): Snapshot => ({
+  ...snapshot,
+  logs: snapshot.logs.map((row) => ({ ...row, message: redact(row.message) })),
+  changes: snapshot.changes.map((change) => ({
+    ...change,
+    description: redact(change.description),
+    diff: change.diff && redact(change.diff),
+  })),
+  degraded: snapshot.degraded.map(redact),
+});
+
+/** Runs triage and stores its analyses. Its findings have still to pass the rules. */
+export async function runTriage(
+  { triage, redact }: TriageParts,
+  raw: Snapshot,
+  notebook: Notebook,
+  label: string,
+  signal: AbortSignal,
+): Promise<FirstAnswer> {
+  const snapshot = redacted(raw, redact);
+  const report = await triage(snapshot, label, signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    const summary = `Inconclusive: triage failed (${cut(redact(messageOf(error)), 200)}).`;
+    return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };
+  });
+  const asStored = ({ path, snippet }: Quote): Quote => ({ path, snippet: redact(snippet) });
+  const hypotheses = report.findings.hypotheses.map((claim) => ({
+    ...claim,
+    supportingEvidence: claim.supportingEvidence.map(asStored),
+    contradictingEvidence: claim.contradictingEvidence.map(asStored),
+  }));
+  const results = await Promise.all(report.results.map(notebook.keep));
+  return { snapshot, results, suspects: report.suspects, findings: { ...report.findings, hypotheses } };
+}
+
+/** Triage's findings under the rules, with the configured remedy for the hypothesis that then leads. */
+export function assessTriage(
+  { findings, results, snapshot }: FirstAnswer,
+  findRemedy: FindRemedy | undefined,
+  constraints: Constraints,
+): Assessment {
+  const plain = enforceEvidence(findings, results, constraints);
+  const [leading] = plain.hypotheses;
+  if (!leading || leading.confidence === "low") return plain;
+  const remedy = findRemedy?.(leading, blamedChange(leading, snapshot.changes));
+  if (!remedy) return plain;
+
+  const { description: action, template, criteria = findings.resolutionCriteria } = remedy;
+  const nextActions = [
+    ...plain.nextActions,
+    { action, justification: leading.statement, blastRadius: "risky" as const, template },
+  ];
+  const cured = enforceEvidence({ ...plain, nextActions, resolutionCriteria: criteria }, results, constraints);
+  return { ...cured, summary: plain.summary, corrections: [...plain.corrections, ...cured.corrections] };
+}
+
+/** Adds the providers that failed, as a hypothesis of low confidence that comes last. */
+export async function noteDegraded(
+  assessment: Assessment,
+  failures: string[],
+  notebook: Notebook,
+): Promise<Assessment> {
+  if (failures.length === 0) return assessment;
+  const lines = [...new Set(failures)];
+  const result = await notebook.keep({
+    signal: "record",
+    provider: "sitrep",
+    query: "provider health",
+    output: lines.join("\n"),
+  });
+  const degraded = {
+    id: DEGRADED,
+    statement: `Monitoring degraded: ${lines.join("; ")}`,
+    confidence: "low" as const,
+    supportingEvidence: sourcesIn([result]).verify([{ path: result.path, snippet: result.output }]).evidence,
+    contradictingEvidence: [],
+  };
+  return { ...assessment, hypotheses: [...assessment.hypotheses, degraded] };
+}

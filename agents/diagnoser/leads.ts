@@ -1,0 +1,29 @@
+import { accept, type Decider, ifAllowed, inTurn, record } from "../../src/incident/decision.ts";
+import type { Precedent } from "../../src/incident/diagnosis/memory.ts";
+import type { Playbooks } from "../../src/incident/playbook.ts";
+
+export interface PlaybookParts {
+  playbooks: Playbooks;
+  followPlaybook(name: string): Decider;
+}
+
+/** Once for each incident: follows a playbook, suggests one, or says that none matches. */
+export const searchPlaybooks =
+  ({ playbooks, followPlaybook }: PlaybookParts): Decider =>
+  (incident, occasion) => {
+    if (incident.investigation.searchedPlaybooks) return accept();
+    const found = playbooks.match(incident.title);
+    const match = found && { name: found.playbook.name, score: found.score, advice: found.advice };
+    const following = match?.advice === "follow" ? [ifAllowed(followPlaybook(match.name))] : [];
+    return inTurn(record({ type: "playbook_searched", match }), ...following)(incident, occasion);
+  };
+
+/** Shows the precedents, unless the channel has seen them all. */
+export const showPrecedents =
+  (precedents: Precedent[]): Decider =>
+  ({ investigation }) => {
+    const seen = new Set(investigation.precedents.map(({ incidentId }) => incidentId));
+    return accept(
+      precedents.every(({ incidentId }) => seen.has(incidentId)) ? [] : [{ type: "precedents_found", precedents }],
+    );
+  };

@@ -1,0 +1,12 @@
+import { z } from "zod";
+import type { IncidentLog, Instrument } from "../../src/incident/ports.ts";
+import { timelineText } from "../shared/briefing.ts";
+
+export const timelineInstrument = (incidents: IncidentLog, incidentId: string): Instrument => ({
+  name: "read_timeline",
+  description: "The incident's whole timeline, newest last.",
+  input: z.object({}),
+  signal: "record",
+  provider: "sitrep",
+  read: async () => ({ query: "timeline", output: timelineText(await incidents.events(incidentId)) }),
+});

@@ -1,0 +1,15 @@
+import { readFile } from "node:fs/promises";
+import { cut } from "../../src/incident/text.ts";
+
+const LIMIT = 12_000;
+
+/** A file of the team's advice, such as its principles. It is read at each use, and need not exist. */
+export async function readGuidance(path: string | undefined): Promise<string | undefined> {
+  if (!path) return undefined;
+  try {
+    return cut(await readFile(path, "utf8"), LIMIT);
+  } catch (error) {
+    if (error instanceof Error && "code" in error && error.code === "ENOENT") return undefined;
+    throw error;
+  }
+}

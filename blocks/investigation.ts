@@ -1,0 +1,94 @@
+import type { Precedent } from "../src/incident/diagnosis/memory.ts";
+import { type RootCauseReport, reportParts } from "../src/incident/diagnosis/report.ts";
+import type { EventOf } from "../src/incident/events.ts";
+import type { Incident } from "../src/incident/state.ts";
+import { cardKey } from "./diagnosis.ts";
+import { evidenceBlocks } from "./evidence.ts";
+import { context, type Message, message, section } from "./kit.ts";
+import { channel, fit, join, type Mrkdwn, md, user } from "./mrkdwn.ts";
+import { line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
+
+const QUOTES_SHOWN = 3;
+
+const loopKey = ({ run, loop }: { run: number; loop: number }): string => `loop-${run}-${loop}`;
+
+const precedent = ({ title, channelId, resolvedAt, cause, whatWorked, lessons }: Precedent): Mrkdwn =>
+  join(
+    [
+      md`*${fit(title, 100)}*, ${resolvedAt.slice(0, 10)}`,
+      channelId !== undefined && channel(channelId),
+      md`Cause: ${fit(cause ?? "never established", 200)}`,
+      whatWorked.length > 0 && md`What worked: ${fit(whatWorked.join("; "), 150)}`,
+      ...lessons.slice(0, 2).map((lesson) => fit(lesson, 200)),
+    ],
+    " · ",
+  );
+
+const reportMessage = (report: RootCauseReport): Message =>
+  message("Root cause report", [
+    section(md`*Root cause report* · ${report.ending}, confidence ${String(report.confidence)}`),
+    ...reportParts(report).map(({ heading, lines }) => context(join([md`*${heading}*`, ...lines]))),
+  ]);
+
+function escalation({ run, report }: EventOf<"investigation_ended">, incident: Incident, team: Team): MessagePost {
+  // Approvers are not invited to a private incident, and a mention would tell them nothing.
+  const people = incident.lead ? [incident.lead.id] : incident.private ? [] : team.approversFor(incident.service);
+  const ruledOut = report.ruledOut.map((statement) => md`• ${fit(statement, 200)}`);
+  return post(
+    `escalation-${run}`,
+    message(`Cause unknown: ${incident.title}`, [
+      section(join([md`🙋 *Cause unknown.* This needs a person.`, ...people.slice(0, 10).map(user)], " ")),
+      ruledOut.length > 0 && context(join([md`*Ruled out*`, ...ruledOut])),
+      context("Reply in a thread with what you see, and I will look again."),
+    ]),
+  );
+}
+
+export const investigationPresenters: Presenters = {
+  precedents_found: ({ seq, precedents }) => [
+    post(
+      `event-${seq}`,
+      message("Similar incidents", [
+        context(md`🗂 *Similar incidents* (leads, not evidence)`),
+        ...precedents.map((found) => context(precedent(found))),
+      ]),
+    ),
+  ],
+
+  loop_started: (event) => [{ ...line(event), key: loopKey(event) }],
+
+  loop_ended(event, { id }) {
+    const { verdict, plan, finding, evidence } = event;
+    const blocks = [
+      section(md`*Check:* ${fit(plan, 600)}\n*Result, ${verdict}:* ${fit(finding, 600)}`),
+      ...evidence.slice(0, QUOTES_SHOWN).flatMap((item) => evidenceBlocks(id, "Evidence", item)),
+    ];
+    return [post(`${loopKey(event)}-end`, message(`Loop ${event.loop} ${verdict}`, blocks), loopKey(event))];
+  },
+
+  investigation_ended(event, incident, team) {
+    const { seq, run, report, cutShort, repeats } = event;
+    const stopped = `Claude stopped early: ${cutShort}. What is above is all that is known.`;
+    const notice = cutShort !== undefined && post(`event-${seq}`, message(stopped, [context(stopped)]));
+    const shown = incident.investigation.answers.findLast((answer) => answer.seq < seq && !answer.repeats);
+    if (repeats) return [notice];
+    const unknown = report.ending === "unknown" && escalation(event, incident, team);
+    return [
+      notice,
+      unknown,
+      post(`report-${run}`, reportMessage(report), unknown ? unknown.key : shown && cardKey(shown)),
+    ];
+  },
+
+  question_asked: () => [],
+
+  question_answered({ seq, questionId, answer, caveat }, { id, investigation }) {
+    const question = investigation.questions.find((asked) => asked.questionId === questionId);
+    const blocks = answer.flatMap(({ text, evidence }) => [
+      section(fit(text, 600)),
+      ...evidence.slice(0, 2).flatMap((item) => evidenceBlocks(id, "Source", item)),
+    ]);
+    const reply = message(answer[0]?.text ?? caveat ?? "", [...blocks, caveat !== undefined && context(caveat)]);
+    return [{ ...post(`event-${seq}`, reply), threadTs: question?.threadTs }];
+  },
+};

@@ -1,0 +1,71 @@
+// What counts as a source: something that the system said, and that the investigator did not put in its mouth.
+import { cut, oneLine } from "../text.ts";
+import type { Quote } from "./findings.ts";
+import type { Evidence, ToolResult } from "./result.ts";
+
+const SNIPPET_LIMIT = 200;
+
+/** Ways for a command line to print text of its own. One anywhere in the line taints all that it prints. */
+const PRINTS_ITS_INPUT =
+  /(?:^|[\s|;&(/])(?:echo|printf|seq|expr|basename|dirname)(?![\w./-])|<<|\bBEGIN\s*\{|\bjq\b[^|]*\s(?:-[a-z]*n[a-z]*|--null-input)\b/;
+
+/** All of a PromQL expression that is not a selector: strings, label lists, function names, operators and numbers. */
+const NOT_A_SELECTOR =
+  /"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`|#.*|\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^)]*\)|\w+(?=\s*(?:(?:by|without)\s*)?\()|\b(?:and|or|unless|bool|offset|atan2|inf|nan)\b|\b\d[\w.]*/gi;
+
+function readsNothing({ signal, query }: ToolResult): boolean {
+  if (signal === "probe") return PRINTS_ITS_INPUT.test(query.replace(/["'\\]/g, ""));
+  return signal === "metrics" && query !== "" && !/[\p{L}{]/u.test(query.replace(NOT_A_SELECTOR, " "));
+}
+
+/** Whether a result tells of the system at all. Sitrep's own record does not. */
+export const isWitness = (result: ToolResult): boolean => result.signal !== "record" && !readsNothing(result);
+
+/** Triage's attempts at disproof reuse its other analyses, so they are a real check and no new source. */
+export const isCheck = (result: ToolResult): boolean =>
+  isWitness(result) || (result.signal === "record" && result.provider === "triage");
+
+const termsOf = (text: string): string[] =>
+  text
+    .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, " ")
+    .toLowerCase()
+    .match(/\d+(?:\.\d+)?|\p{L}+/gu) ?? [];
+
+/** A quote made only of the query's own words proves nothing: a format string or a "no match" line would print it too. */
+function parrots(snippet: string, { query }: ToolResult): boolean {
+  const asked = new Set(termsOf(query));
+  return termsOf(snippet).every((term) => asked.has(term));
+}
+
+export interface Sources {
+  find(path: string): ToolResult | undefined;
+  /** The quotes that are in the results they name, each once. */
+  verify(quotes: readonly Quote[]): { evidence: Evidence[]; invented: number };
+  counts(evidence: Evidence): boolean;
+}
+
+export function sourcesIn(stored: readonly ToolResult[]): Sources {
+  const results = new Map(stored.map((result) => [result.path, result]));
+
+  function check({ path, snippet }: Quote): Evidence[] {
+    const result = results.get(path);
+    const quoted = oneLine(snippet);
+    if (!result || !quoted) return [];
+    if (!result.output.includes(quoted) && !oneLine(result.output).includes(quoted)) return [];
+    const source = `${result.signal}:${result.provider}`;
+    return [{ source, path, snippet: cut(quoted, SNIPPET_LIMIT), timestamp: result.at }];
+  }
+
+  return {
+    find: (path) => results.get(path),
+    verify(quotes) {
+      const genuine = quotes.flatMap(check);
+      const distinct = new Map(genuine.map((item) => [`${item.path} ${item.snippet}`, item]));
+      return { evidence: [...distinct.values()], invented: quotes.length - genuine.length };
+    },
+    counts({ path, snippet }) {
+      const result = results.get(path);
+      return result !== undefined && isWitness(result) && !parrots(snippet, result);
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import { isOpen } from "../basics.ts";
+import { accept, type Decider, refuse } from "../decision.ts";
+import type { FactOf } from "../events.ts";
+import { DIAGNOSE, type JobKind } from "../work.ts";
+import { withdrawals } from "./decide.ts";
+import { isSameCause } from "./likeness.ts";
+import { causeOf, causesIn } from "./result.ts";
+import { type Ruling, rulingOn } from "./state.ts";
+
+export const ANSWER: JobKind = { kind: "answer", lane: "agents" };
+
+/** A ruling decides which hypothesis leads. It never raises a confidence: only evidence does. */
+export const rule =
+  (type: Ruling["type"], diagnosisId: string, hypothesisId: string): Decider =>
+  (incident, { actor }) => {
+    const { investigation } = incident;
+    if (actor.kind !== "person") return refuse("not_a_person", "Only a person can rule on a hypothesis.");
+    const diagnosis = investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId);
+    const hypothesis = diagnosis && causesIn(diagnosis).find(({ id }) => id === hypothesisId);
+    if (!hypothesis) return refuse("unknown_hypothesis", "This incident has no such hypothesis.");
+    const confirming = type === "hypothesis_confirmed";
+    if (rulingOn(investigation, hypothesis)?.type === type) {
+      return refuse("duplicate", `That is already ${confirming ? "confirmed" : "ruled out"}.`);
+    }
+
+    const ruling = { type, diagnosisId, hypothesisId, ...causeOf(hypothesis) };
+    if (confirming) return accept([ruling]);
+    const withdrawn = withdrawals(incident, (cause) => isSameCause(cause, hypothesis), "its hypothesis was ruled out");
+    return accept([ruling, ...withdrawn], isOpen(incident) ? [DIAGNOSE] : []);
+  };
+
+export const ask =
+  (question: Omit<FactOf<"question_asked">, "type" | "questionId">): Decider =>
+  ({ investigation: { questions } }) => {
+    if (questions.some(({ messageTs }) => messageTs === question.messageTs)) {
+      return refuse("duplicate", "That has been asked already.");
+    }
+    const questionId = `q${questions.length + 1}`;
+    return accept([{ type: "question_asked", questionId, ...question }], [{ ...ANSWER, ref: questionId }]);
+  };
+
+export const giveAnswer =
+  (answer: Omit<FactOf<"question_answered">, "type">): Decider =>
+  ({ investigation: { questions } }) =>
+    questions.some(({ questionId, answered }) => questionId === answer.questionId && !answered)
+      ? accept([{ type: "question_answered", ...answer }])
+      : refuse("duplicate", "That has been answered already.");
