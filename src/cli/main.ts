@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { InputError, SetupError } from "../incident/errors.ts";
+import { backupCommands } from "./backup.ts";
 // Each command imports what it needs when it runs, so that the small ones start at once.
 import { checkFixCommand } from "./check-fix.ts";
 import { redactCommand } from "./redact.ts";
@@ -11,6 +12,7 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+backupCommands(program);
 checkFixCommand(program);
 redactCommand(program);
 

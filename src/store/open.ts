@@ -1,4 +1,4 @@
-import { SetupError } from "../incident/errors.ts";
+import { InputError, SetupError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Database } from "./database.ts";
@@ -10,18 +10,22 @@ export interface StoreLocation {
   dataDir: string;
 }
 
-/** The server if there is one, else the embedded default; migrated either way. */
-export async function openDatabase({ databaseUrl, dataDir }: StoreLocation, log: Logger): Promise<Database> {
+/** The server if there is one, else the embedded default; migrated either way, unless `prepare` does that itself. */
+export async function openDatabase(
+  { databaseUrl, dataDir }: StoreLocation,
+  log: Logger,
+  prepare: (db: Database) => Promise<void> = migrate,
+): Promise<Database> {
   let db: Database | undefined;
   try {
     db = databaseUrl
       ? connectPostgres(databaseUrl, log)
       : await (await import("./embedded.ts")).openEmbedded(dataDir, log);
-    await migrate(db);
+    await prepare(db);
     return db;
   } catch (error) {
     await db?.close();
-    if (error instanceof SetupError) throw error;
+    if (error instanceof SetupError || error instanceof InputError) throw error;
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     throw new SetupError(`Cannot open the store at ${databaseUrl ? "DATABASE_URL" : dataDir}: ${messageOf(cause)}`);
   }
