@@ -1,7 +1,7 @@
 export type Measured = "metrics" | "logs" | "traces";
 
-/** What has gone wrong. Errors and latency spread to callers; the others stay where they are. */
-export type Symptom = "errors" | "latency" | "saturation" | "network" | "silence" | "traffic" | "other";
+/** What has gone wrong. A backlog is work waiting (a pool, a queue); saturation is the service's own CPU, memory or disk. */
+export type Symptom = "errors" | "latency" | "backlog" | "saturation" | "network" | "silence" | "traffic" | "other";
 
 /** One way in which a service stopped behaving as it did before. */
 export interface Anomaly {
@@ -21,6 +21,8 @@ export interface Anomaly {
   shift?: { metric: string; by: number };
   /** For a log line: one example, whole. */
   sample?: string;
+  /** The requests that show it, where they are known. */
+  traceIds?: ReadonlySet<string>;
 }
 
 /** Maps evidence to a strength. Twice the evidence matters much when there is little, and little when there is much. */

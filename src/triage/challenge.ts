@@ -62,8 +62,8 @@ function rival(suspect: Suspect, { suspects }: Ranking): Check[] {
   return [{ survived: suspect.score >= CLEAR * other.score, finding }];
 }
 
-function untestedChange({ blamed, coincident: [change] }: ChangeVerdict): Check[] {
-  if (blamed || !change) return [];
+function otherChange({ coincident: [change] }: ChangeVerdict): Check[] {
+  if (!change) return [];
   return [
     {
       survived: false,
@@ -72,13 +72,20 @@ function untestedChange({ blamed, coincident: [change] }: ChangeVerdict): Check[
   ];
 }
 
+function staleChange({ blamed }: ChangeVerdict): Check[] {
+  if (!blamed) return [];
+  const finding = `went wrong ${duration(blamed.age)} after ${blamed.kind} ${blamed.ref}`;
+  return [{ survived: blamed.fresh, finding }];
+}
+
 /** Tries to show that a suspect is not the cause. */
 export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, changes: ChangeVerdict): Check[] => [
   victim(suspect, survey),
   bystander(suspect),
   ...late(suspect, ranking),
   ...rival(suspect, ranking),
-  ...untestedChange(changes),
+  ...otherChange(changes),
+  ...staleChange(changes),
 ];
 
 export function confidenceIn(suspect: Suspect, checks: readonly Check[], { blamed }: ChangeVerdict): Confidence {

@@ -20,6 +20,9 @@ export interface Lead extends Release {
   /** Words of the change that the new errors use too. */
   shared: string[];
   tie: number;
+  /** How long before the onset it was made, and whether that is little beside the healthy stretch. */
+  age: number;
+  fresh: boolean;
 }
 
 export interface ChangeVerdict {
@@ -73,6 +76,8 @@ export function releasesOf(changes: readonly Change[]): Release[] {
 const TIED = 2;
 /** How far ahead of the next a change must be. */
 const CLEAR = 1.5;
+/** The last part of the healthy stretch, too short to show that a change made in it was harmless. */
+const FRESH = 1 / 4;
 
 export function judgeChanges(
   suspect: Suspect,
@@ -104,9 +109,17 @@ export function judgeChanges(
     )
     .map((release): Lead => {
       const shared = terms.filter(([term]) => vocabularies.get(release.ref)?.has(term));
-      const named = tokens.has(release.ref) && onset - release.time < (onset - period.start) / 4;
+      const age = onset - release.time;
+      const fresh = age < FRESH * (onset - period.start);
+      const named = fresh && tokens.has(release.ref);
       const tie = sum(shared.map(([term]) => 1 / (users.get(term) ?? 1))) + (named ? TIED : 0);
-      return { ...release, tie, shared: [...(named ? [release.ref] : []), ...shared.map(([, word]) => word)] };
+      return {
+        ...release,
+        tie,
+        age,
+        fresh,
+        shared: [...(named ? [release.ref] : []), ...shared.map(([, word]) => word)],
+      };
     })
     .sort((a, b) => b.tie - a.tie);
 
@@ -114,8 +127,7 @@ export function judgeChanges(
   const next = leads.find(({ ref }) => ref !== best?.ref);
   const blamed = best && best.tie >= TIED && best.tie >= CLEAR * (next?.tie ?? 0) ? best : undefined;
   const coincident = leads.filter(
-    ({ ref, time, services: to }) =>
-      ref !== blamed?.ref && to.includes(suspect.service) && onset - time < (onset - period.start) / 4,
+    ({ ref, fresh, services: to }) => fresh && ref !== blamed?.ref && to.includes(suspect.service),
   );
   return { blamed, coincident };
 }

@@ -1,7 +1,8 @@
 import type { Snapshot } from "../incident/snapshot.ts";
-import type { Anomaly, Symptom } from "./anomaly.ts";
+import { type Anomaly, type Symptom, saturate } from "./anomaly.ts";
+import type { Period } from "./signals/logs.ts";
 import { meaningOf } from "./signals/metric-names.ts";
-import { groupBy, largest, maxBy, sum } from "./statistics.ts";
+import { groupBy, largest } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Clue extends Anomaly {
@@ -29,67 +30,116 @@ export interface Ranking {
 /** What is left of a clue that points elsewhere: never nothing, since the topology or a name may mislead. */
 const ASIDE = 0.3;
 
-const spreads = (symptom: Symptom): boolean => symptom === "errors" || symptom === "latency" || symptom === "silence";
+/** Bounds the pairwise comparison of clues. */
+const MAX_CLUES = 12;
 
-/** A cause moves with its symptom. Distance is measured against how long the symptom took to raise the alert. */
-function timeliness(anomaly: Anomaly, trigger: Anomaly | undefined, firedAt: number): number {
-  if (!trigger) return 1;
-  const apart = Math.max(0, anomaly.onset - anomaly.blur - trigger.onset, trigger.onset - trigger.blur - anomaly.onset);
-  const patience = Math.max(firedAt - trigger.onset, trigger.blur, 1);
-  return ASIDE + (1 - ASIDE) / (1 + (apart / patience) ** 2);
+/** The symptoms in a dependency that can bring about each symptom in its caller. */
+const CAUSES: Partial<Record<Symptom, Symptom[]>> = {
+  errors: ["errors", "silence"],
+  silence: ["errors", "silence"],
+  latency: ["latency", "network", "saturation", "backlog"],
+  backlog: ["latency", "network", "backlog"],
+};
+
+/**
+ * A cause moves with its symptom, to within the time that the symptom took to raise the alert. Where the symptom was
+ * not seen to move, what has been so for most of the snapshot is unlikely to have raised an alert only now.
+ */
+function timeliness({ onset, blur }: Anomaly, trigger: Anomaly | undefined, { start, firedAt }: Period): number {
+  const [apart, patience] = trigger
+    ? [
+        Math.max(onset - blur - trigger.onset, trigger.onset - trigger.blur - onset),
+        Math.max(firedAt - trigger.onset, trigger.blur),
+      ]
+    : [firedAt - onset, (firedAt - start) / 2];
+  return ASIDE + (1 - ASIDE) / (1 + (Math.max(apart, 0) / Math.max(patience, 1)) ** 2);
 }
 
-function pertinence({ symptom, shift, signal }: Anomaly, { metric }: Snapshot["alert"]): number {
-  if (signal !== "metrics" || (metric !== undefined && shift?.metric === metric)) return 1;
+/** Whether a metric is about what the alert is about. */
+function pertinence({ symptom, shift }: Anomaly, { metric }: Snapshot["alert"]): number {
+  if (!shift || shift.metric === metric) return 1;
   if (symptom === "traffic" || symptom === "other") return ASIDE;
-  const alerted = metric === undefined ? "other" : meaningOf(metric).symptom;
-  return spreads(symptom) && spreads(alerted) && symptom !== alerted ? ASIDE : 1;
+  const both = [symptom, meaningOf(metric ?? "").symptom];
+  return both.includes("errors") && both.includes("latency") ? ASIDE : 1;
+}
+
+/** A latency metric includes waiting for others. Where there are traces, it counts as far as they put the time there. */
+function credibility({ symptom, shift, service }: Anomaly, survey: Survey, peers: readonly Anomaly[]): number {
+  if (!shift || symptom !== "latency" || !survey.traced.has(service)) return 1;
+  const delays = peers.filter((peer) => peer.signal === "traces" && peer.symptom !== "errors");
+  return Math.min(1, Math.max(ASIDE ** 2, 2 * largest(delays.map(({ strength }) => strength))));
 }
 
 /** How much of a caller's anomaly one in its dependency accounts for. */
-function shareExplained(effect: Clue, cause: Clue): number {
+function shareExplained(effect: Clue, cause: Clue, named: boolean): number {
+  if (cause.onset - cause.blur > effect.onset + effect.blur) return 0;
+  if (named && effect.symptom === "errors") return Math.min(1, (2 * cause.weight) / effect.weight);
+  // Traces have already set aside what callees did.
+  if (effect.signal === "traces" || !CAUSES[effect.symptom]?.includes(cause.symptom)) return 0;
+  const comparable = Math.min(1, (2 * cause.weight) / effect.weight);
   if (effect.shift && cause.shift && effect.symptom === cause.symptom) {
     // The same metric has the same unit, and a small change below does not make a large one above.
     if (effect.shift.metric !== cause.shift.metric) return 0;
-    return Math.min(1, (2 * cause.shift.by) / effect.shift.by) * Math.min(1, (2 * cause.weight) / effect.weight);
+    return comparable * Math.min(1, (2 * cause.shift.by) / effect.shift.by);
   }
-  const fits = effect.symptom === "latency" ? ["latency", "network", "saturation"] : ["errors", "silence"];
-  return fits.includes(cause.symptom) ? Math.min(1, cause.weight / effect.weight) : 0;
+  if (effect.traceIds?.size && cause.traceIds?.size) {
+    const together = [...effect.traceIds].filter((id) => cause.traceIds?.has(id)).length;
+    return (comparable * together) / effect.traceIds.size;
+  }
+  return Math.min(1, cause.weight / effect.weight);
 }
 
 export const standing = ({ weight, echoes }: Clue): number => weight * (1 - (1 - ASIDE) * (echoes?.share ?? 0));
 
 /** Each signal counts once, by its best clue: ten metrics that move together are one observation. */
 const scoreOf = (clues: readonly Clue[]): number =>
-  sum([...groupBy(clues, ({ signal }) => signal).values()].map((same) => largest(same.map(standing))));
+  Math.hypot(...[...groupBy(clues, ({ signal }) => signal).values()].map((same) => largest(same.map(standing))));
 
-/** Bounds the pairwise comparison. */
-const MAX_CLUES = 30;
+/** Marks the clues that echo a dependency's. Returns how much of its callers' trouble each service accounts for. */
+function traceEchoes(byService: ReadonlyMap<string, Clue[]>, { topology, complaints }: Survey): Map<string, number> {
+  const accounted = new Map<string, number>();
+  for (const [service, effects] of byService) {
+    for (const dependency of topology.below(service)) {
+      if (topology.below(dependency).has(service)) continue;
+      const causes = byService.get(dependency)?.slice(0, MAX_CLUES) ?? [];
+      const named = complaints.some(({ caller, callee }) => caller === service && callee === dependency);
+      let most = 0;
+      for (const effect of effects) {
+        for (const cause of causes) {
+          const share = shareExplained(effect, cause, named);
+          if (share > (effect.echoes?.share ?? 0)) effect.echoes = { of: cause, share };
+          most = Math.max(most, share * effect.weight);
+        }
+      }
+      accounted.set(dependency, (accounted.get(dependency) ?? 0) + most);
+    }
+  }
+  return accounted;
+}
 
-export function rank({ anomalies, topology, period }: Survey, alert: Snapshot["alert"]): Ranking {
+export function rank(survey: Survey, alert: Snapshot["alert"]): Ranking {
+  const { anomalies, topology, period } = survey;
   const trigger = anomalies.find(
     ({ service, shift }) => service === alert.service && shift && shift.metric === alert.metric,
   );
-  const weighed = anomalies
-    .map((anomaly): Clue => {
-      const weight = anomaly.strength * pertinence(anomaly, alert) * timeliness(anomaly, trigger, period.firedAt);
-      return { ...anomaly, weight };
-    })
-    .sort((a, b) => b.weight - a.weight);
-  const byService = groupBy(weighed, ({ service }) => service);
+  const weighed = [...groupBy(anomalies, ({ service }) => service).values()].flatMap((peers) =>
+    peers.map((anomaly): Clue => {
+      const bearing =
+        pertinence(anomaly, alert) * timeliness(anomaly, trigger, period) * credibility(anomaly, survey, peers);
+      return { ...anomaly, weight: anomaly.strength * bearing };
+    }),
+  );
+  const byService = groupBy(
+    weighed.sort((a, b) => b.weight - a.weight),
+    ({ service }) => service,
+  );
+  const accounted = traceEchoes(byService, survey);
 
   const suspects = [...byService].map(([service, clues]): Suspect => {
-    const dependencies = [...topology.below(service)].filter((other) => !topology.below(other).has(service));
-    const causes = dependencies.flatMap((other) => byService.get(other)?.slice(0, MAX_CLUES) ?? []);
-    // Traces have already set aside what callees did.
-    for (const clue of clues.filter(({ symptom, signal }) => spreads(symptom) && signal !== "traces")) {
-      const cause = maxBy(causes, (other) => shareExplained(clue, other));
-      const share = cause ? shareExplained(clue, cause) : 0;
-      if (cause && share > 0) clue.echoes = { of: cause, share };
-    }
     const connected = !alert.service || service === alert.service || topology.below(alert.service).has(service);
-    const [first = clues[0], ...rest] = clues.toSorted((a, b) => standing(b) - standing(a));
-    return { service, connected, clues: [first, ...rest], score: scoreOf(clues) * (connected ? 1 : ASIDE) };
+    const reach = 1 + saturate(accounted.get(service) ?? 0, 2);
+    clues.sort((a, b) => standing(b) - standing(a));
+    return { service, connected, clues, score: scoreOf(clues) * reach * (connected ? 1 : ASIDE) };
   });
   return { trigger, suspects: suspects.sort((a, b) => b.score - a.score || a.service.localeCompare(b.service)) };
 }

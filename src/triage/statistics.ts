@@ -88,3 +88,6 @@ export function findRise(trials: readonly Trial[], firedAt: number): Rise | unde
 }
 
 export const shareOf = ({ hits, of }: Tally): number => hits / of;
+
+/** The share of trials that the rise turned into hits. */
+export const contrast = ({ before, after }: Rise): number => shareOf(after) - shareOf(before);

@@ -14,6 +14,10 @@ export interface Survey {
   topology: Topology;
   services: ReadonlySet<string>;
   templates: Template[];
+  /** Services that have spans. */
+  traced: ReadonlySet<string>;
+  /** Callers whose new errors name a dependency. */
+  complaints: Call[];
 }
 
 function periodOf(times: readonly number[], firedAt: number): Period {
@@ -58,6 +62,17 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
     ...visits.flatMap(({ caller, service }) => (caller ? [{ caller, callee: service }] : [])),
   ];
   const known = topologyOf(calls);
-  const inferred = callsInErrors(anomalies, services).filter(({ caller, callee }) => !known.below(callee).has(caller));
-  return { period, anomalies, services, templates, topology: topologyOf([...calls, ...inferred]) };
+  const complaints = callsInErrors(anomalies, services).filter(
+    ({ caller, callee }) => !known.below(callee).has(caller),
+  );
+  const traced = new Set(visits.map(({ service }) => service));
+  return {
+    period,
+    anomalies,
+    services,
+    templates,
+    traced,
+    complaints,
+    topology: topologyOf([...calls, ...complaints]),
+  };
 }

@@ -1,6 +1,16 @@
 import { count, cut, oneLine } from "../../incident/text.ts";
 import { type Anomaly, clock, percent, saturate } from "../anomaly.ts";
-import { CONVINCING, findRise, groupBy, maxBy, type Rise, SIGNIFICANT, shareOf, surprise } from "../statistics.ts";
+import {
+  CONVINCING,
+  contrast,
+  findRise,
+  groupBy,
+  maxBy,
+  type Rise,
+  SIGNIFICANT,
+  shareOf,
+  surprise,
+} from "../statistics.ts";
 import { byOperation, type Visit } from "./requests.ts";
 import type { Level, Template } from "./templates.ts";
 
@@ -32,6 +42,7 @@ function appeared(template: Template, found: Pick<Rise, "onset" | "blur" | "evid
     phrase: `logs ${isNew ? `a new ${noun}` : `a surge of one ${noun}`}, ${rate}: ${quoted(message)}`,
     detail: `${isNew ? "new" : "surging"} ${noun} since ${clock(onset)}, ${rate}: ${quoted(message)}`,
     sample: message,
+    traceIds: new Set(lines.flatMap(({ time, traceId }) => (time >= onset && traceId) || [])),
   };
 }
 
@@ -104,7 +115,9 @@ function perRequest(template: Template, operations: [Visit, ...Visit[]][], fired
         symptom: "silence",
         onset,
         blur,
-        strength: saturate(evidence, CONVINCING),
+        // A line that only some requests now lack may follow the data, as one branch of an `if` does.
+        strength: saturate(evidence, CONVINCING) * contrast(fewer),
+        traceIds: new Set(visits.slice(before.of).flatMap(({ traceId }) => (traces.has(traceId) ? [] : traceId))),
         phrase: `stops short: ${percent(shareOf(after))} of ${operation} requests no longer log ${line}`,
         detail: `line missing from ${after.hits} of ${after.of} requests since ${clock(onset)}, ${before.hits} of ${before.of} before: ${line}`,
       },

@@ -15,7 +15,8 @@ const SUSTAINED = 3;
 const VERBS: Record<Symptom, string> = {
   errors: "is failing",
   latency: "is slow",
-  saturation: "is short of a resource",
+  backlog: "is backing up",
+  saturation: "is under strain",
   traffic: "has unusual traffic",
   network: "is hard to reach",
   silence: "has gone quiet",

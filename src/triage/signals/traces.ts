@@ -2,6 +2,7 @@ import { duration } from "../../incident/text.ts";
 import { type Anomaly, clock, percent, saturate } from "../anomaly.ts";
 import {
   CONVINCING,
+  contrast,
   findRise,
   groupBy,
   maxBy,
@@ -10,45 +11,56 @@ import {
   type Rise,
   SIGNIFICANT,
   shareOf,
-  sum,
 } from "../statistics.ts";
 import { byOperation, type Visit } from "./requests.ts";
 
 /** A request is slow when it takes this many times as long as usual. */
-const SLOW = 3;
+const SLOW = [3, 30];
+
+interface Scale {
+  requestMs: number;
+  firedAt: number;
+}
+
+/** The first requests stand for health, since most of those at hand may date from the fault. */
+const FIRST = 9;
 
 interface Slowdown extends Rise {
   from: number;
   to: number;
   strength: number;
+  slow: Visit[];
 }
 
-interface Timing {
-  time: number;
-  ms: number;
-}
+/** The lower of two estimates, because a fault, present or earlier, can only raise either. */
+const usualOf = (times: readonly number[]): number => Math.min(median(times.slice(0, FIRST)), quantile(times, 0.25));
 
 /** A delay matters in proportion to `requestMs`, the time that a whole request usually takes. */
-function findSlowdown(timings: Timing[], usual: number, requestMs: number, firedAt: number): Slowdown | undefined {
-  const rise = findRise(
-    timings.map(({ time, ms }) => ({ time, hit: ms > SLOW * Math.max(usual, 1) })),
-    firedAt,
-  );
-  if (!rise || rise.evidence < SIGNIFICANT) return undefined;
-  const from = median(timings.slice(0, rise.before.of).map(({ ms }) => ms));
-  const since = timings.slice(rise.before.of).map(({ ms }) => ms);
-  // The middle of the slow ones, which may be a minority.
-  const to = quantile(since, 1 - shareOf(rise.after) / 2);
-  if (to <= from) return undefined;
-  return { ...rise, from, to, strength: saturate(rise.evidence, CONVINCING) * saturate(to - from, requestMs) };
+function findSlowdown(
+  visits: readonly Visit[],
+  msOf: (visit: Visit) => number,
+  { requestMs, firedAt }: Scale,
+): Slowdown | undefined {
+  const from = usualOf(visits.map(msOf));
+  const usual = Math.max(from, 1);
+  // Jitter passes a low bar now and then, and would blur the start of a delay that is far above it.
+  const slowdowns = SLOW.flatMap((factor) => {
+    const isSlow = (visit: Visit): boolean => msOf(visit) > factor * usual;
+    const rise = findRise(
+      visits.map((visit) => ({ time: visit.time, hit: isSlow(visit) })),
+      firedAt,
+    );
+    if (!rise) return [];
+    const slow = visits.slice(rise.before.of).filter(isSlow);
+    const to = median(slow.map(msOf));
+    // Few requests can be convincing if each is slower by orders of magnitude.
+    const evidence = rise.evidence * Math.max(1, Math.log10(to / usual));
+    if (evidence < SIGNIFICANT) return [];
+    const strength = saturate(evidence, CONVINCING) * saturate((to - from) * contrast(rise), requestMs);
+    return [{ ...rise, from, to, slow, strength }];
+  });
+  return maxBy(slowdowns, ({ strength }) => strength);
 }
-
-/** The faster quarter stands for health, since most of the requests at hand may date from the fault. */
-const usualOf = (timings: readonly Timing[]): number =>
-  quantile(
-    timings.map(({ ms }) => ms),
-    0.25,
-  );
 
 function failures(visits: [Visit, ...Visit[]], firedAt: number): Anomaly[] {
   const [{ service, operation }] = visits;
@@ -72,10 +84,9 @@ function failures(visits: [Visit, ...Visit[]], firedAt: number): Anomaly[] {
   ];
 }
 
-function selfTime(visits: [Visit, ...Visit[]], requestMs: number, firedAt: number): Anomaly[] {
+function selfTime(visits: [Visit, ...Visit[]], scale: Scale): Anomaly[] {
   const [{ service, operation }] = visits;
-  const timings = visits.map(({ time, selfMs }) => ({ time, ms: selfMs }));
-  const slowdown = findSlowdown(timings, usualOf(timings), requestMs, firedAt);
+  const slowdown = findSlowdown(visits, ({ selfMs }) => selfMs, scale);
   if (!slowdown) return [];
   const { onset, blur, strength, from, to, after } = slowdown;
   return [
@@ -92,27 +103,27 @@ function selfTime(visits: [Visit, ...Visit[]], requestMs: number, firedAt: numbe
   ];
 }
 
-/** A slow link has two ends. It counts against a service as far as that service's other links are slow too. */
-function gaps(visits: readonly Visit[], requestMs: number, firedAt: number): Anomaly[] {
-  const calls = visits.flatMap(({ time, caller, service, gapMs }) =>
-    caller === undefined || gapMs === undefined ? [] : [{ time, caller, callee: service, ms: gapMs }],
+/** Time lost on the way to and from a service. A slow link has two ends, so each call counts against only one. */
+function gaps(visits: readonly Visit[], scale: Scale): Anomaly[] {
+  const calls = visits.filter(({ gapMs }) => gapMs !== undefined);
+  const slowdowns = new Map(
+    [...groupBy(calls, ({ service }) => service)].map(([service, inbound]) => [
+      service,
+      findSlowdown(inbound, ({ gapMs = 0 }) => gapMs, scale),
+    ]),
   );
-  const links = [...groupBy(calls, ({ caller, callee }) => `${caller}\n${callee}`).values()].map((timings) => {
-    const [{ caller, callee }] = timings;
-    return { caller, callee, timings, slowdown: findSlowdown(timings, usualOf(timings), requestMs, firedAt) };
-  });
-  const ends = links.flatMap((link) => [link.caller, link.callee].map((service) => ({ service, ...link })));
+  const delayed = new Set(
+    [...slowdowns.values()].flatMap(
+      (found) => found?.slow.map(({ service, traceId }) => `${service} ${traceId}`) ?? [],
+    ),
+  );
 
-  return [...groupBy(ends, ({ service }) => service)].flatMap(([service, own]): Anomaly[] => {
-    const worst = maxBy(own, ({ slowdown }) => slowdown?.strength ?? 0);
-    if (!worst?.slowdown) return [];
-    const { onset, blur, strength, from, to } = worst.slowdown;
-    const used = own.flatMap(({ timings, callee }) => {
-      const since = timings.filter(({ time }) => time >= onset).map(({ ms }) => ms);
-      return since.length > 0 ? [{ inbound: callee === service, slow: median(since) > (from + to) / 4 }] : [];
-    });
-    const slow = used.filter((link) => link.slow);
-    const share = sum(slow.map(() => 1)) / used.length;
+  return [...slowdowns].flatMap(([service, slowdown]): Anomaly[] => {
+    if (!slowdown) return [];
+    const { onset, blur, strength, from, to, slow, after } = slowdown;
+    // Where the way to the caller was slow as well, the caller is what both links have in common.
+    const own = slow.filter(({ caller, traceId }) => !delayed.has(`${caller} ${traceId}`));
+    const callers = [...new Set(own.map(({ caller }) => caller))].join(", ");
     const lost = `${duration(to)} in transit, up from ${duration(from)}`;
     return [
       {
@@ -121,20 +132,20 @@ function gaps(visits: readonly Visit[], requestMs: number, firedAt: number): Ano
         symptom: "network",
         onset,
         blur,
-        strength: strength * share ** 2 * (slow.some(({ inbound }) => inbound) ? 1 : 0.5),
-        phrase: `is slow to reach: calls ${worst.callee === service ? `from ${worst.caller}` : `to ${worst.callee}`} spend ${lost}`,
-        detail: `calls from ${worst.caller} to ${worst.callee} spend ${lost}, since ${clock(onset)}; ${slow.length} of its ${used.length} links are slow`,
+        strength: (strength * own.length) / slow.length,
+        phrase: `is slow to reach: calls to it spend ${lost}`,
+        detail: `${after.hits} of ${after.of} calls to it since ${clock(onset)} spent ${lost} (from ${callers})`,
       },
     ];
   });
 }
 
-/** Errors that start in a service, time that it spends itself, and time lost between it and its neighbours. */
+/** Errors that start in a service, time that it spends itself, and time lost between it and its callers. */
 export function traceAnomalies(visits: readonly Visit[], firedAt: number): Anomaly[] {
   const roots = visits.filter(({ caller }) => caller === undefined);
-  const requestMs = usualOf(roots.map(({ time, durationMs }) => ({ time, ms: durationMs }))) || 1;
+  const scale = { firedAt, requestMs: usualOf(roots.map(({ durationMs }) => durationMs)) || 1 };
   return [
-    ...byOperation(visits).flatMap((same) => [...failures(same, firedAt), ...selfTime(same, requestMs, firedAt)]),
-    ...gaps(visits, requestMs, firedAt),
+    ...byOperation(visits).flatMap((same) => [...failures(same, firedAt), ...selfTime(same, scale)]),
+    ...gaps(visits, scale),
   ].filter(({ strength }) => strength > 0);
 }
