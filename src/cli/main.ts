@@ -4,6 +4,9 @@ import { InputError, SetupError } from "../incident/errors.ts";
 import { backupCommands } from "./backup.ts";
 // Each command imports what it needs when it runs, so that the small ones start at once.
 import { checkFixCommand } from "./check-fix.ts";
+import { demoCommand } from "./demo.ts";
+import { doctorCommand } from "./doctor.ts";
+import { initCommand } from "./init.ts";
 import { redactCommand } from "./redact.ts";
 import { startCommand } from "./start.ts";
 
@@ -12,6 +15,9 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+demoCommand(program);
+initCommand(program);
+doctorCommand(program);
 backupCommands(program);
 checkFixCommand(program);
 redactCommand(program);

@@ -1,4 +1,6 @@
+import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { SigningSecrets } from "./sections/alerts.ts";
 
 const url = (protocol: RegExp, example: string): z.ZodURL =>
   z.url({ protocol, error: `must be a URL like ${example}` });
@@ -22,6 +24,7 @@ export const Environment = z.object({
   SITREP_WEBHOOK_TOKEN: z.string().optional(),
   SITREP_API_TOKEN: z.string().optional(),
   SITREP_GITHUB_SECRET: z.string().optional(),
+  ...SigningSecrets.shape,
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce.number(PORT_RANGE).int(PORT_RANGE).min(0, PORT_RANGE).max(65535, PORT_RANGE).default(3000),
   LOG_LEVEL: z
@@ -51,4 +54,17 @@ export function secretsOf(env: Environment): string[] {
   return [...named.map(([, value]) => value), ...passwords].filter(
     (value) => typeof value === "string" && value !== "",
   ) as string[];
+}
+
+/** Names in `.env` that are a slip of the finger away from a setting. Other names may be meant for providers or commands. */
+export function misspeltSettings(envText: string): string[] {
+  const known = Object.keys(Environment.shape);
+  return envText.split("\n").flatMap((line, index) => {
+    const name = /^\s*(?:export\s+)?((?:sitrep|slack|anthropic|database|redis)\w*)\s*=/i.exec(line)?.[1];
+    if (!name || known.includes(name)) return [];
+    const nearest = closest(name.toUpperCase(), known);
+    return distance(name.toUpperCase(), nearest) <= 2
+      ? `.env line ${index + 1}: ${name}: unknown setting; did you mean ${nearest}?`
+      : [];
+  });
 }

@@ -1,12 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parse as parseDotenv } from "dotenv";
-import { parse as parseYaml } from "yaml";
-import type { z } from "zod";
 import { InputError } from "../incident/errors.ts";
 import { messageOf, problemsOf } from "../incident/text.ts";
-import { Environment, missingSlackSettings, type Variables } from "./environment.ts";
-import { Config } from "./schema.ts";
+import { parseConfig } from "./config-file.ts";
+import { Environment, missingSlackSettings, misspeltSettings, type Variables } from "./environment.ts";
+import type { Config } from "./schema.ts";
+import { readTextFile } from "./text-file.ts";
+
+const DEFAULT_CONFIG = "sitrep.yml";
+const FIRST_STEPS = "To see Sitrep work without Slack, run `npx sitrep demo`. To set it up, run `npx sitrep init`.";
 
 export interface Settings {
   env: Environment;
@@ -25,37 +28,61 @@ export interface Surroundings {
   needsSlack?: boolean;
 }
 
-/** `.env` fills in what the environment lacks. A blank value counts as unset. */
-function readVariables(envFile: string, given: Variables): Variables {
-  const fromFile = existsSync(envFile) ? parseDotenv(readFileSync(envFile)) : {};
-  const entries = [...Object.entries(fromFile), ...Object.entries(given)];
-  return Object.fromEntries(entries.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
+/** A blank value counts as unset. Some tools, such as `docker run --env-file`, leave the quotes on. */
+const cleaned = (variables: Variables): Variables =>
+  Object.fromEntries(
+    Object.entries(variables)
+      .map(([name, value = ""]) => [
+        name,
+        name in Environment.shape ? value.trim().replace(/^["'“‘](.*)["'”’]$/, "$1") : value,
+      ])
+      .filter(([, value]) => value),
+  );
+
+function readConfig(path: string, name: string): ReturnType<typeof parseConfig> {
+  try {
+    return parseConfig(name === DEFAULT_CONFIG && !existsSync(path) ? "" : readTextFile(path), name);
+  } catch (error) {
+    return { problems: [`SITREP_CONFIG (${name}): ${messageOf(error)}`] };
+  }
 }
+
+const envTextIn = (cwd: string): string => (existsSync(resolve(cwd, ".env")) ? readTextFile(resolve(cwd, ".env")) : "");
+
+/** The environment wins over `.env`. */
+export const readVariables = (cwd: string, given: Variables): Variables => ({
+  ...cleaned(parseDotenv(envTextIn(cwd))),
+  ...cleaned(given),
+});
 
 /** Throws one InputError that lists every problem. */
 export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings): Settings {
   const envFile = resolve(cwd, ".env");
-  const variables = readVariables(envFile, given);
-  const problems = needsSlack ? missingSlackSettings(variables) : [];
-  const check = <T>(schema: z.ZodType<T>, value: unknown, where = ""): T | undefined => {
-    const { data, error } = schema.safeParse(value);
-    problems.push(...(error ? problemsOf(error).map((problem) => where + problem) : []));
-    return data;
-  };
-
-  const env = check(Environment, variables);
-  const name = variables.SITREP_CONFIG ?? "sitrep.yml";
+  const variables = readVariables(cwd, given);
+  const env = Environment.safeParse(variables);
+  const name = variables.SITREP_CONFIG ?? DEFAULT_CONFIG;
   const path = resolve(cwd, name);
-  let config: Config | undefined;
-  try {
-    const text = name === "sitrep.yml" && !existsSync(path) ? "" : readFileSync(path, "utf8");
-    config = check(Config, parseYaml(text) ?? {}, `${name}: `);
-  } catch (error) {
-    problems.push(`SITREP_CONFIG (${name}): ${messageOf(error).split("\n")[0]}`);
-  }
+  const { config, problems: configProblems } = readConfig(path, name);
 
-  if (!env || !config || problems.length > 0) {
-    throw new InputError(["These settings need attention:", ...problems.map((problem) => `  - ${problem}`)].join("\n"));
+  const missing = needsSlack ? missingSlackSettings(variables) : [];
+  const problems = [
+    ...missing,
+    ...misspeltSettings(envTextIn(cwd)),
+    ...(env.error ? problemsOf(env.error) : []),
+    ...configProblems,
+  ];
+  if (!env.data || !config || problems.length > 0) {
+    const advice = needsSlack && !variables.SLACK_BOT_TOKEN ? ["", FIRST_STEPS] : [];
+    throw new InputError(
+      ["These settings need attention:", ...problems.map((problem) => `  - ${problem}`), ...advice].join("\n"),
+    );
   }
-  return { env, config, variables, configDir: dirname(path), dataDir: resolve(cwd, env.SITREP_DATA_DIR), envFile };
+  return {
+    env: env.data,
+    config,
+    variables,
+    configDir: dirname(path),
+    dataDir: resolve(cwd, env.data.SITREP_DATA_DIR),
+    envFile,
+  };
 }

@@ -1,4 +1,4 @@
-const STRING = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`";
+const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`/.source;
 const MATCHERS = `\\{(?:${STRING}|[^}"'\`])*\\}`;
 const LABEL_LIST = String.raw`\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^)]*\)`;
 // Whatever is not a selector is matched first, and so skipped: label lists, strings, ranges, numbers and calls.

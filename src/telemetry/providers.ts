@@ -7,6 +7,7 @@ import { loki } from "./loki.ts";
 import { mcp } from "./mcp.ts";
 import { prometheus } from "./prometheus.ts";
 import type { Provider } from "./provider.ts";
+import { snapshotFolder } from "./snapshot-folder.ts";
 
 /** Every provider that the config names. None connects until it is used. */
 export function configuredProviders({ config, variables, configDir }: Settings): Provider[] {
@@ -18,6 +19,8 @@ export function configuredProviders({ config, variables, configDir }: Settings):
         return loki(settings, variables);
       case "logs":
         return logFiles(settings, configDir);
+      case "snapshot":
+        return snapshotFolder(settings, configDir);
       case "mcp":
         return mcp(settings, variables, configDir);
     }

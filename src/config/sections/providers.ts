@@ -12,7 +12,7 @@ const url = z.url({ protocol: /^https?$/, error: "must be a URL like http://loca
 const headers = z
   .record(z.string(), z.string())
   .default({})
-  .describe("Sent with each request. $NAME in a value is read from the environment.");
+  .describe("Sent with each request. A value may refer to one of Sitrep's own variables.");
 
 const serviceLabels = (...defaults: string[]): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z
@@ -48,7 +48,7 @@ const LogFiles = z.strictObject({
   files: z.record(z.string(), z.string()).describe("The path of each service's log file."),
 });
 
-export const SnapshotFolder = z.strictObject({
+const SnapshotFolder = z.strictObject({
   type: z.literal("snapshot"),
   name: named("snapshot"),
   path: z.string().describe("A folder in the format that `sitrep replay` reads. Its files may still be growing."),
@@ -67,14 +67,14 @@ const Mcp = z
     env: z
       .record(z.string(), z.string())
       .default({})
-      .describe("All that the program gets beside PATH and HOME. $NAME in a value is read from the environment."),
+      .describe("All that the program gets beside PATH and HOME. A value may refer to one of Sitrep's own variables."),
     url: url.optional().describe("The address of a server on HTTP."),
     headers,
     tools: z.array(z.string()).default([]).describe("Tools to allow though the server does not mark them read-only."),
   })
   .refine((server) => !server.command !== !server.url, "needs either a command or a url");
 
-const Provider = z.discriminatedUnion("type", [Prometheus, Loki, LogFiles, Mcp]);
+const Provider = z.discriminatedUnion("type", [Prometheus, Loki, LogFiles, SnapshotFolder, Mcp]);
 export type ProviderSettings<Type = string> = Extract<z.infer<typeof Provider>, { type: Type }>;
 
 const BUILT_IN = ["git", "webhooks", "sitrep"];
@@ -121,12 +121,3 @@ export const expand = (values: Record<string, string>, variables: Lookup): Recor
       }),
     ]),
   );
-
-/** The values of the variables that providers' headers and environments refer to. */
-export const providerSecrets = (providers: ProviderSettings[], variables: Lookup): string[] =>
-  providers
-    .flatMap((provider) =>
-      Object.values({ ...("headers" in provider && provider.headers), ...("env" in provider && provider.env) }),
-    )
-    .flatMap((value) => [...value.matchAll(REFERENCE)])
-    .flatMap(([, braced, bare]) => variables[braced ?? bare ?? ""] ?? []);

@@ -1,0 +1,37 @@
+// What the page and its server say to each other.
+import type { Block, Home, Modal } from "./slack/block-kit.ts";
+
+export interface MessageView {
+  ts: string;
+  user: string;
+  text: string;
+  thread_ts?: string;
+  subtype?: string;
+  blocks?: Block[];
+  files?: { id: string; name: string; title?: string }[];
+  reactions?: { name: string }[];
+  /** Only this person sees it. */
+  ephemeral?: boolean;
+}
+
+export interface ChannelView {
+  id: string;
+  name: string;
+  topic: string;
+  pins: string[];
+  messages: MessageView[];
+}
+
+export interface WorkspaceView {
+  users: { id: string; name: string }[];
+  channels: ChannelView[];
+  modal?: Modal & { id: string };
+  home?: Home;
+}
+
+export interface ShopView {
+  errorRatios: number[];
+  secondsUntilReady: number;
+  hasModel: boolean;
+  faults: { name: string; label: string; story: string }[];
+}

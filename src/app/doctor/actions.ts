@@ -1,0 +1,106 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { parse } from "unbash";
+import { z } from "zod";
+import type { Settings } from "../../config/load.ts";
+import type { Template } from "../../incident/actions/template.ts";
+import { count } from "../../incident/text.ts";
+import { loadPlaybooks } from "../../playbooks/load.ts";
+import { childEnvironment } from "../../shell/environment.ts";
+import { createShell } from "../../shell/shell.ts";
+import { check, ensure, type Finding, warning } from "./finding.ts";
+
+const BUILT_INS = new Set([
+  ":",
+  ".",
+  "[",
+  "cd",
+  "echo",
+  "eval",
+  "exec",
+  "exit",
+  "export",
+  "printf",
+  "read",
+  "set",
+  "test",
+  "true",
+  "false",
+  "wait",
+]);
+const NamedCommand = z.object({ type: z.literal("Command"), name: z.object({ value: z.string().regex(/^[^$`{]+$/) }) });
+
+function programsIn(command: string): string[] {
+  const names: string[] = [];
+  JSON.stringify(parse(command), (_key, node: unknown) => {
+    const name = NamedCommand.safeParse(node).data?.name.value;
+    if (name && !BUILT_INS.has(name)) names.push(name);
+    return node;
+  });
+  return names;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+const isInstalled = (program: string, path: string, cwd: string): boolean =>
+  (program.includes("/") ? [""] : path.split(delimiter)).some((folder) => isExecutable(resolve(cwd, folder, program)));
+
+function checkAction(
+  settings: Settings,
+  name: string,
+  { command, inverse, precondition, postcondition }: Template,
+): Promise<Finding> {
+  const fix =
+    "Install the program or add its folder to PATH. Make each check a read-only command (try `sitrep classify`).";
+  return check(`Action ${name}`, fix, () => {
+    const checks = [precondition, postcondition].flatMap((one) =>
+      "command" in one ? one.command.replace(/\{\{\s*\w+\s*\}\}/g, "1") : [],
+    );
+    const { PATH = "" } = childEnvironment(settings, "writeEnv");
+    const programs = [...new Set([command, inverse.command ?? "", ...checks].flatMap(programsIn))];
+    const missing = programs.filter((program) => !isInstalled(program, PATH, settings.configDir));
+    ensure(missing.length === 0, `not found: ${missing.join(", ")}`);
+    for (const text of checks) {
+      const { blastRadius, reason } = createShell(settings).classify(text);
+      ensure(blastRadius === "safe", `its check is not read-only: ${reason}`);
+    }
+    return `uses ${programs.join(", ") || "only the shell"}`;
+  });
+}
+
+export async function checkActions(settings: Settings): Promise<Finding[]> {
+  const { config, configDir, variables } = settings;
+  const services = Object.entries(config.services);
+  const findings = await Promise.all([
+    check("Playbooks", "Correct or remove those files; docs/playbooks.md has the format.", () => {
+      const { all, problems } = loadPlaybooks(config.playbooks, configDir);
+      ensure(problems.length === 0, problems.join("; "));
+      return count(all.length, "playbook");
+    }),
+    ...services.flatMap(([service, { actions }]) =>
+      Object.entries(actions).map(([name, template]) => checkAction(settings, `${service}/${name}`, template)),
+    ),
+  ]);
+
+  const needsSandbox =
+    config.fix.mode !== "off" &&
+    config.fix.sandbox === "bubblewrap" &&
+    services.some(([, { repository }]) => repository);
+  if (needsSandbox && !isInstalled("bwrap", variables.PATH ?? "", configDir)) {
+    findings.push(
+      warning(
+        "Bug-fix mode",
+        "bubblewrap is missing, so the fixer will refuse",
+        "Install bubblewrap, or set fix.sandbox.",
+      ),
+    );
+  }
+  return findings;
+}

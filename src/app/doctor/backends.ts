@@ -1,0 +1,97 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import Anthropic from "@anthropic-ai/sdk";
+import { Redis } from "ioredis";
+import type { Settings } from "../../config/load.ts";
+import type { Logger } from "../../observability/logger.ts";
+import { postgresBroker } from "../../queue/broker.ts";
+import { connectPostgres } from "../../store/postgres.ts";
+import { hasStore, reachStore } from "../../store/reach.ts";
+import { withDeadline } from "../../telemetry/deadline.ts";
+import { configuredProviders } from "../../telemetry/providers.ts";
+import { check, type Finding, warning } from "./finding.ts";
+
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
+export function checkStore(settings: Settings): Promise<Finding> {
+  const { env, dataDir } = settings;
+  const fix = env.DATABASE_URL
+    ? "Check that DATABASE_URL names a running PostgreSQL 13 or later, and a database in which its user may create tables."
+    : "Set SITREP_DATA_DIR to a folder that this user may write.";
+  return check("Store", fix, async () => {
+    if (!hasStore(settings)) {
+      accessSync(nearestExisting(dataDir), constants.W_OK);
+      return `embedded; the first start creates it in ${dataDir}`;
+    }
+    const db = await reachStore(settings);
+    await db.query("SELECT 1 FROM incidents LIMIT 1").finally(() => db.close());
+    return env.DATABASE_URL ? "PostgreSQL" : `embedded, in ${dataDir}`;
+  });
+}
+
+async function pingRedis(url: string): Promise<string> {
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    retryStrategy: () => null,
+    connectTimeout: 5000,
+    commandTimeout: 5000,
+  });
+  const refused = new Promise<never>((_resolve, reject) => redis.on("error", reject));
+  await Promise.race([refused, redis.ping()]).finally(() => redis.disconnect());
+  return "Redis";
+}
+
+export function checkQueue({ env: { REDIS_URL, DATABASE_URL } }: Settings, log: Logger): Promise<Finding> {
+  if (REDIS_URL)
+    return check("Queue", "Check that REDIS_URL names a running Redis 5 or later, or unset it.", () =>
+      pingRedis(REDIS_URL),
+    );
+  return check(
+    "Queue",
+    "The user in DATABASE_URL must be able to create the schema bullmq. Or set REDIS_URL.",
+    async () => {
+      if (!DATABASE_URL) return "in the embedded store";
+      const db = connectPostgres(DATABASE_URL, log);
+      await (await postgresBroker(db).finally(() => db.close())).close();
+      return "in PostgreSQL";
+    },
+  );
+}
+
+export async function checkModels({ env, config }: Settings): Promise<Finding[]> {
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
+  if (!apiKey)
+    return [warning("Model", "no key, so triage diagnoses alone", "Set ANTHROPIC_API_KEY to let Claude investigate.")];
+  const anthropic = new Anthropic({ apiKey, baseURL, timeout: 20_000, maxRetries: 1 });
+  const models = new Set(
+    [...Object.values(config.agents).map(({ model }) => model), config.fix.rootCauseModel].flatMap((id) => id ?? []),
+  );
+  // A real request, since a key that can list models may still have no credit.
+  const ask = async (model: string): Promise<string> => {
+    await anthropic.messages.create({ model, max_tokens: 1, messages: [{ role: "user", content: "Say ok." }] });
+    return "answers";
+  };
+  const fix = "Check ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL, and the model names under agents in sitrep.yml.";
+  return Promise.all([...models].map((model) => check(`Model ${model}`, fix, () => ask(model))));
+}
+
+export async function checkProviders(settings: Settings): Promise<Finding[]> {
+  const providers = configuredProviders(settings);
+  if (providers.length === 0) {
+    return [
+      warning(
+        "Providers",
+        "none, so there is no evidence and no proof of recovery",
+        "List some under providers in sitrep.yml.",
+      ),
+    ];
+  }
+  const limitMs = settings.config.telemetry.timeoutSeconds * 1000;
+  return Promise.all(
+    providers.map((provider) =>
+      check(`Provider ${provider.name}`, "Check that it is up, and its address, path or command in sitrep.yml.", () =>
+        withDeadline(limitMs, new AbortController().signal, provider.check).finally(() => provider.close?.()),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,33 @@
+import type { Settings } from "../../config/load.ts";
+import { createLogger } from "../../observability/logger.ts";
+import { redactorFor } from "../redactor.ts";
+import { checkActions } from "./actions.ts";
+import { checkModels, checkProviders, checkQueue, checkStore } from "./backends.ts";
+import { type Finding, warning } from "./finding.ts";
+import { checkSlack } from "./slack.ts";
+
+const checkTokens = ({ env }: Settings): Finding[] =>
+  (["SITREP_WEBHOOK_TOKEN", "SITREP_API_TOKEN"] as const).map((name) =>
+    env[name]
+      ? { subject: name, status: "ok", detail: "set" }
+      : warning(
+          name,
+          "not set, so its routes refuse everyone",
+          "Set it in .env, for instance to the output of `openssl rand -hex 24`.",
+        ),
+  );
+
+export async function examine(settings: Settings): Promise<Finding[]> {
+  const redact = redactorFor(settings);
+  const log = createLogger("silent", redact);
+  const findings = await Promise.all([
+    checkSlack(settings, log),
+    checkTokens(settings),
+    checkModels(settings),
+    checkStore(settings),
+    checkQueue(settings, log),
+    checkProviders(settings),
+    checkActions(settings),
+  ]);
+  return findings.flat().map((finding) => ({ ...finding, detail: redact(finding.detail) }));
+}
