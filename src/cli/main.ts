@@ -4,6 +4,7 @@ import { InputError, SetupError } from "../incident/errors.ts";
 import { backupCommands } from "./backup.ts";
 // Each command imports what it needs when it runs, so that the small ones start at once.
 import { checkFixCommand } from "./check-fix.ts";
+import { classifyCommand } from "./classify.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { initCommand } from "./init.ts";
@@ -15,6 +16,7 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+classifyCommand(program);
 demoCommand(program);
 initCommand(program);
 doctorCommand(program);

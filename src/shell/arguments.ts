@@ -84,7 +84,7 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
       for (const [name, takes] of flagsOf(rule, longFlags)) known.set(name, takes);
     } else {
       split.operands.push(word);
-      flagsEnded ||= rule.wraps === true;
+      flagsEnded ||= Boolean(rule.wraps ?? rule.flagsFirst);
     }
   }
 

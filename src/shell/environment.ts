@@ -1,6 +1,8 @@
 import { secretsOf, type Variables } from "../config/environment.ts";
 import type { Settings } from "../config/load.ts";
+import { expand } from "../config/sections/providers.ts";
 import { InputError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
 import { list } from "./rule.ts";
 
 /** Where things are, and none of them a secret. */
@@ -23,10 +25,12 @@ export function childEnvironment({ config, env, variables }: Settings, side: "re
       const refuse = (why: string): never => {
         throw new InputError(`commands.${key}.${name}: ${why}`);
       };
-      const value = template.replace(
-        /\$\{(\w+)\}/g,
-        (_, from: string) => variables[from] ?? refuse(`${from} is not set`),
-      );
+      let value = "";
+      try {
+        value = expand({ template }, variables).template ?? "";
+      } catch (error) {
+        refuse(messageOf(error));
+      }
       const leaks = (secret: string): boolean =>
         secret.length >= TELLING_LENGTH
           ? value.includes(secret)

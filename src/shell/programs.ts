@@ -26,6 +26,8 @@ export interface Inquiry {
   obstacles: string[];
   /** It shows files whose names come from elsewhere in the line. */
   showsUnknownFiles: boolean;
+  /** The command in hand has input from a pipe or a redirect, other than a bare `echo`. */
+  hasInput: boolean;
   judgeScript(source: string): void;
 }
 
@@ -66,6 +68,7 @@ function applyRule(inquiry: Inquiry, program: string, root: Rule, args: Word[]):
       inquiry.obstacles.push(`${name} starts a shell`);
       inquiry.judgeScript(script.text);
     },
+    sendsInput: () => inquiry.hasInput && risky(`${name} would send its input to the server`),
     leaveToPerson: (why) => inquiry.obstacles.push(`${name} ${why}`),
   };
 

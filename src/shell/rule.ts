@@ -27,6 +27,8 @@ export interface Rule {
   otherFlagsBut?: string;
   /** Flags are whole words after one dash, as in `openssl x509 -noout`. */
   longFlags?: true;
+  /** Flags end at the first operand. */
+  flagsFirst?: true;
   /** The kinds of its operands, in order; `*` repeats the last. An operand beyond them is risky. */
   operands?: string;
   /** Subcommands, by names separated with spaces, where `*` matches any run of characters. */
@@ -58,6 +60,8 @@ export interface Call {
   /** Judges a command that this one starts. */
   runs(words: Word[]): void;
   runsScript(script: Word): void;
+  /** Declares that its standard input goes to a server. */
+  sendsInput(): void;
   leaveToPerson(why: string): void;
 }
 

@@ -1,5 +1,13 @@
 // Walks the shell's syntax and has every command in it judged. Syntax that is not handled here is risky.
-import { type Assignment, type Command, parse, type Redirection, type SyntaxNode, type WordPart } from "unbash";
+import {
+  type Assignment,
+  type Command,
+  type Pipeline,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+  type WordPart,
+} from "unbash";
 import { mayBeCredentialPath } from "./credentials.ts";
 import { type Inquiry, judgeProgram, noteUse, type Tables } from "./programs.ts";
 import { risky } from "./rule.ts";
@@ -37,6 +45,7 @@ export function judgeLine(tables: Tables, line: string): Findings {
     reaches: [],
     obstacles: [],
     showsUnknownFiles: false,
+    hasInput: false,
     judgeScript: (source) => visit(parse(source)),
   };
   const needsShell = (what: string): void => void inquiry.obstacles.push(`${what} needs a shell`);
@@ -74,6 +83,8 @@ export function judgeLine(tables: Tables, line: string): Findings {
 
   function visitRedirect(redirect: Redirection, stage: Stage): void {
     if (redirect.descriptor?.type === "FileDescriptorVariable") risky("a named file descriptor is not understood");
+    inquiry.hasInput ||=
+      redirect.operator.startsWith("<") && (redirect.type !== "Redirect" || redirect.target?.value !== "/dev/null");
     if (redirect.type === "HereDoc") {
       if (!redirect.closing || /[$`\\]/.test(redirect.body.text)) risky("a here-document may expand to anything");
       needsShell("a here-document");
@@ -127,6 +138,17 @@ export function judgeLine(tables: Tables, line: string): Findings {
     stages.push({ ...stage, argv: texts(words) });
   }
 
+  function visitPipeline({ commands, prefixes, operators }: Pipeline): void {
+    if (prefixes.length > 0 || operators.includes("|&")) needsShell("!, time or |&");
+    const outer = inquiry.hasInput;
+    for (const command of commands) {
+      visit(command);
+      const words = command.type === "Command" ? [command.name, ...command.args].map((word) => word?.text) : [];
+      inquiry.hasInput = !/^(true|echo( -n| Q| ""| '')?)$/.test(words.join(" "));
+    }
+    inquiry.hasInput = outer;
+  }
+
   function visitAll(nodes: readonly (SyntaxNode | undefined)[], what?: string): void {
     if (what) needsShell(what);
     for (const node of nodes) if (node) visit(node);
@@ -145,10 +167,7 @@ export function judgeLine(tables: Tables, line: string): Findings {
         visit(node.command);
         break;
       case "Pipeline":
-        visitAll(
-          node.commands,
-          node.prefixes.length > 0 || node.operators.includes("|&") ? "!, time or |&" : undefined,
-        );
+        visitPipeline(node);
         break;
       case "Command":
         visitCommand(node);

@@ -40,7 +40,7 @@ const Commands = z.strictObject({
   hosts: z.array(Host).default([]).describe("The hosts that safe commands may name, with or without a port."),
   timeoutSeconds: z.number().positive().max(3600).default(20).describe("A safe command is stopped after this long."),
   maxOutputBytes: z.int().positive().default(1_000_000).describe("A safe command is stopped after this much output."),
-  env: variables("Variables for every command. A value may refer to one of Sitrep's own environment."),
+  env: variables("Variables for every command. `$NAME` in a value is read from Sitrep's environment."),
   readEnv: variables("Variables for safe commands only, such as read-only credentials."),
   writeEnv: variables("Variables for approved commands only."),
   safe: z.array(SafeForm).default([]).describe("Read-only forms to add to the classifier's tables."),

@@ -1,0 +1,138 @@
+import { type Call, type Rule, risky, type Table } from "../rule.ts";
+import { shown, texts } from "../words.ts";
+
+/** These tools have thousands of flags, nearly all of them filters, so the few that are not are listed instead. */
+const read = (except: string): Rule => ({ otherFlagsBut: except, operands: "text*", expands: true });
+
+const AWS_READ = read(
+  "--endpoint-url --ca-bundle --no-verify-ssl --debug --with-decryption --cli-input-json --cli-input-yaml --include-value --include-values --unmask --cli-auto-prompt",
+);
+
+/** Many `get-` operations mint credentials or write a file, so they are listed, while `describe-` and `list-` are not. */
+const AWS_OPERATIONS = `describe-* list-* lookup-* search-* filter-log-events tail simulate-*-policy batch-get-builds
+  get-caller-identity get-metric-* get-dashboard get-log-events get-log-group-fields get-query-results get-queue-attributes
+  get-queue-url get-topic-attributes get-subscription-attributes get-bucket-* get-public-access-block head-bucket head-object
+  get-object-attributes get-object-tagging get-role get-user get-group get-*-policy get-policy get-policy-version
+  get-instance-profile get-account-summary get-account-settings get-access-key-last-used get-hosted-zone get-health-check*
+  get-change get-distribution get-invalidation get-console-output get-cost-* get-service-quota get-trail-status get-deployment
+  get-deployment-group get-pipeline-state get-pipeline-execution get-execution-history get-alias get-function-concurrency
+  get-event-source-mapping get-provisioned-concurrency-config get-rest-apis get-stage get-stages get-apis get-resources
+  get-trace-summaries get-service-graph get-findings get-web-acl get-send-quota get-send-statistics get-key-rotation-status
+  get-query-execution get-job-run get-job-runs get-resource-metrics`;
+const AWS_REVEALS =
+  /user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
+
+function checkAws(call: Call): void {
+  const words = texts(call.args);
+  if (words.some((text) => /fileb?:\/\/|(^|=)https?:\/\/(?!(sqs\.[\w-]+|queue)\.amazonaws\.com\/)/.test(text))) {
+    risky("aws would read a parameter from a file or a URL");
+  }
+  const word = words.find((text) => AWS_REVEALS.test(text));
+  if (word) risky(`aws ${shown(word)} can print credentials`);
+}
+
+/** Any path through known groups that ends in a read-only verb. No group's name is also a verb. */
+function groups(names: string, verbs: Table, depth = 4): Rule {
+  return { sub: depth === 0 ? verbs : { ...verbs, [names]: groups(names, verbs, depth - 1) } };
+}
+
+const GCLOUD_READ = read(
+  "--log-http --flags-file --access-token-file --impersonate-service-account --trace-token --verbosity --show-credentials",
+);
+const GCLOUD_GROUPS = groups(
+  `instances instance-groups managed unmanaged instance-templates disks snapshots images networks subnets firewall-rules routes
+  routers nats addresses forwarding-rules backend-services health-checks url-maps target-pools target-https-proxies ssl-certificates
+  security-policies regions zones machine-types project-info operations node-pools services revisions jobs executions versions
+  databases backups topics subscriptions buckets objects managed-zones record-sets service-accounts roles policies channels
+  dashboards uptime sinks metrics logs repositories docker queues triggers releases rollouts configurations`,
+  {
+    "list describe list-instances list-errors get-health get-status get-iam-policy get-serial-port-output": GCLOUD_READ,
+  },
+);
+const GCLOUD_LOGS: Table = { logs: { sub: { "read tail list": GCLOUD_READ } } };
+
+const AZ_READ = read("--debug --show-secrets --show-values --include-user-data --expand");
+const AZ_GROUPS = groups(
+  `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway route-table route metrics alert
+  activity-log log-analytics workspace account container server db flexible-server replica group plan slot deployment operation
+  revision repository namespace queue topic subscription eventhub assignment definition`,
+  {
+    "list show list-instances list-ip-addresses list-usage list-locations list-definitions list-sizes list-skus show-tags show-usage show-backend-health get-instance-view get-upgrades get-versions":
+      AZ_READ,
+  },
+);
+
+export const CLOUD: Table = {
+  aws: {
+    flags: "--region= --profile= --output= --query= --color= --no-cli-pager --no-paginate --version",
+    check: checkAws,
+    sub: {
+      s3: { sub: { ls: AWS_READ } },
+      configure: { sub: { "list list-profiles": {} } },
+      "*": { sub: { [AWS_OPERATIONS]: AWS_READ } },
+    },
+  },
+  gcloud: {
+    flags: "--project= --format= --region= --zone= --configuration= --quiet -q --version",
+    sub: {
+      // A cluster's description can hold its client key.
+      container: {
+        sub: {
+          clusters: { sub: { "list describe": GCLOUD_READ } },
+          "get-server-config": GCLOUD_READ,
+          ...GCLOUD_GROUPS.sub,
+        },
+      },
+      "app functions": { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } },
+      logging: { sub: { "read tail": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+      builds: { sub: { log: GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+      config: { sub: { "get get-value": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+      storage: { sub: { "ls du": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+      run: { sub: { services: { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } }, ...GCLOUD_GROUPS.sub } },
+      "compute sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets":
+        GCLOUD_GROUPS,
+      auth: { sub: { list: {} } },
+      "version info": {},
+    },
+  },
+  gsutil: {
+    sub: {
+      "ls du stat": {
+        flags: "-lLrhsab",
+        operands: "literal*",
+        check: (call) =>
+          call.operands.every(({ text }) => text.startsWith("gs://")) || risky("gsutil is given a local path"),
+      },
+    },
+  },
+  az: {
+    flags: "--version",
+    check: (call) =>
+      texts(call.args).some((text) => /(^|=)@/.test(text)) && risky("az would read a parameter from a file"),
+    sub: {
+      [`account group resource vm vmss disk aks acr network monitor storage sql postgres mysql redis cosmosdb webapp functionapp
+        appservice containerapp container deployment servicebus eventhubs keyvault role`]: AZ_GROUPS,
+      version: {},
+    },
+  },
+  // Not plan, which runs providers and takes the state's lock, nor show, output or state pull, which print secrets.
+  "terraform tofu": {
+    longFlags: true,
+    flags: "-chdir=cwd -no-color -version --version",
+    check: (call) => call.uses("entry", { text: "." }),
+    sub: {
+      version: { flags: "-json" },
+      validate: { flags: "-json", unfenced: "always" },
+      "providers graph": { unfenced: "always" },
+      state: { sub: { list: { operands: "text*" } } },
+      workspace: { sub: { "list show": {} } },
+      fmt: {
+        flags: "-check -diff -recursive",
+        unfenced: "-diff",
+        check: (call) =>
+          (call.args.some(({ text }) => text === "-check") && call.values("-check").every((value) => value === "")) ||
+          risky("terraform fmt rewrites files"),
+      },
+    },
+  },
+};

@@ -1,0 +1,85 @@
+import { type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+
+const FORMAT = "--format=literal --no-trunc";
+
+function checkFormat(call: Call): void {
+  if (call.values("-f --format --template").some((format) => /env/i.test(format))) {
+    risky("a container's environment may hold credentials");
+  }
+}
+
+const LIST: Rule = {
+  ...NAMES,
+  flags: `${FORMAT} -aqsl -n= -f= --all --quiet --size --latest --last= --filter= --digests`,
+};
+const INSPECT: Rule = { ...NAMES, flags: "-s -f=literal --format=literal --type= --size", check: checkFormat };
+const LOGS: Rule = {
+  ...NAMES,
+  flags: "-ft -n= --follow --timestamps --details --tail= --since= --until= --no-color --no-log-prefix",
+};
+const EVENTS: Rule = { flags: `${FORMAT} -f= --filter= --since= --until=` };
+const INFO: Rule = { flags: `${FORMAT} -f=literal` };
+
+const CONTAINER: Table = {
+  "ps ls list": LIST,
+  inspect: INSPECT,
+  logs: LOGS,
+  stats: { ...NAMES, flags: `${FORMAT} -a --all --no-stream` },
+  // Further operands go to ps, which can print environments.
+  top: { operands: "text", expands: true },
+  "port diff": NAMES,
+};
+
+// Not `config`, which prints the file with its variables filled in.
+const COMPOSE: Rule = {
+  flags: "-f=entry --file=entry -p= --project-name= --profile=",
+  sub: {
+    "ps ls images": { ...LIST, flags: `${LIST.flags} --services --status=` },
+    logs: LOGS,
+    "top port version": NAMES,
+  },
+};
+
+export const CONTAINERS: Table = {
+  "docker podman nerdctl": {
+    flags: "--context= --version --help",
+    sub: {
+      ...CONTAINER,
+      images: LIST,
+      history: LIST,
+      events: EVENTS,
+      "info version": INFO,
+      container: { sub: CONTAINER },
+      "image volume network node context pod plugin": {
+        sub: { "ls list ps history": LIST, inspect: INSPECT, show: {} },
+      },
+      "service stack": {
+        sub: { "ls list ps services": LIST, inspect: { ...INSPECT, flags: `${INSPECT.flags} --pretty` }, logs: LOGS },
+      },
+      "secret config": { sub: { "ls list": LIST } },
+      system: { sub: { df: { flags: `${FORMAT} -v --verbose` }, info: INFO, events: EVENTS } },
+      compose: COMPOSE,
+    },
+  },
+  "docker-compose": COMPOSE,
+  crictl: {
+    flags: "--version",
+    sub: {
+      "ps pods images img image stats statsp": {
+        ...NAMES,
+        flags:
+          "-aqvl --all --quiet --verbose --latest --no-trunc --name= --namespace= --state= --label= --id= --pod= -p= -o= --output=",
+      },
+      "inspect inspectp inspecti info imagefsinfo version": {
+        ...NAMES,
+        flags: "-q -o= --output= --template=literal",
+        check: checkFormat,
+      },
+      logs: { ...NAMES, flags: "-fpt --follow --previous --timestamps --tail= --since=" },
+    },
+  },
+  ctr: {
+    flags: "-n= --namespace=",
+    sub: { "containers c images i tasks t namespaces ns": { sub: { "ls list": { flags: "-q" } } }, version: {} },
+  },
+};

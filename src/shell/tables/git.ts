@@ -1,0 +1,140 @@
+import { namesSecret } from "../credentials.ts";
+import { type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { shown } from "../words.ts";
+
+/** An operand may be a revision, a path, or `revision:path`. */
+function checkPaths(call: Call): void {
+  for (const word of call.operands) {
+    call.uses("path", { ...word, glob: false, variables: undefined, text: word.text.replace(/^[^:]*:/, "") });
+  }
+  // Given two paths and no repository, diff compares any files or folders.
+  if (call.name === "git diff" && call.operands.length === 2) for (const word of call.operands) call.uses("file", word);
+}
+
+const DIFF = `-pswbuzRMC -U=? -S= -G= --patch --no-patch --stat=? --shortstat --numstat --dirstat=? --summary --raw --name-only
+  --name-status --unified=? --color=? --no-color --word-diff=? --diff-filter= --ignore-all-space --check --exit-code --quiet
+  --no-ext-diff --no-renames --compact-summary`;
+const LOG = `${DIFF} -# -igE -n= --max-count= --skip= --oneline --graph --decorate=? --no-decorate --all --branches=? --tags=?
+  --remotes=? --since= --after= --until= --before= --author= --committer= --grep= --format=? --pretty=? --date= --abbrev-commit
+  --abbrev=? --merges --no-merges --first-parent --follow --reverse --left-right --cherry-pick --ancestry-path --topo-order
+  --relative-date --regexp-ignore-case --no-walk=? --count`;
+const REFS =
+  "--contains=? --no-contains=? --merged=? --no-merged=? --points-at= --sort= --format= --list --color=? --no-color";
+
+const history = (flags: string): Rule => ({ flags, operands: "text*", check: checkPaths });
+
+/** With a name and no flag that lists, these create a branch or a tag. */
+const listing = (flags: string): Rule => ({
+  flags: `${REFS} ${flags}`,
+  operands: "text*",
+  check: (call) =>
+    call.operands.length === 0 ||
+    call.has("-l --list --contains --no-contains --merged --no-merged --points-at") ||
+    risky(`${call.name} with a name creates it`),
+});
+
+function checkApi(call: Call): void {
+  if (call.values("-X --method").some((method) => method !== "GET")) risky("gh api is read-only only with GET");
+  const path = call.operands[0]?.text ?? "";
+  if (/graphql|token|secret|:\/\/|\.env/.test(path)) risky(`gh api ${shown(path)} is not known to be read-only`);
+}
+
+function checkJq(call: Call): void {
+  if (call.values("-q --jq").some((filter) => /(?<![\w.])env\b|\$\s*ENV/.test(filter)))
+    risky("gh --jq would print the environment");
+  if (
+    call.values("-R --repo").some((repo) => !/^[^/:@]+\/[^/:@]+$/.test(repo)) ||
+    call.operands.some(({ text }) => text.includes("://"))
+  ) {
+    call.leaveToPerson("may name another host");
+  }
+}
+
+const GH_READ: Rule = {
+  ...NAMES,
+  flags: `-L= --limit= -s= --state= --status= --label= -l= -A= --author= --assignee= -S= --search= -B= --base= --head= -b= --branch=
+    --workflow= --event= --user= --commit= --created= --job= -j= --attempt= --comments --log --log-failed --exit-status --verbose
+    --name-only --patch --required --all --yaml --draft --watch --exclude-drafts --merged --owner=`,
+};
+
+export const GIT: Table = {
+  git: {
+    flags: "-P -C=cwd --no-pager --no-optional-locks --version",
+    check(call) {
+      if (call.values("-C").length > 1) call.leaveToPerson("moves more than once");
+      call.uses("entry", { text: "." });
+    },
+    sub: {
+      "log show whatchanged rev-list": history(LOG),
+      shortlog: history(`${LOG} -e --numbered --email -n`),
+      "diff diff-tree": history(`${DIFF} -r --cached --staged --merge-base --no-commit-id`),
+      "blame annotate": history("-wsleMCf -L= --date= --porcelain --line-porcelain --since="),
+      grep: {
+        ...history("-inlwcEFvIhH -e= -A= -B= -C= --line-number --ignore-case --cached"),
+        check(call) {
+          checkPaths(call);
+          if ([...call.values("-e"), call.operands[0]?.text ?? ""].some(namesSecret))
+            risky("git grep searches for credentials");
+        },
+      },
+      "cat-file": history("-ptse"),
+      status: { flags: "-sbvz -u=? --short --branch --porcelain=? --untracked-files=? --ignored", operands: "text*" },
+      "rev-parse": {
+        flags:
+          "-q --short=? --abbrev-ref=? --verify --show-toplevel --git-dir --is-inside-work-tree --symbolic-full-name",
+        operands: "text*",
+      },
+      describe: {
+        flags: "--tags --always --long --all --contains --exact-match --abbrev=? --match= --dirty=?",
+        operands: "text*",
+      },
+      "ls-files ls-tree": { flags: "-rlmodstcz --name-only --others --modified --exclude-standard", operands: "text*" },
+      "merge-base name-rev cherry show-ref count-objects": {
+        flags: "-vH --is-ancestor --all --tags --heads",
+        operands: "text*",
+      },
+      "for-each-ref": { flags: `${REFS} --count=`, operands: "text*" },
+      branch: listing("-arvl --all --remotes --verbose --show-current"),
+      tag: listing("-l -n=?"),
+      remote: {
+        flags: "-v --verbose",
+        bare: true,
+        sub: { "get-url": { operands: "text" }, show: { flags: "-n", operands: "text", unfenced: "always" } },
+      },
+      "ls-remote": {
+        flags: "--heads --tags --refs",
+        operands: "literal*",
+        unfenced: "always",
+        check: (call) => call.operands.some(({ text }) => text.includes("::")) && risky("a remote helper is a program"),
+      },
+      reflog: { flags: LOG, bare: true, sub: { "show HEAD": { operands: "text*" } } },
+      stash: { sub: { "list show": history(LOG) } },
+      worktree: { sub: { list: {} } },
+      submodule: { sub: { status: {} } },
+      config: {
+        flags: "--get --global --local",
+        operands: "literal",
+        check: (call) =>
+          /^(user\.(name|email)|remote\.\w+\.url|(core|branch|pull|init)\.[\w.]+)$/.test(
+            call.operands[0]?.text ?? "",
+          ) || risky("git config may print credentials"),
+      },
+      version: {},
+    },
+  },
+  gh: {
+    flags: "-R= --repo= --json= -q=literal --jq=literal --template= --version --help",
+    check: checkJq,
+    sub: {
+      "pr issue run release workflow repo label cache": { sub: { "list ls view status checks diff watch": GH_READ } },
+      search: { sub: { "prs issues commits repos": GH_READ } },
+      auth: { sub: { status: {} } },
+      api: {
+        flags: "-i -X=literal --method=literal --paginate --include --slurp",
+        operands: "literal",
+        check: checkApi,
+      },
+      "status version": {},
+    },
+  },
+};
