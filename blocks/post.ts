@@ -1,11 +1,13 @@
 import { nameOf } from "../src/incident/basics.ts";
 import { type EventOf, type EventType, type IncidentEvent, summarise } from "../src/incident/events.ts";
+import type { OfferPolicy } from "../src/incident/fix/offer.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { context, type Maybe, type Message, message } from "./kit.ts";
 import { clock, fit, join, md, type Text } from "./mrkdwn.ts";
 
 /** What a renderer needs to know beyond the incident. */
 export interface Team {
+  fixes?: OfferPolicy;
   approversFor(service: string | undefined): readonly string[];
   approverGroupsFor(service: string | undefined): readonly string[];
 }

@@ -3,6 +3,8 @@ import type { Incident } from "../src/incident/state.ts";
 import { actionCards, actionPresenters } from "./actions.ts";
 import { alertPresenters } from "./alerts.ts";
 import { diagnosisCards, diagnosisPresenters } from "./diagnosis.ts";
+import { fixCards, fixOffer } from "./fix.ts";
+import { fixPresenters } from "./fix-thread.ts";
 import { incidentCard } from "./incident-card.ts";
 import { investigationPresenters } from "./investigation.ts";
 import { present } from "./kit.ts";
@@ -18,6 +20,7 @@ const presenters: Presenters = {
   ...diagnosisPresenters,
   ...investigationPresenters,
   ...actionPresenters,
+  ...fixPresenters,
   ...postmortemPresenters,
 };
 
@@ -28,7 +31,8 @@ export function postsFor<Type extends EventType>(
   team: Team,
 ): Post[] {
   const presenter = presenters[event.type];
-  return presenter ? present(presenter(event, incident, team)) : [line(event)];
+  const posts = presenter ? present(presenter(event, incident, team)) : [line(event)];
+  return [...posts, ...fixOffer(event, incident, team)];
 }
 
 export const pinnedCard = (incident: Incident): MessagePost => post("card", incidentCard(incident));
@@ -37,5 +41,6 @@ export const pinnedCard = (incident: Incident): MessagePost => post("card", inci
 export const liveCards = (incident: Incident, team: Team): MessagePost[] => [
   ...actionCards(incident, team),
   ...diagnosisCards(incident),
+  ...fixCards(incident, team),
   pinnedCard(incident),
 ];

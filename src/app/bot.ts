@@ -30,6 +30,7 @@ import { connectTelemetry } from "../telemetry/connect.ts";
 import { configuredProviders } from "../telemetry/providers.ts";
 import { recordedChanges } from "../telemetry/recorded-changes.ts";
 import { wireFeatures } from "./features.ts";
+import { fixPolicyOf } from "./fix-policy.ts";
 import { openGateway } from "./gateway.ts";
 import { redactorFor } from "./redactor.ts";
 import type { Services } from "./services.ts";
@@ -74,7 +75,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     teardown.add(telemetry.close);
 
     const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = env;
-    const team = teamOf(config);
+    const team = { ...teamOf(config), fixes: fixPolicyOf(config) };
     const playbooks = loadPlaybooks(config.playbooks, settings.configDir);
     for (const problem of playbooks.problems) log.warn(problem);
     const incidents = createIncidentStore(db, redact, relay.nudge);

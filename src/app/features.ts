@@ -3,6 +3,7 @@ import { alerts } from "./features/alerts.ts";
 import { changes } from "./features/changes.ts";
 import { delivery } from "./features/delivery.ts";
 import { diagnosis } from "./features/diagnosis.ts";
+import { fix } from "./features/fix.ts";
 import { lifecycle } from "./features/lifecycle.ts";
 import { postmortem } from "./features/postmortem.ts";
 import { recovery } from "./features/recovery.ts";
@@ -10,4 +11,4 @@ import type { Feature, Services } from "./services.ts";
 
 /** In the order that `/incident help` lists their subcommands. */
 export const wireFeatures = (services: Services): Feature[] =>
-  [alerts, changes, lifecycle, diagnosis, actions, recovery, postmortem, delivery].map((wire) => wire(services));
+  [alerts, changes, lifecycle, diagnosis, actions, recovery, fix, postmortem, delivery].map((wire) => wire(services));

@@ -54,12 +54,16 @@ export function createWorkshop(options: WorkshopOptions): Workshop {
     return gitPath;
   }
 
+  const clonesOf = (name: string): string => join(dataDir, "clones", name);
+
   return {
+    discard: (name) => removeFolder(clonesOf(name)),
+
     async withClone(name, request, signal, work) {
       if (request.sandbox !== sandboxKind) throw new SetupError("fix.sandbox has changed since this was approved.");
       const { dependencies, remote } = settingsOf(request.service);
       const checkout = await openCheckout(request.repositoryPath, variables);
-      const parent = join(dataDir, "clones", name);
+      const parent = clonesOf(name);
       // What is there was left by a worker that was killed.
       await removeFolder(parent);
       await mkdir(parent, { recursive: true, mode: 0o700 });

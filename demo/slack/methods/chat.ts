@@ -96,6 +96,12 @@ export const chatMethods: Record<string, Method> = {
     },
   ),
 
+  "files.info": method(TIER[4], { file: z.string() }, ({ file }, { workspace, need }) => {
+    need("files:read");
+    refuseIf(!workspace.uploads.has(file), "file_not_found");
+    return { file: { ...workspace.file(file), size: workspace.uploads.get(file)?.length } };
+  }),
+
   "files.getUploadURLExternal": method(
     TIER[4],
     { filename: z.string().min(1), length: z.coerce.number().positive() },

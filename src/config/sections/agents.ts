@@ -14,5 +14,11 @@ const AgentSettings = z.strictObject({
 export type AgentSettings = z.infer<typeof AgentSettings>;
 
 export const agentSettings = {
-  agents: z.strictObject({ diagnoser: AgentSettings.prefault({}), deployer: AgentSettings.prefault({}) }).prefault({}),
+  agents: z
+    .strictObject({
+      diagnoser: AgentSettings.prefault({}),
+      deployer: AgentSettings.prefault({}),
+      fixer: AgentSettings.prefault({}),
+    })
+    .prefault({}),
 };

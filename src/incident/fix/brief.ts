@@ -64,7 +64,7 @@ export function bugReport(fix: Fix, brief: Brief): string {
     "Acceptance criteria": list(brief.acceptanceCriteria.map(({ quote, source }) => `${quote} (${source})`)),
     "Linked tests": list(brief.linkedTests),
     "Missing information": list(brief.missing) || "None noted.",
-    "Answers from people": list(answers.map(({ question, answer }) => `${question} → ${answer}`)),
+    "Answers from people": list(answers.map(({ question, text }) => `${question} → ${text}`)),
     "Regression boundary": boundary ? [boundary.commitId, boundary.note].filter(Boolean).join(": ") : "Not known.",
     Hypotheses: list(brief.hypotheses) || "None.",
     "Root cause": rootCause && `${rootCause.cause}\n\n${list(rootCause.chain.map(describeReference))}`,

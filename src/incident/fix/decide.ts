@@ -4,7 +4,7 @@ import type { Fact } from "../events.ts";
 import type { Redact } from "../ports.ts";
 import type { Incident } from "../state.ts";
 import { type JobKind, type Work, WRITE_POSTMORTEM } from "../work.ts";
-import type { FixRequest } from "./events.ts";
+import type { Answer, FixRequest } from "./events.ts";
 import { objectionToEdit } from "./guard.ts";
 import { type Fix, findFix, isUnderWay, type Phase } from "./state.ts";
 
@@ -58,23 +58,23 @@ export const rejectFix = (fixId: string, isApprover: boolean): Decider =>
     return accept([{ type: "fix_stopped", fixId, reason: `${actor.name} rejected it, and nothing was run` }]);
   });
 
-/** Stopping changes nothing anywhere, so anyone may. */
+/** Stopping changes nothing anywhere, so anyone may. The job runs once more, to clear up. */
 export const stopFix = (fixId: string, reason: string): Decider =>
-  underWay(fixId, () => accept([{ type: "fix_stopped", fixId, reason }]));
+  underWay(fixId, (fix) => accept([{ type: "fix_stopped", fixId, reason }], resume(fix)));
 
-export const answerFix = (fixId: string, text: string, messageTs?: string): Decider =>
+export const answerFix = (fixId: string, answer: Answer): Decider =>
   underWay(fixId, (fix) => {
-    const isRepeat = messageTs !== undefined && fix.answers.some((answer) => answer.messageTs === messageTs);
+    const isRepeat = fix.answers.some(({ messageTs }) => messageTs !== undefined && messageTs === answer.messageTs);
     if (!fix.asking || isRepeat) return refuse("late", "That question has been answered.");
-    return accept([{ type: "fix_answered", fixId, text, messageTs }], resume(fix));
+    return accept([{ type: "fix_answered", fixId, ...answer }], resume(fix));
   });
 
-/** `asked` is how many answers there were when the button was posted: an old button confirms no newer guess. */
-export const confirmGuess = (fixId: string, asked: number): Decider =>
+/** `seq` is that of the question, so that an old button confirms no newer guess. */
+export const confirmGuess = (fixId: string, seq: number): Decider =>
   underWay(fixId, (fix, occasion, incident) => {
-    if (fix.answers.length !== asked) return refuse("late", "That question has been answered.");
+    if (fix.asking?.seq !== seq) return refuse("late", "That question has been answered.");
     const guess = fix.asking?.guess;
-    return answerFix(fixId, guess ? `Confirmed: ${guess}` : "Try again.")(incident, occasion);
+    return answerFix(fixId, { text: guess ? `Confirmed: ${guess}` : "Try again.", files: [] })(incident, occasion);
   });
 
 export const recordEdit = (fixId: string, file: string, editPath: string): Decider =>

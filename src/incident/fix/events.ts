@@ -49,6 +49,13 @@ export const KeptBranch = z.object({
 });
 export type KeptBranch = z.infer<typeof KeptBranch>;
 
+export const Answer = z.object({
+  text: z.string(),
+  messageTs: z.string().optional(),
+  files: z.array(z.object({ id: z.string(), name: z.string() })),
+});
+export type Answer = z.infer<typeof Answer>;
+
 const fixId = z.string();
 const seen = { files: strings, command: z.string(), runs: z.array(TestRun) };
 
@@ -56,8 +63,8 @@ export const fixEvents = [
   event("fix_requested", { fixId, request: FixRequest }),
   event("fix_approved", { fixId }),
   event("fix_briefed", { fixId, brief: Brief }),
-  event("fix_asked", { fixId, ...Question.shape }),
-  event("fix_answered", { fixId, text: z.string(), messageTs: z.string().optional() }),
+  event("fix_asked", { fixId, ...Question.shape, retry: z.boolean().optional() }),
+  event("fix_answered", { fixId, ...Answer.shape }),
   event("fix_edited", { fixId, file: z.string(), editPath: z.string() }),
   event("fix_edit_refused", { fixId, file: z.string(), reason: z.string() }),
   event("fix_step_refused", { fixId, reason: z.string(), output: z.string().optional() }),

@@ -56,11 +56,6 @@ export const RootCause = z.object({
 });
 export type RootCause = z.infer<typeof RootCause>;
 
-export const Pins = z.object({
-  tests: Tests,
-  covers: z.array(file).max(50).describe("The source files that these tests exercise."),
-});
-
 export const Plan = z.object({
   goal: text,
   scope: z.array(file).min(1).max(10).describe("Every source file that will change. No folders, no tests."),

@@ -5,6 +5,7 @@ export interface OfferPolicy {
   mode: "auto" | "on" | "off";
   /** The services that have a repository. */
   services: readonly string[];
+  withPullRequests: readonly string[];
 }
 
 const NAMED_ERROR = /\b(?:[A-Z][a-z]+)+(?:Error|Exception)\b/;
@@ -18,7 +19,10 @@ export function looksLikeCodeBug({ title, alerts, observations, investigation }:
     title,
     hypothesis,
     ...alerts.slice(0, 20).map(({ description }) => description ?? ""),
-    ...observations.slice(-50).map(({ text }) => text),
+    ...observations
+      .filter(({ deleted }) => !deleted)
+      .slice(-50)
+      .map(({ text }) => text),
   ];
   return CODE_CHANGE.test(hypothesis) || reports.some((text) => NAMED_ERROR.test(text) || BUG_WORDS.test(text));
 }

@@ -1,5 +1,5 @@
 import { cut, oneLine } from "../text.ts";
-import type { FixReport } from "./events.ts";
+import { type FixReport, verdictOf } from "./events.ts";
 import { isTestFile } from "./files.ts";
 import type { Fix } from "./state.ts";
 import type { FileChange } from "./workshop.ts";
@@ -20,7 +20,7 @@ function gapsIn(fix: Fix, changes: readonly FileChange[]): string[] {
   return [
     ...(fix.suite ? [] : ["The repository's whole test suite was not run."]),
     ...about(
-      "No pinned test covers",
+      "No pinned test loads",
       affected.filter((file) => !fix.pins?.covers.includes(file)),
     ),
     ...about(
@@ -57,8 +57,11 @@ export const subjectOf = ({ plan, report }: Fix): string =>
 export const commitMessage = (fix: Fix): string =>
   `${[subjectOf(fix), fix.report?.rootCause, fix.report?.fix, fix.ledger.at(-1)?.reason].join("\n\n")}\n`;
 
-export const lessonOf = ({ bug, rootCause, files, fix, proven }: FixReport): string =>
+/** How every lesson about this service's code begins, by which later fixes find them. */
+export const lessonTopic = (service: string): string => `Code fix in ${service} (`;
+
+export const lessonOf = (service: string, { bug, rootCause, files, fix, proven }: FixReport): string =>
   oneLine(
-    `Bug: ${cut(bug, 300)} Files: ${files.join(", ")}. Cause: ${cut(rootCause, 400)} ` +
-      `${proven ? "Proven" : "Unproven"} fix: ${cut(fix, 400)}`,
+    `${lessonTopic(service)}${files.join(", ")}), ${verdictOf({ proven })}. ` +
+      `Bug: ${cut(bug, 120)} · Cause: ${cut(rootCause, 170)} · Fix: ${cut(fix, 170)}`,
   );

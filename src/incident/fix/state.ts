@@ -1,6 +1,6 @@
 import type { Actor } from "../basics.ts";
 import type { EventOf, EventType, IncidentEvent } from "../events.ts";
-import type { FixReport, FixRequest, KeptBranch } from "./events.ts";
+import type { Answer, FixReport, FixRequest, KeptBranch } from "./events.ts";
 import type { Account, Brief, Plan, Question, RootCause } from "./findings.ts";
 import type { Proof } from "./gate.ts";
 
@@ -36,8 +36,8 @@ export interface Fix extends FixRequest {
   /** Why this phase's earlier attempts were refused. */
   setbacks: readonly string[];
   /** Set while it waits for a person. */
-  asking?: Question;
-  answers: readonly { question: string; answer: string; messageTs?: string }[];
+  asking?: Question & { seq: number };
+  answers: readonly (Answer & { question: string })[];
   brief?: Brief;
   reproduction?: { files: string[]; command: string };
   rootCause?: RootCause;
@@ -73,9 +73,10 @@ function changeOf(fix: Fix, event: FixEvent): Partial<Fix> {
     case "fix_briefed":
       return next("reproduce", { brief: event.brief });
     case "fix_asked":
-      return { asking: { question: event.question, guess: event.guess } };
+      return { asking: { question: event.question, guess: event.guess, seq: event.seq } };
     case "fix_answered": {
-      const answer = { question: fix.asking?.question ?? "", answer: event.text, messageTs: event.messageTs };
+      const { text, messageTs, files } = event;
+      const answer = { question: fix.asking?.question ?? "", text, messageTs, files };
       return { asking: undefined, setbacks: [], answers: [...fix.answers, answer] };
     }
     case "fix_edited":

@@ -40,6 +40,8 @@ export interface Clone {
 export interface Workshop {
   /** Lends a clone, and removes it afterwards. Throws a SetupError when tests cannot be run safely. */
   withClone<T>(name: string, request: FixRequest, signal: AbortSignal, work: (clone: Lent) => Promise<T>): Promise<T>;
+  /** Removes the clone that a killed worker left behind, if there is one. */
+  discard(name: string): Promise<void>;
 }
 
 export interface Lent extends Clone {

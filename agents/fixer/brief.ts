@@ -1,0 +1,56 @@
+import type { Fact } from "../../src/incident/events.ts";
+import { groundBrief, WORK_ITEM } from "../../src/incident/fix/brief.ts";
+import { Brief } from "../../src/incident/fix/findings.ts";
+import type { Instrument, Tool } from "../../src/incident/ports.ts";
+import { cut } from "../../src/incident/text.ts";
+import { consult } from "./consult.ts";
+import type { Step } from "./parts.ts";
+
+const WORK_ITEM_CAP = 20_000;
+
+export const writeBrief: Step = async (fix, session) => {
+  const { desk, redact, artifacts, incidentId } = session;
+  const sources = new Map(session.sources);
+  let workItems = 0;
+
+  /** What the tracker returns becomes a source that can be quoted. */
+  const asTool = (instrument: Instrument): Tool => ({
+    name: instrument.name,
+    description: instrument.description,
+    input: instrument.input,
+    async run(input, signal) {
+      const text = cut(redact((await instrument.read(input, signal)).output), WORK_ITEM_CAP);
+      const number = ++workItems;
+      sources.set(`${WORK_ITEM} ${number}`, text);
+      await artifacts.write(incidentId, `fix/${fix.id}/work-item-${number}.txt`, text);
+      return `source: ${WORK_ITEM} ${number}\n${text}`;
+    },
+  });
+
+  async function verify(claimed: Brief): Promise<Fact[]> {
+    const files = await desk.clone.files(fix.baseId);
+    const document = claimed.expected?.source ?? "";
+    if (!sources.has(document) && files.includes(document)) {
+      sources.set(document, redact((await desk.clone.read(fix.baseId, document).catch(() => "")) ?? ""));
+    }
+    const { commitId = "", note } = claimed.boundary ?? {};
+    const boundary = note
+      ? { note, commitId: (await desk.clone.hasCommit(commitId)) ? commitId : undefined }
+      : undefined;
+    const source = ["request", "alert 1"].find((name) => sources.has(name)) ?? "incident title";
+    const reported = { source, quote: sources.get(source) ?? "" };
+
+    const { brief, ask } = groundBrief(
+      { ...claimed, boundary },
+      { sources, reported, files, testPaths: fix.testPaths },
+    );
+    const briefed: Fact = { type: "fix_briefed", fixId: fix.id, brief };
+    return ask ? [briefed, { type: "fix_asked", fixId: fix.id, ...ask }] : [briefed];
+  }
+
+  return consult(fix, session, {
+    submit: { name: "submit_brief", description: "Hands in the brief.", input: Brief },
+    tools: (await session.tracker()).map(asTool),
+    verify,
+  });
+};

@@ -1,0 +1,96 @@
+import { InputError, SetupError } from "../../src/incident/errors.ts";
+import type { Fact } from "../../src/incident/events.ts";
+import { bugReport, bugReportPath } from "../../src/incident/fix/brief.ts";
+import { concludePhase, stopFix } from "../../src/incident/fix/decide.ts";
+import { lessonTopic } from "../../src/incident/fix/report.ts";
+import { type Fix, findFix, type Phase } from "../../src/incident/fix/state.ts";
+import { cut, messageOf } from "../../src/incident/text.ts";
+import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { writeBrief } from "./brief.ts";
+import { FIXER, openDesk } from "./desk.ts";
+import { findCause, pin, plan, reproduce } from "./net.ts";
+import type { FixerParts, Session, Step } from "./parts.ts";
+import { checkBranch, gate, report, writeFix } from "./proof.ts";
+import { gatherSources } from "./sources.ts";
+
+const STEPS: Partial<Record<Phase, Step>> = {
+  brief: writeBrief,
+  reproduce,
+  cause: findCause,
+  pin,
+  plan,
+  edit: writeFix,
+  gate,
+  report,
+  check: checkBranch,
+};
+
+const RETRIES = 3;
+const WATCH_MS = 2000;
+
+const stepFor = (fix: Fix): Step | undefined => (fix.asking ? undefined : STEPS[fix.phase]);
+
+/** Works through a fix's phases until it ends or waits for a person. Each run starts from the record, in a new clone. */
+export function fixJob(parts: FixerParts): JobHandler {
+  const { incidents, artifacts, workshop, memory, redact } = parts;
+
+  async function loadFix({ incidentId, ref }: Job): Promise<Fix> {
+    const incident = await incidents.load(incidentId);
+    const isAborted = incident.status === "aborted";
+    const stopped = isAborted && (await incidents.decide(incidentId, FIXER, stopFix(ref, "the incident was aborted")));
+    const fix = findFix((stopped && stopped.ok ? stopped.incident : incident).fixes, ref);
+    if (!fix) throw new InputError(`There is no fix ${ref}.`);
+    return fix;
+  }
+
+  /** Before the facts are recorded, since recording them is what posts the file. */
+  async function saveBugReport(incidentId: string, fix: Fix, facts: readonly Fact[]): Promise<void> {
+    const brief = facts.find((fact) => fact.type === "fix_briefed")?.brief ?? fix.brief;
+    if (brief) await artifacts.write(incidentId, bugReportPath(fix), redact(bugReport(fix, brief)));
+  }
+
+  async function advance(job: Job, session: Session): Promise<void> {
+    for (;;) {
+      session.signal.throwIfAborted();
+      const fix = await loadFix(job);
+      const facts = await stepFor(fix)?.(fix, session);
+      if (!facts) return;
+      await saveBugReport(job.incidentId, fix, facts);
+      await incidents.decide(job.incidentId, FIXER, concludePhase(fix.id, fix.phase, facts));
+    }
+  }
+
+  async function work(job: Job, fix: Fix, signal: AbortSignal): Promise<void> {
+    const { incidentId } = job;
+    await workshop.withClone(`${incidentId}-${fix.id}`, fix, signal, async (clone) => {
+      const desk = await openDesk(parts, incidentId, fix, clone);
+      const sources = fix.check ? new Map() : await gatherSources(parts, await incidents.load(incidentId), fix, signal);
+      const lessons = await memory.about(lessonTopic(fix.service));
+      await advance(job, { ...parts, incidentId, desk, signal, sources, lessons });
+    });
+  }
+
+  return async (job) => {
+    const fix = await loadFix(job);
+    if (!stepFor(fix)) return workshop.discard(`${job.incidentId}-${fix.id}`);
+
+    // A person's "stop" must end a test or a request to the model that is under way.
+    const stopped = new AbortController();
+    const watch = setInterval(() => {
+      loadFix(job).then(
+        ({ phase }) => phase === "stopped" && stopped.abort(),
+        () => {},
+      );
+    }, WATCH_MS);
+    try {
+      await work(job, fix, AbortSignal.any([job.signal, stopped.signal]));
+    } catch (error) {
+      if (stopped.signal.aborted) return;
+      const isLasting = error instanceof InputError || error instanceof SetupError || job.failures >= RETRIES;
+      if (job.signal.aborted || !isLasting) throw error;
+      await incidents.decide(job.incidentId, FIXER, stopFix(fix.id, cut(redact(messageOf(error)), 600)));
+    } finally {
+      clearInterval(watch);
+    }
+  };
+}

@@ -1,0 +1,37 @@
+import type { Fact } from "../../src/incident/events.ts";
+import type { Fix } from "../../src/incident/fix/state.ts";
+import type { Workshop } from "../../src/incident/fix/workshop.ts";
+import type { Artifacts, IncidentLog, Instrument, Model, Redact } from "../../src/incident/ports.ts";
+import type { Desk } from "./desk.ts";
+
+export interface FixerParts {
+  incidents: IncidentLog;
+  artifacts: Artifacts;
+  workshop: Workshop;
+  redact: Redact;
+  model: Model | undefined;
+  strongest: { name: string; model: Model | undefined };
+  /** The read-only tools of the provider that holds work items. */
+  tracker(): Promise<Instrument[]>;
+  /** Throws for a file that is not text or cannot be fetched. */
+  readAttachment(fileId: string, signal: AbortSignal): Promise<string>;
+  memory: {
+    add(incidentId: string, lesson: string): Promise<void>;
+    /** The lessons that begin with this, of incidents that are not private. */
+    about(topic: string): Promise<string[]>;
+  };
+}
+
+/** One run of the job. */
+export interface Session extends FixerParts {
+  incidentId: string;
+  desk: Desk;
+  signal: AbortSignal;
+  /** What people and alerts have said, by name. */
+  sources: ReadonlyMap<string, string>;
+  /** From earlier fixes to this service. */
+  lessons: readonly string[];
+}
+
+/** One attempt at a phase. What it returns is recorded, and decides what comes next. */
+export type Step = (fix: Fix, session: Session) => Promise<Fact[]>;

@@ -1,0 +1,76 @@
+// The phases from the first change to source on: fix, gate, report.
+import { testCommand } from "../../src/incident/fix/commands.ts";
+import { isTestFile } from "../../src/incident/fix/files.ts";
+import { Account } from "../../src/incident/fix/findings.ts";
+import type { Proof } from "../../src/incident/fix/gate.ts";
+import { objectionToChange } from "../../src/incident/fix/guard.ts";
+import { commitMessage, lessonOf, reportOn } from "../../src/incident/fix/report.ts";
+import type { Fix } from "../../src/incident/fix/state.ts";
+import type { Candidate } from "../../src/incident/fix/workshop.ts";
+import { consult, refusal } from "./consult.ts";
+import type { Session, Step } from "./parts.ts";
+import { endOf } from "./tools.ts";
+
+const PATCH_ALTERED = "Something like a secret was redacted from the posted patch, so it may not apply.";
+
+export const writeFix: Step = (fix, session) =>
+  consult(fix, session, {
+    submit: { name: "submit_fix", description: "Hands the fix to the regression gate.", input: Account },
+    async verify(account) {
+      const { clone, current } = session.desk;
+      const changed = (await clone.changes(fix.baseId, current())).map(({ file }) => file);
+      const objection = objectionToChange(fix, changed);
+      return objection ? refusal(fix, session, objection) : [{ type: "fix_written", fixId: fix.id, account }];
+    },
+  });
+
+/** The ledger keeps each run's output whole; the event keeps the end of the last one. */
+async function runGate(fix: Fix, session: Session, candidate: Candidate): Promise<Proof> {
+  const { desk, artifacts, incidentId, redact } = session;
+  const proof = await desk.clone.prove({ ...candidate, suite: fix.suite, testPaths: fix.testPaths });
+  const runs = proof.runs.map((run) => ({ ...run, command: redact(run.command), output: redact(run.output) }));
+  const entry = { base: candidate.base, head: candidate.head, ...proof, reason: redact(proof.reason), runs };
+  await artifacts.write(incidentId, `fix/${fix.id}/gate-${fix.ledger.length + 1}.json`, JSON.stringify(entry, null, 2));
+  const isTelling = (index: number): boolean => !proof.proven && index === runs.length - 1;
+  return {
+    ...proof,
+    runs: runs.map((run, index) => ({ ...run, output: isTelling(index) ? endOf(run.output, redact, 2500) : "" })),
+  };
+}
+
+export const gate: Step = async (fix, session) => {
+  const { reproduction, pins, brief, baseId: base } = fix;
+  if (!reproduction || !pins || !brief) throw new Error("The gate was reached without its tests.");
+  const head = await session.desk.provable(fix);
+  const changed = (await session.desk.clone.changes(base, head)).map(({ file }) => file);
+  const proof = await runGate(fix, session, {
+    base,
+    head,
+    testFiles: changed.filter((file) => isTestFile(file, fix.testPaths)),
+    reproduction: reproduction.command,
+    pinned: [pins.command],
+    linked: brief.linkedTests.map((file) => testCommand(fix.test, [file])),
+  });
+  return [{ type: "fix_gated", fixId: fix.id, proof }];
+};
+
+export const checkBranch: Step = async (fix, session) => {
+  if (!fix.check) throw new Error("There is no branch to check.");
+  const { branch, headId, testFiles, reproduction, keep } = fix.check;
+  const proof = await runGate(fix, session, { base: fix.baseId, head: headId, testFiles, reproduction, pinned: keep });
+  return [{ type: "fix_checked", fixId: fix.id, branch, ...proof }];
+};
+
+export const report: Step = async (fix, { desk: { clone, current }, artifacts, incidentId, redact, memory }) => {
+  const proof = fix.ledger.at(-1);
+  if (!proof?.proven && !fix.advisory) {
+    return [{ type: "fix_stopped", fixId: fix.id, reason: `the regression gate blocked it. ${proof?.reason ?? ""}` }];
+  }
+  const patch = await clone.diff(fix.baseId, current());
+  const posted = redact(patch);
+  const written = reportOn(fix, await clone.changes(fix.baseId, current()), posted === patch ? [] : [PATCH_ALTERED]);
+  await artifacts.write(incidentId, written.patchPath, posted);
+  const kept = await clone.keep(current(), commitMessage({ ...fix, report: written }));
+  await memory.add(incidentId, lessonOf(fix.service, written));
+  return [{ type: "fix_reported", fixId: fix.id, report: written, kept }];
+};

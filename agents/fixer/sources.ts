@@ -1,0 +1,38 @@
+import type { Fix } from "../../src/incident/fix/state.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import { cut, messageOf } from "../../src/incident/text.ts";
+import type { FixerParts } from "./parts.ts";
+
+const ATTACHMENTS = 8;
+const ATTACHMENT_CAP = 20_000;
+const REMARKS = 60;
+
+/** The words of people and alerts, by name. A diagnosis is the model's own, so it is no source. */
+export async function gatherSources(
+  { readAttachment, redact }: FixerParts,
+  incident: Incident,
+  fix: Fix,
+  signal: AbortSignal,
+): Promise<Map<string, string>> {
+  const remarks = incident.observations.filter(({ deleted }) => !deleted).slice(-REMARKS);
+  const attached = new Map(
+    [...remarks, ...fix.answers].flatMap(({ files }) => files.map(({ id, name }) => [id, name])),
+  );
+  const attachments = [...attached].slice(-ATTACHMENTS).map(async ([id, name], index): Promise<[string, string]> => {
+    const text = await readAttachment(id, signal).catch((error: unknown) => `(Not read: ${messageOf(error)})`);
+    return [`attachment ${index + 1} (${name})`, cut(redact(text), ATTACHMENT_CAP)];
+  });
+  const entries: [string, string][] = [
+    ["request", fix.note],
+    ["incident title", incident.title],
+    ...incident.alerts
+      .slice(0, 10)
+      .map(({ title, description = "" }, index): [string, string] => [
+        `alert ${index + 1}`,
+        cut(`${title}\n${description}`.trim(), 4000),
+      ]),
+    ...remarks.map(({ id, text }): [string, string] => [`remark ${id}`, cut(text, 4000)]),
+    ...(await Promise.all(attachments)),
+  ];
+  return new Map(entries.filter(([, text]) => text !== ""));
+}

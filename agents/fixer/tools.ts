@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { fillIn, testCommand } from "../../src/incident/fix/commands.ts";
+import { isWithin } from "../../src/incident/fix/files.ts";
+import { Edit, Tests } from "../../src/incident/fix/findings.ts";
+import { describeOutcome, type TestResult } from "../../src/incident/fix/gate.ts";
+import { type Fix, findFix } from "../../src/incident/fix/state.ts";
+import type { Redact, Tool } from "../../src/incident/ports.ts";
+import { cut } from "../../src/incident/text.ts";
+import type { Session } from "./parts.ts";
+
+const SHOWN_CAP = 16_000;
+const LINES_SHOWN = 400;
+
+const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
+
+/** A failure is at the end of a test's output. It is redacted first, since half a secret would not be recognised. */
+export const endOf = (output: string, redact: Redact, limit: number): string => redact(output).slice(-limit);
+
+export const commandFor = ({ test }: Fix, { files, select }: Tests): string => testCommand(test, select ?? files);
+
+function readingTools({ baseId }: Fix, { desk: { clone, current }, redact, lessons }: Session): Tool[] {
+  const shown = (text: string): string => cut(redact(text), SHOWN_CAP) || "(nothing)";
+  return [
+    defineTool({
+      name: "list_files",
+      description: "The repository's files, or those in one folder.",
+      input: z.object({ folder: z.string().optional() }),
+      async run({ folder = "" }) {
+        const prefix = folder.replace(/^\.(?:\/|$)/, "");
+        return shown((await clone.files(current())).filter((file) => !prefix || isWithin(file, [prefix])).join("\n"));
+      },
+    }),
+    defineTool({
+      name: "read_file",
+      description: `Up to ${LINES_SHOWN} numbered lines of a file, and what earlier fixes learned about it.`,
+      input: z.object({ file: z.string(), fromLine: z.int().positive().default(1) }),
+      async run({ file, fromLine }) {
+        const content = await clone.read(current(), file);
+        if (content === undefined) throw new Error(`${file} does not exist.`);
+        const lines = content.split("\n").map((line, index) => `${index + 1}\t${line}`);
+        const remembered = lessons.filter((lesson) => lesson.includes(file)).map((lesson) => `Remembered: ${lesson}`);
+        const page = lines.slice(fromLine - 1, fromLine - 1 + LINES_SHOWN);
+        return shown([...remembered.slice(0, 5), `${file}, ${lines.length} lines`, ...page].join("\n"));
+      },
+    }),
+    defineTool({
+      name: "search_code",
+      description: "The lines that match a POSIX extended regular expression.",
+      input: z.object({ pattern: z.string().min(1) }),
+      run: async ({ pattern }) => shown(await clone.search(current(), pattern)),
+    }),
+    defineTool({
+      name: "read_history",
+      description: "The latest commits, or those that touched one file.",
+      input: z.object({ file: z.string().optional(), withDiffs: z.boolean().default(false) }),
+      run: async ({ file, withDiffs }) => shown(await clone.history(baseId, file, withDiffs)),
+    }),
+  ];
+}
+
+function workingTools(fix: Fix, { desk, redact }: Session): Tool[] {
+  const told = (result: TestResult): string => `${describeOutcome(result)}\n${endOf(result.output, redact, 8000)}`;
+  return [
+    defineTool({
+      name: "edit_file",
+      description: "Writes a file, replaces one piece of it, or deletes it.",
+      input: Edit,
+      async run(edit) {
+        await desk.edit(fix, edit);
+        if (!fix.lint || edit.text === null) return "Done.";
+        const file = edit.file.replace(/^-/, "./-");
+        return `Done. The linter ${told(await desk.clone.run(desk.current(), fillIn(fix.lint, { file: [file] })))}`;
+      },
+    }),
+    defineTool({
+      name: "run_tests",
+      description: "Runs some tests on the code as it now is.",
+      input: Tests,
+      run: async (tests) => `The tests ${told(await desk.clone.run(desk.current(), commandFor(fix, tests)))}`,
+    }),
+  ];
+}
+
+/** The model may call several at once. They run in the order given, and only while the fix is still in this phase. */
+export function toolsFor(fix: Fix, session: Session): Tool[] {
+  const tools = [...readingTools(fix, session), ...(fix.phase === "brief" ? [] : workingTools(fix, session))];
+  let last: Promise<unknown> = Promise.resolve();
+  return tools.map((tool) => ({
+    ...tool,
+    run(input, signal) {
+      const turn = last.then(async () => {
+        const now = findFix((await session.incidents.load(session.incidentId)).fixes, fix.id);
+        if (now?.phase !== fix.phase) throw new Error("This fix has been stopped.");
+        return tool.run(input, signal);
+      });
+      last = turn.catch(() => {});
+      return turn;
+    },
+  }));
+}

@@ -1,0 +1,72 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { fixJob } from "../../../agents/fixer/fix.ts";
+import type { Settings } from "../../config/load.ts";
+import { FIX } from "../../incident/fix/decide.ts";
+import { strongestOf } from "../../incident/fix/strongest.ts";
+import type { Workshop } from "../../incident/fix/workshop.ts";
+import { prepareRequest, sandboxKindOf } from "../../repository/request.ts";
+import { bubblewrap, customSandbox, type Sandbox } from "../../repository/sandbox.ts";
+import { createWorkshop } from "../../repository/workshop.ts";
+import { readAttachment } from "../../slack/attachments.ts";
+import { fixControls } from "../../slack/controls/fix.ts";
+import { lessonsAbout } from "../../store/lessons.ts";
+import { slackLedger } from "../../store/slack-ledger.ts";
+import { fixPolicyOf } from "../fix-policy.ts";
+import type { Feature, Services } from "../services.ts";
+
+function sandboxOf({ config, configDir, dataDir, envFile, variables }: Settings): Sandbox {
+  const { sandbox, readable } = config.fix;
+  if (sandbox !== "bubblewrap") return customSandbox(sandbox === "none" ? [] : sandbox, variables);
+  const checkouts = Object.values(config.services).flatMap(({ repository }) => repository ?? []);
+  const inConfigDir = (path: string): string => resolve(configDir, path);
+  return bubblewrap(variables, {
+    readable: [process.execPath, ...readable.map(inConfigDir)],
+    hidden: [configDir, dataDir, envFile, homedir(), ...checkouts.map(inConfigDir)],
+  });
+}
+
+const workshopOf = (settings: Settings): Workshop =>
+  createWorkshop({
+    dataDir: settings.dataDir,
+    variables: settings.variables,
+    sandbox: sandboxOf(settings),
+    sandboxKind: sandboxKindOf(settings),
+    timeoutMs: settings.config.fix.timeoutSeconds * 1000,
+    author: settings.config.fix.author,
+    settingsOf: (service) => settings.config.services[service]?.fix ?? { dependencies: [], remote: "origin" },
+  });
+
+export function fix(services: Services): Feature {
+  const { config, incidents, artifacts, redact, modelFor, telemetry, slack, db, people, isApprover } = services;
+  const { fixer } = config.agents;
+  const models = Object.values(config.agents).map(({ model }) => model);
+  const name = config.fix.rootCauseModel ?? strongestOf(fixer.model, models);
+  const effort = fixer.effort === "low" || fixer.effort === "medium" ? "high" : fixer.effort;
+  const model = modelFor(fixer);
+  return {
+    jobs: {
+      [FIX.kind]: fixJob({
+        ...{ incidents, artifacts, redact, model },
+        strongest: { name, model: modelFor({ ...fixer, model: name, effort }) },
+        workshop: workshopOf(services),
+        tracker: async () =>
+          config.fix.tracker
+            ? (await telemetry.instrumentsReady()).filter(({ provider }) => provider === config.fix.tracker)
+            : [],
+        readAttachment: (fileId, signal) => readAttachment(slack, fileId, signal),
+        memory: { add: services.memory.add, about: (topic) => lessonsAbout(db, topic) },
+      }),
+    },
+    controls: [
+      fixControls({
+        ...{ incidents, people, isApprover, redact },
+        policy: fixPolicyOf(config),
+        services: config.services,
+        hasModel: model !== undefined,
+        prepare: (wish) => prepareRequest(services, wish),
+        timestampOf: async (id, key) => (await slackLedger(db, id).find([key])).get(key)?.ts ?? undefined,
+      }),
+    ],
+  };
+}

@@ -1,0 +1,164 @@
+import { z } from "zod";
+import {
+  APPROVE_FIX,
+  FIX_FORM,
+  fixForm,
+  fixThread,
+  OPEN_PULL_REQUEST,
+  PUSH_FIX,
+  REJECT_FIX,
+  START_FIX,
+  STOP_FIX,
+} from "../../../blocks/fix.ts";
+import { CONFIRM_GUESS } from "../../../blocks/fix-thread.ts";
+import type { Config } from "../../config/schema.ts";
+import { propose } from "../../incident/actions/approval.ts";
+import { InputError } from "../../incident/errors.ts";
+import { answerFix, approveFix, confirmGuess, rejectFix, requestFix, stopFix } from "../../incident/fix/decide.ts";
+import type { FixRequest } from "../../incident/fix/events.ts";
+import { type OfferPolicy, serviceToFix } from "../../incident/fix/offer.ts";
+import { publication } from "../../incident/fix/publish.ts";
+import { findFix, isUnderWay } from "../../incident/fix/state.ts";
+import type { Redact } from "../../incident/ports.ts";
+import type { Incident } from "../../incident/state.ts";
+import type { Wish } from "../../repository/request.ts";
+import type { Incidents } from "../../store/incidents.ts";
+import type { IsApprover } from "../approvers.ts";
+import {
+  type Answer,
+  answerFor,
+  type Click,
+  type Controls,
+  defineForm,
+  incidentHere,
+  type Request,
+} from "../controls.ts";
+import { parseFixCommand } from "../fix-command.ts";
+import type { People } from "../people.ts";
+import { decodeMarkup } from "../typed-text.ts";
+
+const required = z.string("This is required.").trim().min(1, "This is required.");
+const optional = z
+  .string()
+  .optional()
+  .transform((text) => text?.trim() || undefined);
+const Filled = z.object({ service: required, test: required, ref: optional, note: optional });
+
+const Reply = z.object({
+  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
+  bot_id: z.null().optional(),
+  channel: z.string(),
+  user: z.string(),
+  text: z.string().default(""),
+  ts: z.string(),
+  thread_ts: z.string(),
+  files: z.array(z.object({ id: z.string(), name: z.string().default("unnamed") })).default([]),
+});
+
+export interface FixControlParts {
+  incidents: Incidents;
+  people: People;
+  isApprover: IsApprover;
+  redact: Redact;
+  policy: OfferPolicy;
+  services: Config["services"];
+  hasModel: boolean;
+  prepare(wish: Wish): Promise<FixRequest>;
+  /** The Slack timestamp of the incident's message with this key. */
+  timestampOf(incidentId: string, key: string): Promise<string | undefined>;
+}
+
+export function fixControls(parts: FixControlParts): Controls {
+  const { incidents, people, isApprover, redact, policy, services, hasModel, prepare, timestampOf } = parts;
+
+  function checkAvailable({ check }: Partial<Wish>): void {
+    if (policy.mode === "off") throw new InputError("Bug-fix mode is off. It is fix.mode in sitrep.yml.");
+    if (policy.services.length === 0) {
+      throw new InputError("No service has a repository. Set services.<name>.repository in sitrep.yml.");
+    }
+    if (!check && !hasModel) throw new InputError("The fixer needs ANTHROPIC_API_KEY. `/incident fix check` does not.");
+  }
+
+  async function ask(incidentId: string, wish: Wish, { user }: Pick<Request, "user">): Promise<Answer> {
+    checkAvailable(wish);
+    const outcome = await incidents.decide(incidentId, user, requestFix(await prepare(wish), redact));
+    return answerFor(outcome, "Asked. It starts once an approver approves the repository, ref and test command.");
+  }
+
+  async function start(incident: Incident, wish: Partial<Wish>, request: Request): Promise<Answer> {
+    checkAvailable(wish);
+    const service = wish.service ?? serviceToFix(incident, policy.services);
+    const settings = service === undefined ? undefined : services[service];
+    const test = wish.test ?? settings?.fix.test;
+    if (service && (test || wish.check || !settings?.repository))
+      return ask(incident.id, { ...wish, service }, request);
+    if (wish.check) return `Name the repository with --service: ${policy.services.join(", ")}.`;
+    return request.openForm(fixForm(policy.services, { service, test, ref: wish.ref, note: wish.note }), incident.id);
+  }
+
+  async function stop({ incidentId, ref, user }: Pick<Click, "incidentId" | "ref" | "user">): Promise<Answer> {
+    return answerFor(await incidents.decide(incidentId, user, stopFix(ref, `${user.name} stopped it`)), "Stopped.");
+  }
+
+  const deciding =
+    (verdict: typeof approveFix, done: string) =>
+    async ({ incidentId, ref, user }: Click): Promise<Answer> => {
+      const service = findFix((await incidents.load(incidentId)).fixes, ref)?.service;
+      return answerFor(
+        await incidents.decide(incidentId, user, verdict(ref, await isApprover(user.id, service))),
+        done,
+      );
+    };
+
+  const publishing =
+    (asPullRequest: boolean) =>
+    async ({ incidentId, ref, user }: Click): Promise<Answer> => {
+      const fix = findFix((await incidents.load(incidentId)).fixes, ref);
+      if (!fix?.kept) return "That fix has no branch to push.";
+      const commands = asPullRequest ? services[fix.service]?.fix.pullRequest : undefined;
+      if (asPullRequest && !commands) return "Pull requests are no longer configured for that service.";
+      const outcome = await incidents.decide(incidentId, user, propose(publication(fix, fix.kept, commands), redact));
+      return answerFor(outcome, "Proposed. It runs once an approver approves it.");
+    };
+
+  /** A reply in the thread of a fix that is waiting answers its question. */
+  async function hear(event: unknown): Promise<void> {
+    const reply = Reply.safeParse(event).data;
+    const incident = reply && (await incidents.inChannel(reply.channel));
+    const fix = incident?.fixes.find(({ asking }) => asking);
+    if (!reply || !incident || !fix || (await timestampOf(incident.id, fixThread(fix.id))) !== reply.thread_ts) return;
+    const answer = { text: decodeMarkup(reply.text), messageTs: reply.ts, files: reply.files };
+    await incidents.decide(incident.id, await people(reply.user), answerFix(fix.id, answer));
+  }
+
+  return {
+    subcommands: [
+      {
+        name: "fix",
+        usage: "fix [what is wrong] | fix check <branch> | fix stop",
+        purpose: "Reproduce the bug, fix it and prove the fix; or prove a person's fix",
+        async run(text, request) {
+          const incident = await incidentHere(incidents, request);
+          const typed = parseFixCommand(text);
+          if (typed !== "stop") return start(incident, typed, request);
+          const fix = incident.fixes.find(isUnderWay);
+          return fix ? stop({ incidentId: incident.id, ref: fix.id, user: request.user }) : "No fix is under way.";
+        },
+      },
+    ],
+    buttons: {
+      [START_FIX]: async (click) => start(await incidents.load(click.incidentId), {}, click),
+      [APPROVE_FIX]: deciding(approveFix, "Approved. Each step will be in the card's thread."),
+      [REJECT_FIX]: deciding(rejectFix, "Rejected. Nothing was run."),
+      [STOP_FIX]: stop,
+      [PUSH_FIX]: publishing(false),
+      [OPEN_PULL_REQUEST]: publishing(true),
+      async [CONFIRM_GUESS]({ incidentId, ref, user }) {
+        const [fixId = "", seq] = ref.split(" ");
+        return answerFor(await incidents.decide(incidentId, user, confirmGuess(fixId, Number(seq))), "Going on.");
+      },
+    },
+    forms: { [FIX_FORM]: defineForm({ values: Filled, submit: (wish, sent) => ask(sent.subject, wish, sent) }) },
+    events: { message: hear },
+  };
+}
