@@ -1,82 +1,151 @@
-import type { ModalView } from "@slack/types";
-import { describeResult } from "../src/incident/actions/events.ts";
+import { CHECK_WORDS } from "../src/incident/actions/check.ts";
+import type { CommandResult } from "../src/incident/actions/events.ts";
 import { type Action, findAction } from "../src/incident/actions/state.ts";
-import { describeGoal } from "../src/incident/recovery/criteria.ts";
+import { type EventOf, type IncidentEvent, summarise } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { form, textField } from "./form.ts";
-import { type Block, buttons, code, context, type Maybe, message, section } from "./kit.ts";
-import { fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
+import { actionCard, actionDetail, approversOf } from "./action-card.ts";
+import { buttons, code, type Maybe, message, present, say, section } from "./kit.ts";
+import { clock, fit, join, md } from "./mrkdwn.ts";
 import { detail, line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
 
-export const APPROVE = "approve";
-export const REJECT = "reject";
-export const RUN_FORM = "propose_command";
+export const TOOK_EFFECT = "action_took_effect";
+export const NO_EFFECT = "action_had_no_effect";
+export const UNDO = "undo_action";
+export const KEEP = "keep_action";
+export const UNDO_DONE = "undo_done";
+export const UNDO_STOP = "undo_stop";
+export const STEP_DONE = "step_done";
+export const STEP_STOP = "step_stop";
 
-function outcome({ status, decidedBy, result, lapseReason }: Action): Mrkdwn {
-  const who = decidedBy ? mention(decidedBy) : "";
-  if (status === "lapsed") return md`⌛ Not run: ${lapseReason ?? ""}.`;
-  if (status === "rejected") return md`🚫 Rejected by ${who}. Nothing was run.`;
-  if (status === "unknown") return md`❓ Approved by ${who}. *Outcome unknown:* Sitrep stopped while it ran.`;
-  if (!result) return md`⏳ Approved by ${who}. Running…`;
-  return md`${status === "executed" ? "✅" : "❌"} Approved by ${who}. It ${describeResult(result)}.`;
-}
+const OUTPUT_SHOWN = 2900;
 
-function request(incidentId: string, action: Action, approvers: readonly string[]): Maybe<Block>[] {
-  const about = { incidentId, ref: action.id };
-  const confirm = { title: "Run this command?", text: action.description, confirm: "Run it" };
-  return [
-    buttons(
-      { ...about, id: APPROVE, label: "Approve", style: "primary", confirm },
-      { ...about, id: REJECT, label: "Reject", style: "danger" },
-    ),
-    context(
-      approvers.length > 0
-        ? md`Proposed by ${mention(action.proposedBy)} · approvers: ${join(approvers.slice(0, 10).map(user), ", ")}`
-        : md`⚠️ Nobody can approve this yet. Add \`approvers: [U012AB3CD]\` with your Slack user ids to sitrep.yml and restart.`,
-    ),
-  ];
-}
-
-export function actionCard(incidentId: string, action: Action, team: Team): MessagePost {
-  const { id, description, reasoning, target, command, inverse, criteria } = action;
-  const waiting = action.status === "proposed";
-  const heading = waiting ? `Approval needed for ${id}` : `Action ${id}`;
+function unknownCard(incidentId: string, action: Action, team: Team): MessagePost {
+  const { id, target, status, presentState } = action;
+  const about = { incidentId, ref: id };
+  const confirm = { title: "Have you checked?", text: "This lets other changes to it run.", confirm: "Yes" };
+  const now = presentState
+    ? md`Right now its postcondition *${CHECK_WORDS[presentState.status]}*: ${fit(presentState.detail, 400)}`
+    : "It has no postcondition to go by.";
+  const ask = md`${approversOf(team, target) ?? "An approver"}: check what it did. Until then, ${target ?? "this incident"} stays locked.`;
   return post(
-    `action-${id}`,
-    message(`${heading}: ${description}`, [
-      section(md`*${heading}*${target ? md` · ${fit(target, 100)}` : ""}\n${fit(description, 300)}`),
-      code(command),
-      reasoning !== "" && section(md`*Why*\n${fit(reasoning, 700)}`),
-      section(md`*Undo*\n${fit(inverse.description, 400)}`),
-      inverse.command !== undefined && code(inverse.command),
-      section(
-        criteria
-          ? md`*Recovered when*\n${fit(criteria.metricName, 600)} stays ${describeGoal(criteria)}`
-          : md`*Recovered when*\nNo recovery criteria come with this action.`,
-      ),
-      ...(waiting ? request(incidentId, action, team.approversFor(target)) : [section(outcome(action))]),
+    `unknown-${id}`,
+    message(`Action ${id}: outcome unknown`, [
+      section(md`❓ *Action ${id}: outcome unknown.* Sitrep stopped while it ran, and will not run it again.\n${now}`),
+      section(status === "unknown" ? ask : `Since settled: it ${status === "executed" ? "took effect" : "failed"}.`),
+      status === "unknown" &&
+        buttons(
+          { ...about, id: TOOK_EFFECT, label: "It took effect", confirm },
+          { ...about, id: NO_EFFECT, label: "It did not", confirm },
+        ),
     ]),
   );
 }
 
-export const actionCards = ({ id, actions }: Incident, team: Team): MessagePost[] =>
-  actions.map((action) => actionCard(id, action, team));
+function undoTask({ seq, actionId, description }: EventOf<"undo_assigned">, { id, procedures }: Incident): MessagePost {
+  const about = { incidentId: id, ref: actionId };
+  return post(
+    `task-${seq}`,
+    message(`A person must undo ${actionId}`, [
+      section(
+        md`🛠️ *A person must undo ${actionId}.* It has no undo command, so Sitrep cannot.\n${fit(description, 2000)}`,
+      ),
+      procedures.rollback?.task?.seq === seq &&
+        buttons(
+          { ...about, id: UNDO_DONE, label: "I have undone it" },
+          { ...about, id: UNDO_STOP, label: "Stop the rollback" },
+        ),
+    ]),
+  );
+}
+
+function stepTask(task: EventOf<"playbook_step_assigned">, { id, procedures }: Incident): MessagePost {
+  const { seq, name, stepNumber, title, risky, tasks } = task;
+  const about = { incidentId: id, ref: String(seq) };
+  const current = procedures.playbook?.task;
+  return post(
+    `task-${seq}`,
+    message(summarise(task), [
+      section(
+        md`📖 *Step ${String(stepNumber)} of ${name}: ${fit(title, 200)}*\nFor ${risky ? "an approver, as it changes something" : "a person"}:`,
+      ),
+      section(join(tasks.map((text) => `• ${text}`))),
+      current?.seq === seq &&
+        !current.confirmed &&
+        buttons({ ...about, id: STEP_DONE, label: "Done" }, { ...about, id: STEP_STOP, label: "Stop the playbook" }),
+    ]),
+  );
+}
+
+/** A failure is usually explained at the end of the output, so both ends are kept. */
+function output(event: IncidentEvent, { output: text }: CommandResult): Maybe<MessagePost> {
+  const half = OUTPUT_SHOWN / 2;
+  const shown = text.length > OUTPUT_SHOWN ? `${text.slice(0, half)}\n… (cut short) …\n${text.slice(-half)}` : text;
+  return text.trim() !== "" && detail(event, message("Output", [code(shown.replace(/\p{Cs}/gu, ""))]));
+}
+
+export const actionCards = (incident: Incident, team: Team): MessagePost[] => [
+  ...incident.actions.flatMap((action) =>
+    present([actionCard(incident.id, action, team), action.interrupted && unknownCard(incident.id, action, team)]),
+  ),
+  ...incident.procedures.tasks.map((task) =>
+    task.type === "undo_assigned" ? undoTask(task, incident) : stepTask(task, incident),
+  ),
+];
+
+/** Presents an event that concerns one action. */
+const ofAction =
+  <Event extends { actionId: string }>(
+    show: (action: Action, event: Event, incident: Incident, team: Team) => Maybe<MessagePost>[],
+  ) =>
+  (event: Event, incident: Incident, team: Team): Maybe<MessagePost>[] => {
+    const action = findAction(incident.actions, event.actionId);
+    return action ? show(action, event, incident, team) : [];
+  };
 
 export const actionPresenters: Presenters = {
-  action_proposed({ actionId }, { id, actions }, team) {
-    const action = findAction(actions, actionId);
-    return [action && actionCard(id, action, team)];
-  },
-  action_finished: (event) => [
-    line(event),
-    event.result.output.trim() !== "" &&
-      detail(event, message(`Output of ${event.actionId}`, [code(event.result.output)])),
-  ],
-};
+  // Any other proposal gets its card once it has been screened.
+  action_proposed: ofAction((action, _event, { id }, team) => [
+    action.approvedWithId !== undefined && actionCard(id, action, team),
+  ]),
+  approval_requested: ofAction((action, _event, { id }, team) => [actionCard(id, action, team), actionDetail(action)]),
+  action_lapsed: ofAction((action, event, { id }, team) => [
+    action.request || action.approvedWithId ? line(event) : actionCard(id, action, team),
+  ]),
+  action_checked: (event) => [(event.status !== "pass" || event.stage === "postcondition") && line(event)],
+  approval_reminded: ofAction(({ id, target, description }, { seq, expiresAt }, _incident, team) => [
+    post(
+      `event-${seq}`,
+      say(
+        md`⏰ ${approversOf(team, target) ?? ""} Action ${id} (${fit(description, 100)}) is still waiting, and expires at ${clock(expiresAt)}.`,
+      ),
+    ),
+  ]),
+  action_finished: (event) => [line(event), output(event, event.result)],
+  safe_command_requested: () => [],
+  safe_command_ran: (event) => [line(event), output(event, event.result)],
+  action_outcome_unknown: ofAction((action, _event, { id }, team) => [unknownCard(id, action, team)]),
 
-export const runForm = (): ModalView =>
-  form(RUN_FORM, "Propose a command", "Propose", [
-    textField({ name: "command", label: "Command", hint: "Runs under sh -c, once approved.", multiline: true }),
-    textField({ name: "undo", label: "Command that undoes it", multiline: true }),
-    textField({ name: "reason", label: "Why", optional: true }),
-  ]);
+  action_escalated: ofAction((action, { seq, reason }, incident, team) => {
+    const about = { incidentId: incident.id, ref: action.id };
+    const isOpenQuestion = !action.undoesId && !(action.postcondition?.status === "fail" && action.inverse.command);
+    const text = md`🚨 ${approversOf(team, action.target) ?? ""} *Action ${action.id} needs a person:* ${reason}`;
+    return [
+      post(
+        `event-${seq}`,
+        message(text, [
+          section(text),
+          isOpenQuestion &&
+            buttons(
+              { ...about, id: UNDO, label: "Propose the undo" },
+              { ...about, id: KEEP, label: "Keep it and watch" },
+            ),
+        ]),
+      ),
+    ];
+  }),
+
+  // The card of a lone action has said it all.
+  deploy_ended: (event) => [event.result.executed.length + event.result.aborted.length > 1 && line(event)],
+  undo_assigned: (event, incident) => [undoTask(event, incident)],
+  playbook_step_assigned: (event, incident) => [stepTask(event, incident)],
+};

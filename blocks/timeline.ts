@@ -12,6 +12,7 @@ import { lifecyclePresenters } from "./lifecycle.ts";
 import { observationPresenters } from "./observations.ts";
 import { line, type MessagePost, type Post, type Presenters, post, type Team } from "./post.ts";
 import { postmortemPresenters } from "./postmortem.ts";
+import { recoveryPresenters } from "./recovery.ts";
 
 const presenters: Presenters = {
   ...lifecyclePresenters,
@@ -20,6 +21,7 @@ const presenters: Presenters = {
   ...diagnosisPresenters,
   ...investigationPresenters,
   ...actionPresenters,
+  ...recoveryPresenters,
   ...fixPresenters,
   ...postmortemPresenters,
 };

@@ -1,28 +1,124 @@
+import { hasExpired, recordPrecondition, remindOrExpire } from "../../src/incident/actions/approval.ts";
 import type { CommandResult } from "../../src/incident/actions/events.ts";
-import { begin, finish, giveUpOn } from "../../src/incident/actions/execution.ts";
-import { runningAction } from "../../src/incident/actions/state.ts";
+import { begin, finish, giveUpOn, hold, recordPostcondition } from "../../src/incident/actions/execution.ts";
+import type { Interlock } from "../../src/incident/actions/interlock.ts";
+import { type Action, runningAction } from "../../src/incident/actions/state.ts";
+import { after } from "../../src/incident/basics.ts";
+import type { Decider } from "../../src/incident/decision.ts";
 import type { IncidentLog } from "../../src/incident/ports.ts";
-import type { JobHandler } from "../../src/incident/work.ts";
-import { DEPLOYER } from "./plan.ts";
+import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { DEPLOYER } from "./actor.ts";
+import type { Evaluate } from "./checks.ts";
+
+const LOOK_AGAIN_MS = 1000;
+/** Keeps "outcome unknown" prompt even when the postcondition hangs. */
+const ORPHAN_CHECK_MS = 15_000;
+/** How long a bot that is stopping still waits for its store, to save a result. */
+const SAVING_AT_SHUTDOWN_MS = 20_000;
 
 export interface ExecutorParts {
   incidents: IncidentLog;
+  interlock: Interlock;
+  evaluate: Evaluate;
   run(command: string): Promise<CommandResult>;
+  settleSeconds: number;
+  pollSeconds: number;
 }
 
-/** Runs the incident's approved actions, one at a time. Shutdown waits for the one that is running. */
-export const executeJob =
-  ({ incidents, run }: ExecutorParts): JobHandler =>
-  async ({ incidentId, signal }) => {
-    // This job is the only one that starts commands, so one found running belongs to a run that died.
-    const orphan = runningAction((await incidents.load(incidentId)).actions);
-    if (orphan) await incidents.decide(incidentId, DEPLOYER, giveUpOn(orphan.id));
+/** Each step answers whether things have moved on. If not, the job looks again later. */
+type Step = (action: Action, job: Job) => Promise<boolean>;
 
+/** Runs the incident's approved actions, one at a time. Shutdown waits for the one that is running. */
+export function executeJob(parts: ExecutorParts): JobHandler {
+  const { incidents, interlock, evaluate, run, settleSeconds, pollSeconds } = parts;
+  /** The incidents for which this process has a command running, or a result not yet stored. */
+  const busy = new Set<string>();
+
+  const decide = async ({ incidentId }: Job, decider: Decider): Promise<boolean> =>
+    (await incidents.decide(incidentId, DEPLOYER, decider)).ok;
+
+  /** The result exists nowhere else, and the job's own retry would find only an unknown outcome. */
+  async function save(job: Job, decider: Decider): Promise<void> {
+    let giveUpAt = Number.POSITIVE_INFINITY;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        await decide(job, decider);
+        return;
+      } catch (error) {
+        if (job.signal.aborted) giveUpAt = Math.min(giveUpAt, Date.now() + SAVING_AT_SHUTDOWN_MS);
+        if (Date.now() > giveUpAt) throw error;
+        await new Promise((resolve) => setTimeout(resolve, Math.min(100 * 2 ** attempt, 2000)));
+      }
+    }
+  }
+
+  const abandon: Step = async (action, job) => {
+    const patience = AbortSignal.any([job.signal, AbortSignal.timeout(ORPHAN_CHECK_MS)]);
+    const present = await evaluate(action.postconditions, patience);
+    job.signal.throwIfAborted();
+    return decide(job, giveUpOn(action.id, present));
+  };
+
+  const settle: Step = async (action, job) => {
+    const { id, postconditions, finishedAt = "" } = action;
+    const lastChance = new Date() >= after(finishedAt, (action.settleSeconds ?? settleSeconds) * 1000);
+    const result = await evaluate(postconditions, job.signal, finishedAt);
+    job.signal.throwIfAborted();
+    if (!result || (result.status !== "pass" && !lastChance)) return false;
+    return decide(job, recordPostcondition(id, result));
+  };
+
+  async function obstacleTo({ id, target, followUp, approvedWithId }: Action, job: Job): Promise<string | undefined> {
+    const pausedBy = await interlock.pausedBy();
+    if (pausedBy) return `${pausedBy} has paused all execution, until an approver types /incident resume`;
+    // A revert runs under the claim of the action that it reverts.
+    return followUp ? undefined : interlock.claim(target ?? job.incidentId, job.incidentId, approvedWithId ?? id);
+  }
+
+  const start: Step = async (action, job) => {
+    if (hasExpired(action, new Date())) return decide(job, remindOrExpire(action.id));
+    const obstacle = await obstacleTo(action, job);
+    if (obstacle) {
+      await decide(job, hold(action.id, obstacle));
+      return false;
+    }
+    const precondition = await evaluate(action.preconditions, job.signal);
+    job.signal.throwIfAborted();
+    if (precondition) {
+      await decide(job, recordPrecondition(action.id, precondition));
+      if (precondition.status !== "pass" || (await interlock.pausedBy())) return true;
+    }
+
+    if (!(await decide(job, begin(action.id)))) return false;
+    busy.add(job.incidentId);
+    try {
+      await save(job, finish(action.id, await run(action.command)));
+    } finally {
+      busy.delete(job.incidentId);
+    }
+    return true;
+  };
+
+  return async (job) => {
     for (;;) {
-      signal.throwIfAborted();
-      const action = (await incidents.load(incidentId)).actions.find(({ status }) => status === "approved");
-      if (!action || !(await incidents.decide(incidentId, DEPLOYER, begin(action.id))).ok) return;
-      const result = await run(action.command);
-      await incidents.decide(incidentId, DEPLOYER, finish(action, result));
+      job.signal.throwIfAborted();
+      if (busy.has(job.incidentId)) return after(new Date(), LOOK_AGAIN_MS);
+      const { actions } = await incidents.load(job.incidentId);
+
+      // Only this job starts commands, so one found running belongs to a run that died or lost its lease.
+      const current = runningAction(actions);
+      if (current) {
+        const step = current.status === "running" ? abandon : settle;
+        if (await step(current, job)) continue;
+        return after(new Date(), pollSeconds * 1000);
+      }
+
+      const approved = actions.filter(({ status }) => status === "approved");
+      if (approved.length === 0) return undefined;
+      // One that waits for its target must not hold up the others: two incidents could wait for each other.
+      let moved = false;
+      for (const action of approved) moved ||= await start(action, job);
+      if (!moved) return after(new Date(), LOOK_AGAIN_MS);
     }
   };
+}

@@ -1,70 +1,92 @@
-import { readFile } from "node:fs/promises";
-import { z } from "zod";
-import { propose } from "../../src/incident/actions/approval.ts";
-import { Proposal } from "../../src/incident/actions/proposal.ts";
-import { type Actor, isOpen } from "../../src/incident/basics.ts";
-import { record } from "../../src/incident/decision.ts";
+import { objectionTo, type Policy } from "../../src/incident/actions/proposal.ts";
+import { propose } from "../../src/incident/actions/propose.ts";
+import { fillTemplate } from "../../src/incident/actions/template.ts";
+import { isOpen } from "../../src/incident/basics.ts";
+import { accept, type Decider, inTurn, refuse } from "../../src/incident/decision.ts";
+import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
 import type { DiagnosisResult, NextAction } from "../../src/incident/diagnosis/result.ts";
-import type { Artifacts, IncidentLog, Model, Redact, Telemetry } from "../../src/incident/ports.ts";
-import type { Incident } from "../../src/incident/state.ts";
-import type { JobHandler } from "../../src/incident/work.ts";
-import { briefing } from "../shared/briefing.ts";
-import { openNotebook } from "../shared/notebook.ts";
+import { ruledOutCauses } from "../../src/incident/diagnosis/state.ts";
+import { InputError } from "../../src/incident/errors.ts";
+import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { DEPLOYER, notify } from "./actor.ts";
+import { type DrafterParts, draft } from "./draft.ts";
+import { runAndRecord, type SafeParts } from "./safe.ts";
 
-export const DEPLOYER: Actor = { kind: "deployer" };
-
-const Draft = z.object({
-  proposal: Proposal.pick({ description: true, reasoning: true, command: true, inverse: true }).optional(),
-  whyNot: z.string().optional(),
-});
-
-export interface PlannerParts {
-  incidents: IncidentLog;
-  artifacts: Artifacts;
-  telemetry: Telemetry;
-  model: Model | undefined;
-  redact: Redact;
+export interface PlannerParts extends DrafterParts, SafeParts {
+  policy: Policy;
 }
 
-/** Turns each remedy of the latest diagnosis into a proposal, or says why it could not. */
-export function planJob({ incidents, artifacts, telemetry, model, redact }: PlannerParts): JobHandler {
-  /** Returns what stood in the way, if anything did. */
-  async function tryToPropose(
-    incident: Incident,
+/** A draft takes a while, and must not land in the middle of something that a person has begun since. */
+const stillWanted =
+  ({ diagnosisId, hypotheses: [basis] }: DiagnosisResult): Decider =>
+  ({ investigation, procedures, actions }) => {
+    const stopped = actions.some(
+      (action) =>
+        action.diagnosisId === diagnosisId &&
+        (action.status === "failed" ||
+          action.status === "unknown" ||
+          (action.postcondition?.status ?? "pass") !== "pass"),
+    );
+    if (stopped) return refuse("stopped", "an earlier action of this diagnosis went wrong.");
+    if (procedures.rollback) return refuse("stopped", "a rollback is under way.");
+    // A newer diagnosis that only repeats this one asks for no plan of its own.
+    const [latest] = investigation.diagnoses.at(-1)?.hypotheses ?? [];
+    const stands =
+      basis &&
+      latest &&
+      isSameCause(basis, latest) &&
+      !ruledOutCauses(investigation).some((cause) => isSameCause(cause, basis));
+    return stands ? accept() : refuse("superseded", "Its cause no longer leads.");
+  };
+
+/** Refusals that the channel need not hear of. */
+const UNREMARKABLE = new Set(["pending", "superseded", "ended"]);
+
+/** Runs the latest diagnosis's read-only commands, and turns each remedy into a proposal or says why it could not. */
+export function planJob(parts: PlannerParts): JobHandler {
+  const { incidents, catalogue, policy, redact } = parts;
+
+  async function proposeRemedy(
+    job: Job,
     diagnosis: DiagnosisResult,
     remedy: NextAction,
-    signal: AbortSignal,
-  ): Promise<string | undefined> {
-    const notebook = openNotebook(artifacts, redact, incident.id, `p${Date.now().toString(36)}`);
-    const outcome = await model?.perform({
-      prompt: await readFile(new URL("./prompt.md", import.meta.url), "utf8"),
-      brief: briefing(incident, { remedy }),
-      tools: telemetry.instruments.map(notebook.tool),
-      submit: { name: "submit_proposal", description: "Puts the command before an approver.", input: Draft },
-      signal,
-    });
-    if (!outcome?.ok) return outcome?.reason ?? "there is no model to draft it";
-    if (!outcome.result.proposal) return outcome.result.whyNot ?? "the model gave no reason";
-
+    objection?: string,
+  ): Promise<void> {
+    const incident = await incidents.load(job.incidentId);
+    const drafted = remedy.template
+      ? fillTemplate(catalogue, remedy.template, remedy.justification)
+      : await draft(parts, { incident, remedy, objection, signal: job.signal });
     const proposal = {
-      ...outcome.result.proposal,
-      target: diagnosis.hypotheses[0]?.service ?? incident.service,
-      criteria: diagnosis.resolutionCriteria,
+      ...drafted,
+      target: drafted.target ?? diagnosis.hypotheses[0]?.service ?? incident.service,
+      criteria: drafted.criteria ?? diagnosis.resolutionCriteria,
       diagnosisId: diagnosis.diagnosisId,
     };
-    const proposed = await incidents.decide(incident.id, DEPLOYER, propose(proposal, redact));
-    return proposed.ok ? undefined : proposed.reason;
+
+    const fault = objectionTo(proposal, DEPLOYER, policy);
+    if (fault && !objection && !remedy.template) return proposeRemedy(job, diagnosis, remedy, fault);
+    if (fault) throw new InputError(fault);
+    const outcome = await incidents.decide(
+      incident.id,
+      DEPLOYER,
+      inTurn(stillWanted(diagnosis), propose(proposal, redact)),
+    );
+    if (!outcome.ok && !UNREMARKABLE.has(outcome.code)) throw new InputError(outcome.reason);
   }
 
-  return async ({ incidentId, signal }) => {
-    const incident = await incidents.load(incidentId);
+  return async (job) => {
+    const incident = await incidents.load(job.incidentId);
     const diagnosis = incident.investigation.diagnoses.at(-1);
     if (!diagnosis || !isOpen(incident)) return;
+
     for (const remedy of diagnosis.nextActions.filter(({ requiresApproval }) => requiresApproval)) {
-      const obstacle = await tryToPropose(incident, diagnosis, remedy, signal);
-      if (!obstacle) continue;
-      const text = `No proposal for “${remedy.action}”: ${obstacle}`;
-      await incidents.decide(incidentId, DEPLOYER, record({ type: "notice", text }));
+      await proposeRemedy(job, diagnosis, remedy).catch((error: unknown) => {
+        if (!(error instanceof InputError)) throw error;
+        return notify(incidents, incident.id, `No proposal for “${remedy.action}”: ${error.message}`);
+      });
+    }
+    for (const [index, { command, requiresApproval }] of diagnosis.nextActions.entries()) {
+      if (command && !requiresApproval) await runAndRecord(parts, job, command, `${diagnosis.diagnosisId}/${index}`);
     }
   };
 }

@@ -1,64 +1,115 @@
 import { after, MINUTE, type TimeWindow } from "../../src/incident/basics.ts";
-import type { Artifacts, IncidentLog, Redact, Telemetry } from "../../src/incident/ports.ts";
-import { type Criteria, windowMs } from "../../src/incident/recovery/criteria.ts";
+import type { Artifacts, IncidentLog, Redact } from "../../src/incident/ports.ts";
+import type { DrawChart } from "../../src/incident/recovery/chart.ts";
+import { type FixedCriteria, limitOf, windowMs } from "../../src/incident/recovery/criteria.ts";
 import { recordCheck } from "../../src/incident/recovery/decide.ts";
-import { judgeRecovery, type Series, unverifiable, type Verdict } from "../../src/incident/recovery/verdict.ts";
+import type { Recovery } from "../../src/incident/recovery/state.ts";
+import { judgeRecovery, type Readings, unverifiable, type Verdict } from "../../src/incident/recovery/verdict.ts";
+import type { Incident } from "../../src/incident/state.ts";
 import { messageOf } from "../../src/incident/text.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
-import { DEPLOYER } from "./plan.ts";
+import { DEPLOYER } from "./actor.ts";
+import { between, type Gauge } from "./gauge.ts";
 
 export interface VerifierParts {
   incidents: IncidentLog;
   artifacts: Artifacts;
-  telemetry: Telemetry;
+  gauge: Gauge;
+  drawChart: DrawChart;
   redact: Redact;
+  warn(error: unknown): void;
   settleMinutes: number;
   pollSeconds: number;
 }
 
 /** Reads the metric until one whole window since the action passes, or the remedy's time to settle has run out. */
 export function verifyJob(parts: VerifierParts): JobHandler {
-  const { incidents, artifacts, telemetry, redact, settleMinutes, pollSeconds } = parts;
+  const { incidents, artifacts, gauge, drawChart, redact, warn, settleMinutes, pollSeconds } = parts;
 
-  async function measure(criteria: Criteria, window: TimeWindow, signal: AbortSignal): Promise<[Verdict, Series[]]> {
-    const source = telemetry.metrics.get(criteria.provider);
-    if (!source) return [unverifiable(`no metrics provider is named “${criteria.provider}”`), []];
+  async function measure(
+    criteria: FixedCriteria,
+    window: TimeWindow,
+    signal: AbortSignal,
+  ): Promise<[Verdict, Readings]> {
     try {
-      const series = await source.series(criteria.metricName, window, signal);
-      return [judgeRecovery(criteria, series, window), series];
+      const readings = await gauge.read(criteria, window, signal);
+      return [judgeRecovery(criteria, readings), readings];
     } catch (error) {
       signal.throwIfAborted();
-      return [unverifiable(messageOf(error)), []];
+      return [unverifiable(messageOf(error)), { window, series: [] }];
     }
   }
 
+  /** Reaches back before the change, to show what it did. */
+  async function chart(
+    { actions }: Incident,
+    { criteria, since }: Recovery,
+    window: TimeWindow,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const change = actions.findLast(({ finishedAt, followUp }) => finishedAt && !followUp);
+    const changedAt = change?.finishedAt ?? since;
+    const span = between(after(changedAt, Date.parse(changedAt) - Date.parse(window.end)), window.end);
+    return drawChart({
+      title: criteria.metricName,
+      span,
+      series: await gauge.series(criteria.provider, criteria.metricName, span, signal),
+      threshold: limitOf(criteria),
+      window,
+      marks: [{ at: changedAt, label: change ? `action ${change.id}` : "watch began" }],
+    });
+  }
+
+  async function keepEvidence(
+    incident: Incident,
+    recovery: Recovery,
+    [judged, readings]: [Verdict, Readings],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { window, series, traffic } = readings;
+    const stem = `resolution-evidence/${window.end.replace(/[:.]/g, "-")}`;
+    const samples = series.flatMap(({ labels, samples }) =>
+      samples.map((sample) => (series.length > 1 ? { ...sample, labels } : sample)),
+    );
+    const evidence = {
+      incidentId: incident.id,
+      verifiedAt: window.end,
+      criteria: recovery.criteria,
+      samples,
+      allSamplesPassed: judged.verdict === "recovered",
+      ...judged,
+      window,
+      traffic,
+    };
+    const evidencePath = `${stem}.json`;
+    const redactText = (_key: string, value: unknown): unknown => (typeof value === "string" ? redact(value) : value);
+    await artifacts.write(incident.id, evidencePath, JSON.stringify(evidence, redactText, 2));
+
+    // The verdict stands without its picture.
+    const png = samples.length > 0 && (await chart(incident, recovery, window, signal).catch(warn));
+    const chartPath = png ? `${stem}.png` : undefined;
+    if (png && chartPath) await artifacts.write(incident.id, chartPath, png);
+    const check = recordCheck(recovery.since, { type: "recovery_checked", ...judged, evidencePath, chartPath });
+    await incidents.decide(incident.id, DEPLOYER, check);
+  }
+
   return async ({ incidentId, signal }) => {
-    const { status, recovery, closeRequest } = await incidents.load(incidentId);
+    const incident = await incidents.load(incidentId);
+    const { status, recovery, closeRequest } = incident;
     if (status !== "monitoring" || !recovery) return undefined;
-    const { criteria, since } = recovery;
+    const { criteria, since, check } = recovery;
     const now = new Date();
     const firstWindowEnds = after(since, windowMs(criteria));
     if (now < firstWindowEnds) return firstWindowEnds;
 
-    const window = { start: after(now, -windowMs(criteria)).toISOString(), end: now.toISOString() };
-    const [judged, series] = await measure(criteria, window, signal);
+    const measured = await measure(criteria, between(after(now, -windowMs(criteria)), now), signal);
+    const [{ verdict }] = measured;
     const nextLook = after(now, pollSeconds * 1000);
-    const settling = !recovery.check && now < after(firstWindowEnds, settleMinutes * MINUTE);
-    if (judged.verdict !== "recovered" && settling) return nextLook;
+    const settling = !check && now < after(firstWindowEnds, settleMinutes * MINUTE);
+    if (verdict !== "recovered" && settling) return nextLook;
 
-    if (closeRequest || judged.verdict !== recovery.check?.verdict) {
-      const evidencePath = `resolution-evidence/${window.end.replace(/[:.]/g, "-")}.json`;
-      const samples = series.flatMap((found) => found.samples);
-      const allSamplesPassed = judged.verdict === "recovered";
-      const evidence = { incidentId, verifiedAt: window.end, criteria, samples, allSamplesPassed };
-      await artifacts.write(incidentId, evidencePath, redact(JSON.stringify(evidence, null, 2)));
-      await incidents.decide(
-        incidentId,
-        DEPLOYER,
-        recordCheck(since, { type: "recovery_checked", ...judged, evidencePath }),
-      );
-    }
+    if (closeRequest || verdict !== check?.verdict) await keepEvidence(incident, recovery, measured, signal);
     // Data that was missing may come back.
-    return judged.verdict === "unverifiable" ? nextLook : undefined;
+    return verdict === "unverifiable" ? nextLook : undefined;
   };
 }

@@ -9,13 +9,17 @@ export function waitingFor(incident: Incident): string | undefined {
   if (status === "resolved") return incident.postmortem?.current ? undefined : "The postmortem";
 
   const running = runningAction(actions) ?? actions.find((action) => action.status === "approved");
+  if (running?.heldFor) return `Action ${running.id} to start: ${running.heldFor}`;
   if (running) return `Action ${running.id} to finish`;
   const proposed = actions.find((action) => action.status === "proposed");
   if (proposed) return `An approver to approve or reject ${proposed.id}: ${proposed.description}`;
-  if (actions.at(-1)?.status === "unknown") return "A person to check what the interrupted action did";
+  if (actions.some((action) => action.status === "unknown"))
+    return "An approver to check what the interrupted action did";
+  const task = incident.procedures.rollback?.task;
+  if (task) return `A person to undo ${task.actionId} by hand`;
 
   if (status === "monitoring") {
-    if (!recovery) return "A person to confirm recovery: no metric was named. Close with /incident close";
+    if (!recovery) return "A person to confirm recovery: no metric was named. Set one with /incident verify";
     if (recovery.check?.verdict === "recovered") return "A person to close it: /incident close";
     if (recovery.check) return `Usable data: ${recovery.check.reason}`;
     return `The metric to stay ${describeGoal(recovery.criteria)}`;

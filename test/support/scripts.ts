@@ -29,6 +29,13 @@ export function scriptRemedy(model, title, { query, command, undo, threshold = 0
     ];
   });
   const inverse = { description: "Deploy the new version again", command: undo };
-  const proposal = { description: "Roll back checkout", reasoning: "Errors began with the deploy", command, inverse };
+  const proposal = {
+    description: "Roll back checkout",
+    reasoning: "Errors began with the deploy",
+    command,
+    inverse,
+    precondition: { command: "true" },
+    postcondition: { command: "true" },
+  };
   model.on("submit_proposal", title, () => [call("submit_proposal", { proposal })]);
 }

@@ -1,18 +1,61 @@
+import { resolve } from "node:path";
+import { DEPLOYER } from "../../../agents/deployer/actor.ts";
+import { createEvaluate } from "../../../agents/deployer/checks.ts";
 import { executeJob } from "../../../agents/deployer/execute.ts";
+import { createGauge } from "../../../agents/deployer/gauge.ts";
 import { planJob } from "../../../agents/deployer/plan.ts";
+import { playbookJob } from "../../../agents/deployer/playbook.ts";
+import { safeCommandJob } from "../../../agents/deployer/safe.ts";
+import { screenJob } from "../../../agents/deployer/screen.ts";
+import { remindOrExpire } from "../../incident/actions/approval.ts";
+import { EXPIRE, FOLLOW_PLAYBOOK, RUN_SAFE, SCREEN } from "../../incident/actions/jobs.ts";
+import type { Policy } from "../../incident/actions/proposal.ts";
 import { EXECUTE, PLAN } from "../../incident/work.ts";
-import { runApproved } from "../../shell/run-approved.ts";
+import { countMutations } from "../../shell/mutations.ts";
 import { actionControls } from "../../slack/controls/actions.ts";
+import { operationControls } from "../../slack/controls/operations.ts";
+import { proposalControls } from "../../slack/controls/proposals.ts";
+import { createInterlock } from "../../store/interlock.ts";
 import type { Feature, Services } from "../services.ts";
 
+function policyOf({ shell, config }: Services): Policy {
+  const riskIn: Policy["riskIn"] = (command) => {
+    const { blastRadius, reason } = shell.classify(command);
+    return blastRadius === "safe" ? undefined : reason;
+  };
+  const mutationsIn: Policy["mutationsIn"] = (line) => countMutations(line, (command) => riskIn(command) === undefined);
+  return { freeForm: config.actions.freeForm, riskIn, mutationsIn };
+}
+
 export function actions(services: Services): Feature {
-  const { incidents, artifacts, telemetry, modelFor, redact, team, config, configDir, variables } = services;
-  const options = { cwd: configDir, variables, timeoutMs: config.actions.timeoutSeconds * 1000 };
+  const { incidents, db, telemetry, shell, redact, isApprover, config, configDir } = services;
+  const gauge = createGauge(telemetry, config.recovery);
+  const parts = {
+    ...services,
+    ...config.actions,
+    catalogue: config.services,
+    policy: policyOf(services),
+    interlock: createInterlock(db, incidents),
+    evaluate: createEvaluate(shell, gauge, redact),
+  };
+  const approvalsNeededFor = (service = ""): number =>
+    config.services[service]?.approvalsNeeded ?? config.actions.approvalsNeeded;
+
   return {
     jobs: {
-      [PLAN.kind]: planJob({ incidents, artifacts, telemetry, redact, model: modelFor(config.agents.deployer) }),
-      [EXECUTE.kind]: executeJob({ incidents, run: (command) => runApproved(command, options) }),
+      [PLAN.kind]: planJob({
+        ...parts,
+        model: services.modelFor(config.agents.deployer),
+        principles: resolve(configDir, config.principles),
+      }),
+      [SCREEN.kind]: screenJob({ ...parts, gauge, approvalsNeededFor }),
+      [EXECUTE.kind]: executeJob({ ...parts, run: services.runApproved, pollSeconds: config.recovery.pollSeconds }),
+      [RUN_SAFE.kind]: safeCommandJob(parts),
+      [FOLLOW_PLAYBOOK.kind]: playbookJob(parts),
+      async [EXPIRE.kind]({ incidentId, ref }) {
+        await incidents.decide(incidentId, DEPLOYER, remindOrExpire(ref));
+      },
     },
-    controls: [actionControls(incidents, team, redact)],
+    controls: [proposalControls(parts), actionControls(incidents, isApprover), operationControls(parts)],
   };
 }

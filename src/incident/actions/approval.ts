@@ -1,49 +1,150 @@
-import { isOpen, nameOf } from "../basics.ts";
-import { accept, type Decider, inTurn, refuse } from "../decision.ts";
-import { ended, takeLeadIfVacant } from "../lifecycle/decide.ts";
-import { shiftTo } from "../lifecycle/transition.ts";
+import { after, nameOf } from "../basics.ts";
+import {
+  accept,
+  type Decider,
+  type Decision,
+  ifAllowed,
+  inTurn,
+  type Refusal,
+  record,
+  refuse,
+  schedule,
+} from "../decision.ts";
+import { requestDiagnosis } from "../diagnosis/decide.ts";
+import type { FactOf } from "../events.ts";
+import { takeLeadIfVacant } from "../lifecycle/decide.ts";
 import { EXECUTE } from "../work.ts";
-import { flawIn, type Proposal } from "./proposal.ts";
-import { findAction } from "./state.ts";
+import { CHECK_WORDS, type CheckResult } from "./check.ts";
+import type { LapseCause } from "./events.ts";
+import { EXPIRE } from "./jobs.ts";
+import type { Proposal } from "./proposal.ts";
+import { propose } from "./propose.ts";
+import { lapse } from "./run.ts";
+import { sequel } from "./sequel.ts";
+import { type Action, findAction, isPending } from "./state.ts";
 
-export const propose =
-  (proposal: Proposal, redact: (text: string) => string): Decider =>
-  (incident, { actor }) => {
-    if (!isOpen(incident)) return ended(incident);
-    const flaw = flawIn(proposal, redact);
-    if (flaw) return refuse("flawed", flaw);
-    const earlier = incident.actions.find(({ command, status }) => command === proposal.command && status !== "lapsed");
-    if (earlier && actor.kind !== "person") {
-      return refuse("repeated", `That command is action ${earlier.id} already, which is ${earlier.status}.`);
-    }
-    return accept([{ type: "action_proposed", actionId: `a${incident.actions.length + 1}`, proposal }]);
-  };
+export { propose };
 
-/** Rule 2: only a named approver decides, and only the first decision counts. */
-const mayDecide =
-  (actionId: string, approvers: readonly string[]): Decider =>
-  ({ actions }, { actor }) => {
-    const action = findAction(actions, actionId);
+/** The share of a request's life after which the approvers are reminded. */
+const REMIND_AT = 2 / 3;
+
+export const NOT_APPROVER = refuse(
+  "not_approver",
+  "Only an approver can do that. They are listed under approvers in sitrep.yml.",
+);
+
+/** A rule about one action, which must exist. */
+export const about =
+  (actionId: string, rule: (action: Action) => Decider | Decision): Decider =>
+  (incident, occasion) => {
+    const action = findAction(incident.actions, actionId);
     if (!action) return refuse("no_action", `There is no action ${actionId} in this incident.`);
-    if (action.status === "lapsed") return refuse("late", `Action ${actionId} lapsed: ${action.lapseReason}.`);
-    if (action.decidedBy) {
-      const verb = action.status === "rejected" ? "rejected" : "approved";
-      return refuse("late", `Action ${actionId} was already ${verb} by ${nameOf(action.decidedBy)}.`);
-    }
-    if (actor.kind !== "person" || !approvers.includes(actor.id)) {
-      return refuse("not_approver", "Only an approver can decide this. They are listed under approvers in sitrep.yml.");
-    }
-    return accept();
+    const next = rule(action);
+    return typeof next === "function" ? next(incident, occasion) : next;
   };
 
-export const approve = (actionId: string, approvers: readonly string[]): Decider =>
+export const withdraw = (actionId: string, cause: LapseCause, reason: string): Decider =>
   inTurn(
-    mayDecide(actionId, approvers),
-    // One job per incident runs its approved actions, so they never overlap.
-    () => accept([{ type: "action_approved", actionId }], [EXECUTE]),
-    takeLeadIfVacant,
-    shiftTo("remediating"),
+    lapse(({ id }) => id === actionId, cause, reason),
+    sequel,
   );
 
-export const reject = (actionId: string, approvers: readonly string[]): Decider =>
-  inTurn(mayDecide(actionId, approvers), () => accept([{ type: "action_rejected", actionId }]));
+/** A precondition that cannot be evaluated stops an action, like one that is false. */
+export const recordPrecondition = (actionId: string, result: CheckResult): Decider =>
+  about(actionId, (action) => {
+    if (!isPending(action)) return refuse("late", `Action ${actionId} is ${action.status}.`);
+    const checked = record({ type: "action_checked", actionId, stage: "precondition", ...result });
+    if (result.status === "pass") return checked;
+    return inTurn(checked, withdraw(actionId, "precondition_failed", `its precondition ${CHECK_WORDS[result.status]}`));
+  });
+
+const reminderTime = (at: Date | string, expiresAt: string): Date =>
+  after(at, (Date.parse(expiresAt) - new Date(at).getTime()) * REMIND_AT);
+
+export const requestApproval = (request: FactOf<"approval_requested">): Decider =>
+  about(request.actionId, ({ id, status }) => (_incident, { now }) => {
+    if (status !== "screening") return accept();
+    return accept([request], [{ ...EXPIRE, ref: id, at: reminderTime(now, request.expiresAt) }]);
+  });
+
+export const hasExpired = ({ request }: Action, now: Date): boolean =>
+  request !== undefined && now >= new Date(request.expiresAt);
+
+/** An approval that could not be acted on in time expires too: the system has moved on since it was given. */
+export const remindOrExpire = (actionId: string): Decider =>
+  about(actionId, (action) => (incident, occasion) => {
+    const { request, status } = action;
+    if (!request || !isPending(action)) return accept();
+    if (hasExpired(action, occasion.now))
+      return withdraw(actionId, "expired", "the request expired")(incident, occasion);
+    const { expiresAt, reminded } = request;
+    const remind = status === "proposed" && !reminded;
+    return accept(remind ? [{ type: "approval_reminded", actionId, expiresAt }] : [], [
+      { ...EXPIRE, ref: actionId, at: new Date(expiresAt) },
+    ]);
+  });
+
+/** Why it is too late to decide, if it is. */
+export function tooLate(action: Action, now: Date): Refusal | undefined {
+  const { id, status, decidedBy } = action;
+  if (status === "lapsed") return refuse("late", `Action ${id} lapsed: ${action.lapseReason}.`);
+  if (decidedBy) {
+    const verb = status === "rejected" ? "rejected" : "approved";
+    return refuse("late", `Action ${id} was already ${verb} by ${nameOf(decidedBy)}.`);
+  }
+  if (status !== "proposed") return refuse("early", `Action ${id} is not waiting for approval yet.`);
+  return hasExpired(action, now) ? refuse("late", `Action ${id} lapsed: the request expired.`) : undefined;
+}
+
+/** Rule 2: only an approver decides, only in time, and only the first decision counts. */
+const mayDecide = (actionId: string, byApprover: boolean): Decider =>
+  about(
+    actionId,
+    (action) =>
+      (_incident, { now, actor }) =>
+        tooLate(action, now) ?? (byApprover && actor.kind === "person" ? accept() : NOT_APPROVER),
+  );
+
+export const approve = (actionId: string, byApprover: boolean): Decider =>
+  inTurn(
+    mayDecide(actionId, byApprover),
+    about(
+      actionId,
+      ({ approvals }) =>
+        (_incident, { actor }) =>
+          approvals.some(({ id }) => actor.kind === "person" && id === actor.id)
+            ? refuse("same_person", `You have already approved ${actionId}. It needs a different approver too.`)
+            : accept([{ type: "action_approved", actionId }]),
+    ),
+    takeLeadIfVacant,
+    schedule(EXECUTE),
+  );
+
+export const reject = (actionId: string, byApprover: boolean): Decider =>
+  inTurn(mayDecide(actionId, byApprover), record({ type: "action_rejected", actionId }), sequel);
+
+export const explainRejection = (actionId: string, reason: string, byApprover: boolean): Decider =>
+  about(actionId, ({ status, followUp, undoesId }) => {
+    if (status !== "rejected") return refuse("not_rejected", `Action ${actionId} was not rejected.`);
+    if (!byApprover) return NOT_APPROVER;
+    const explained = record({ type: "rejection_explained", actionId, reason });
+    return followUp || undoesId ? explained : inTurn(explained, ifAllowed(requestDiagnosis));
+  });
+
+/** An edit is a new proposal, and starts with no approvals. */
+export const replace = (
+  actionId: string,
+  proposal: Proposal,
+  redact: (text: string) => string,
+  byApprover: boolean,
+): Decider =>
+  inTurn(
+    about(actionId, (action) => (_incident, { now, actor }) => {
+      const { proposedBy } = action;
+      const byAuthor = actor.kind === "person" && proposedBy.kind === "person" && actor.id === proposedBy.id;
+      return tooLate(action, now) ?? (byApprover || byAuthor ? accept() : NOT_APPROVER);
+    }),
+    propose(proposal, redact),
+    (incident, occasion) =>
+      withdraw(actionId, "replaced", `it was edited into ${incident.actions.at(-1)?.id}`)(incident, occasion),
+  );

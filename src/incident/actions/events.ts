@@ -95,7 +95,7 @@ export const actionEvents = [
   event("action_lapsed", { actionId, reason: z.string(), cause: LapseCause.optional() }),
   event("action_held", { actionId, reason: z.string() }),
   /** Durable before the command starts, with the way to undo it. */
-  event("action_started", { actionId, command: z.string(), inverse: Inverse }),
+  event("action_started", { actionId, command: z.string(), inverse: Inverse, followUp: z.boolean().optional() }),
   event("action_finished", { actionId, result: CommandResult, approvedBy: z.array(Person).optional() }),
   event("action_outcome_unknown", { actionId, postcondition: CheckResult.optional() }),
   event("action_cleared", { actionId, tookEffect: z.boolean() }),

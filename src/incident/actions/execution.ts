@@ -1,42 +1,135 @@
-import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
+import { accept, type Decider, inTurn, record, refuse, schedule } from "../decision.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
 import { watchRecovery } from "../recovery/decide.ts";
-import { FINISH_CLOSING } from "../work.ts";
-import { type CommandResult, succeeded } from "./events.ts";
-import { type Action, findAction, runningAction } from "./state.ts";
+import { EXECUTE } from "../work.ts";
+import { about, hasExpired, NOT_APPROVER } from "./approval.ts";
+import type { CheckResult } from "./check.ts";
+import { type CommandResult, describeResult, succeeded } from "./events.ts";
+import { nextActionId } from "./propose.ts";
+import { undoOf } from "./rollback.ts";
+import { lapse } from "./run.ts";
+import { sequel } from "./sequel.ts";
+import { type Action, isRemedy, isSettling, runningAction } from "./state.ts";
 
-/** Rule 3: the command may start only once this is stored, and only one worker can store it. */
-export const begin =
-  (actionId: string): Decider =>
-  (incident, occasion) => {
-    const action = findAction(incident.actions, actionId);
-    if (action?.status !== "approved") return refuse("not_approved", `Action ${actionId} is not waiting to run.`);
-    if (runningAction(incident.actions)) return refuse("busy", "Another action is running.");
-    if (incident.closeRequest) return refuse("closing", "The incident is being closed.");
-    const { command, inverse } = action;
-    return inTurn(record({ type: "action_started", actionId, command, inverse }), shiftTo("remediating"))(
-      incident,
-      occasion,
-    );
-  };
+const nothing: Decider = () => accept();
 
-const resumeClosing: Decider = ({ closeRequest }) => accept([], closeRequest ? [FINISH_CLOSING] : []);
-
-export const finish = ({ id, criteria }: Action, result: CommandResult): Decider =>
-  inTurn(
-    record({ type: "action_finished", actionId: id, result }),
-    succeeded(result) ? watchRecovery(criteria) : shiftTo("investigating", `action ${id} failed`),
-    resumeClosing,
+export const hold = (actionId: string, reason: string): Decider =>
+  about(actionId, ({ status, heldFor }) =>
+    accept(status === "approved" && heldFor !== reason ? [{ type: "action_held", actionId, reason }] : []),
   );
 
-/** For an action found running by a worker that did not start it. */
-export const giveUpOn =
-  (actionId: string): Decider =>
-  (incident, occasion) =>
-    findAction(incident.actions, actionId)?.status === "running"
+/** Rule 3: the command may start only once this is stored, and only one worker can store it. */
+export const begin = (actionId: string): Decider =>
+  about(actionId, (action) => (incident, occasion) => {
+    const { status, command, inverse, followUp, approvedWithId } = action;
+    if (status !== "approved") return refuse("not_approved", `Action ${actionId} is not waiting to run.`);
+    if (hasExpired(action, occasion.now)) return refuse("late", "The approval has expired.");
+    if (runningAction(incident.actions)) return refuse("busy", "Another action is running.");
+    if (incident.closeRequest && !approvedWithId) return refuse("closing", "The incident is being closed.");
+    return inTurn(
+      record({ type: "action_started", actionId, command, inverse, followUp }),
+      followUp ? nothing : shiftTo("remediating"),
+    )(incident, occasion);
+  });
+
+const stopOthers = ({ id }: Action, what: string): Decider =>
+  lapse(({ followUp }) => !followUp, "stopped", `${id} ${what}`);
+
+const escalate = ({ id }: Action, reason: string): Decider =>
+  inTurn(record({ type: "action_escalated", actionId: id, reason }), shiftTo("investigating"));
+
+function tookEffect(action: Action): Decider {
+  if (action.followUp) return nothing;
+  return isRemedy(action) ? watchRecovery(action.criteria) : shiftTo("investigating");
+}
+
+function afterCommand(action: Action, result: CommandResult): Decider {
+  if (succeeded(result)) return isSettling(action) ? schedule(EXECUTE) : tookEffect(action);
+  if (action.followUp) return nothing;
+  return inTurn(
+    stopOthers(action, "failed"),
+    escalate(action, `it ${describeResult(result)}, and may have been partly applied. Nothing was undone.`),
+  );
+}
+
+/** Safe to ask twice. A result that arrives after the outcome was called unknown replaces that. */
+export const finish = (actionId: string, result: CommandResult): Decider =>
+  about(actionId, ({ result: known, approvals, clearedBy }) => {
+    if (known) return accept();
+    return inTurn(
+      record({ type: "action_finished", actionId, result, approvedBy: [...approvals] }),
+      clearedBy ? nothing : about(actionId, (action) => afterCommand(action, result)),
+      sequel,
+    );
+  });
+
+/** The approver saw this inverse on the card, so it needs no second approval. */
+const revert =
+  (action: Action, command: string): Decider =>
+  (incident) => {
+    const proposal = undoOf(action, command, `The postcondition of ${action.id} does not hold.`);
+    const actionId = nextActionId(incident);
+    return accept([{ type: "action_proposed", actionId, proposal, approvedWithId: action.id }], [EXECUTE]);
+  };
+
+function afterPostcondition(action: Action, { status }: CheckResult): Decider {
+  if (status === "pass") return tookEffect(action);
+  if (action.followUp) return nothing;
+  const stop = stopOthers(action, "could not be confirmed");
+  if (status === "unknown") {
+    return inTurn(stop, escalate(action, "its postcondition could not be evaluated. Nothing was undone."));
+  }
+  const { command, description } = action.inverse;
+  return command
+    ? inTurn(
+        stop,
+        escalate(action, "its postcondition does not hold, so it is being reverted."),
+        revert(action, command),
+      )
+    : inTurn(stop, escalate(action, `its postcondition does not hold. Undo it by hand: ${description}`));
+}
+
+export const recordPostcondition = (actionId: string, result: CheckResult): Decider =>
+  about(actionId, (action) =>
+    isSettling(action)
       ? inTurn(
-          record({ type: "action_outcome_unknown", actionId }),
-          shiftTo("investigating"),
-          resumeClosing,
-        )(incident, occasion)
-      : accept();
+          record({ type: "action_checked", actionId, stage: "postcondition", ...result }),
+          afterPostcondition(action, result),
+          sequel,
+        )
+      : accept(),
+  );
+
+/** For an action found running by a worker that did not start it. `postcondition` is how things stand now. */
+export const giveUpOn = (actionId: string, postcondition: CheckResult | undefined): Decider =>
+  about(actionId, (action) =>
+    action.status === "running"
+      ? inTurn(
+          record({ type: "action_outcome_unknown", actionId, postcondition }),
+          action.followUp ? nothing : inTurn(stopOthers(action, "has an unknown outcome"), shiftTo("investigating")),
+          sequel,
+        )
+      : accept(),
+  );
+
+/** A person has looked at a change that the gate could not confirm, and wants it judged by the metric. */
+export const keep = (actionId: string): Decider =>
+  about(actionId, (action) => (incident, occasion) => {
+    const latest = incident.actions.findLast(({ startedSeq, followUp }) => startedSeq && !followUp);
+    if (incident.status !== "investigating" || latest !== action || action.undone) {
+      return refuse("late", `The incident has moved on since ${actionId}.`);
+    }
+    return watchRecovery(action.criteria)(incident, occasion);
+  });
+
+/** Frees the target. */
+export const clear = (actionId: string, didTakeEffect: boolean, byApprover: boolean): Decider =>
+  about(actionId, (action) => {
+    if (action.status !== "unknown") return refuse("late", `The outcome of ${actionId} is already known.`);
+    if (!byApprover) return NOT_APPROVER;
+    return inTurn(
+      record({ type: "action_cleared", actionId, tookEffect: didTakeEffect }),
+      didTakeEffect ? tookEffect(action) : nothing,
+      sequel,
+    );
+  });

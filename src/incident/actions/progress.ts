@@ -8,8 +8,9 @@ export interface Rollback {
   startedBy: Actor;
   /** Newest change first. */
   actionIds: readonly string[];
-  /** The undo that was last proposed, or the change that a person was last asked to undo. */
-  step?: { undoId: string } | { byHandId: string };
+  /** What it is waiting for: the undo that was last proposed, or a person. */
+  undoId?: string;
+  task?: EventOf<"undo_assigned">;
 }
 
 export interface PlaybookRun {
@@ -26,15 +27,17 @@ export interface Procedures {
   rollback?: Rollback;
   playbook?: PlaybookRun;
   playbooksFollowed: readonly string[];
+  /** All that people were ever asked to do. */
+  tasks: readonly EventOf<"undo_assigned" | "playbook_step_assigned">[];
 }
 
-export const NO_PROCEDURES: Procedures = { playbooksFollowed: [] };
+export const NO_PROCEDURES: Procedures = { playbooksFollowed: [], tasks: [] };
 
 export function evolveProcedures(current: Procedures, event: IncidentEvent): Procedures {
-  const { rollback, playbook, playbooksFollowed } = current;
-  const inRollback = (step: Rollback["step"]): Procedures => ({
+  const { rollback, playbook, playbooksFollowed, tasks } = current;
+  const inRollback = (change: Partial<Rollback>): Procedures => ({
     ...current,
-    rollback: rollback && { ...rollback, step },
+    rollback: rollback && { ...rollback, ...change },
   });
   const inPlaybook = (change: Partial<PlaybookRun>): Procedures => ({
     ...current,
@@ -45,7 +48,9 @@ export function evolveProcedures(current: Procedures, event: IncidentEvent): Pro
     case "rollback_started":
       return { ...current, rollback: { seq: event.seq, startedBy: event.actor, actionIds: event.actionIds } };
     case "undo_assigned":
-      return inRollback({ byHandId: event.actionId });
+      return { ...inRollback({ task: event }), tasks: [...tasks, event] };
+    case "undone_by_hand":
+      return inRollback({ task: undefined });
     case "rollback_halted":
     case "rollback_completed":
       return { ...current, rollback: undefined };
@@ -59,7 +64,7 @@ export function evolveProcedures(current: Procedures, event: IncidentEvent): Pro
         playbooksFollowed: [...playbooksFollowed, event.name],
       };
     case "playbook_step_assigned":
-      return inPlaybook({ task: event });
+      return { ...inPlaybook({ task: event }), tasks: [...tasks, event] };
     case "playbook_step_confirmed":
       return inPlaybook({ task: playbook?.task && { ...playbook.task, confirmed: true } });
     case "playbook_step_ended":

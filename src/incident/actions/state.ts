@@ -27,6 +27,9 @@ export interface Action extends Proposal {
   startedSeq?: number;
   result?: CommandResult;
   finishedAt?: string;
+  /** Sitrep stopped while it ran. `presentState` is what its postcondition said afterwards. */
+  interrupted?: boolean;
+  presentState?: CheckResult;
   /** Who settled an unknown outcome. */
   clearedBy?: Actor;
   undone?: boolean;
@@ -89,7 +92,7 @@ function changeTo(action: Action, event: IncidentEvent): Partial<Action> {
     case "action_finished":
       return { status: succeeded(event.result) ? "executed" : "failed", result: event.result, finishedAt: event.at };
     case "action_outcome_unknown":
-      return { status: "unknown" };
+      return { status: "unknown", interrupted: true, presentState: event.postcondition };
     case "action_cleared":
       return { status: event.tookEffect ? "executed" : "failed", clearedBy: event.actor };
     case "undone_by_hand":
@@ -105,7 +108,7 @@ export function evolveActions(actions: readonly Action[], event: IncidentEvent):
     const covering = findAction(actions, approvedWithId ?? "");
     const standing = covering
       ? { status: "approved" as const, approvals: covering.approvals, decidedBy: covering.decidedBy, approvedWithId }
-      : { status: "proposed" as const, approvals: [] };
+      : { status: "screening" as const, approvals: [] };
     return [...actions, { ...proposal, id, proposedBy, ...standing }];
   }
   if (event.type === "deploy_ended") return actions.map((action) => ({ ...action, reported: true }));

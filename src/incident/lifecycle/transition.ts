@@ -1,6 +1,7 @@
-import { isPending, runningAction } from "../actions/state.ts";
+import { windUp } from "../actions/run.ts";
+import { runningAction } from "../actions/state.ts";
 import { isOpen, type Status } from "../basics.ts";
-import { accept, type Decider, type Occasion, type Refusal, refuse } from "../decision.ts";
+import { accept, type Decider, inTurn, type Occasion, type Refusal, refuse } from "../decision.ts";
 import type { Fact } from "../events.ts";
 import { hasFreshProof, isSeenFailing } from "../recovery/state.ts";
 import type { Incident } from "../state.ts";
@@ -62,12 +63,9 @@ export const moveTo =
     const { to } = move;
     const reason = move.reason?.trim();
     const why = move.override ? { override: `SKIP_METRIC_VERIFY: ${reason}` } : { reason };
-    const lapsed = isOpen({ status: to }) ? [] : incident.actions.filter(isPending);
-    const facts: Fact[] = [
-      ...lapsed.map(({ id }): Fact => ({ type: "action_lapsed", actionId: id, reason: `the incident was ${to}` })),
-      { type: "status_changed", from: incident.status, to, ...why },
-    ];
-    return accept(facts, workAfter(incident.status, to));
+    const changed: Fact = { type: "status_changed", from: incident.status, to, ...why };
+    const change: Decider = () => accept([changed], workAfter(incident.status, to));
+    return (to === "resolved" || to === "aborted" ? inTurn(windUp(to), change) : change)(incident, occasion);
   };
 
 /** Follows the work between the open states. It never reopens, and staying put is no error. */

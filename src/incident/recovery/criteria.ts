@@ -24,6 +24,7 @@ export type Criteria = z.infer<typeof Criteria>;
 /** Criteria with what was measured when they were frozen. */
 export const FixedCriteria = Criteria.extend({
   baseline: z.number().optional(),
+  usualTraffic: z.number().optional(),
   /** They were met before anything was done, so meeting them afterwards says little. */
   alreadyHold: z.boolean().optional(),
 });

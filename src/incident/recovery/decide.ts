@@ -1,16 +1,39 @@
+import { runningAction } from "../actions/state.ts";
+import type { Catalogue } from "../actions/template.ts";
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, inTurn, refuse } from "../decision.ts";
 import type { FactOf } from "../events.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
+import type { Incident } from "../state.ts";
 import { DIAGNOSE, FINISH_CLOSING, VERIFY, type Work } from "../work.ts";
-import type { Criteria } from "./criteria.ts";
+import type { Criteria, FixedCriteria } from "./criteria.ts";
+
+/** The criteria being watched, or else those of the latest change. Nobody can swap these for easier ones. */
+export const frozenCriteria = ({ actions, recovery }: Incident): FixedCriteria | undefined =>
+  recovery?.criteria ?? actions.findLast(({ startedSeq, criteria }) => startedSeq && criteria)?.criteria;
+
+export const knownCriteria = (incident: Incident, catalogue: Catalogue): Criteria | undefined =>
+  frozenCriteria(incident) ??
+  catalogue[incident.service ?? ""]?.recovery ??
+  incident.investigation.diagnoses.at(-1)?.resolutionCriteria;
 
 /** Starts the window afresh, on the given criteria or else on those already fixed. */
-export const watchRecovery = (given?: Criteria): Decider =>
+export const watchRecovery = (given?: FixedCriteria): Decider =>
   inTurn(shiftTo("monitoring"), (incident) => {
     const criteria = given ?? incident.recovery?.criteria;
     return criteria && isOpen(incident) ? accept([{ type: "recovery_watched", criteria }], [VERIFY]) : accept();
   });
+
+/** For when no action of Sitrep's starts the watch. `offered` counts only if nothing is frozen yet. */
+export const startWatch =
+  (offered: FixedCriteria): Decider =>
+  (incident, occasion) => {
+    if (!isOpen(incident)) return refuse("ended", `This incident is ${incident.status}.`);
+    const running = runningAction(incident.actions);
+    if (running) return refuse("busy", `Action ${running.id} is still running. The watch starts when it succeeds.`);
+    if (incident.status === "monitoring" && incident.recovery) return accept([], [VERIFY]);
+    return watchRecovery(frozenCriteria(incident) ?? offered)(incident, occasion);
+  };
 
 /** `since` names the watch that was judged: a verdict on an earlier one is void. */
 export const recordCheck =

@@ -1,12 +1,14 @@
 import { after, MINUTE } from "../basics.ts";
 import type { EventOf, IncidentEvent } from "../events.ts";
-import type { Criteria } from "./criteria.ts";
+import type { FixedCriteria } from "./criteria.ts";
 
 export interface Recovery {
-  criteria: Criteria;
+  criteria: FixedCriteria;
   /** Only samples taken from this time on count. */
   since: string;
   check?: EventOf<"recovery_checked">;
+  /** Only proof clears this: neither a new watch nor the data going missing does. */
+  seenFailing?: boolean;
 }
 
 const PROOF_LIFETIME = MINUTE;
@@ -14,17 +16,23 @@ const PROOF_LIFETIME = MINUTE;
 export const hasFreshProof = (recovery: Recovery | undefined, now: Date): boolean =>
   recovery?.check?.verdict === "recovered" && now <= after(recovery.check.at, PROOF_LIFETIME);
 
-export const isSeenFailing = (recovery: Recovery | undefined): boolean => recovery?.check?.verdict === "failing";
+export const isSeenFailing = (recovery: Recovery | undefined): boolean => recovery?.seenFailing === true;
 
 export function evolveRecovery(recovery: Recovery | undefined, event: IncidentEvent): Recovery | undefined {
+  const restarted = (): Recovery | undefined => recovery && { ...recovery, since: event.at, check: undefined };
   switch (event.type) {
     case "recovery_watched":
-      return { criteria: event.criteria, since: event.at };
-    case "recovery_checked":
-      return recovery && { ...recovery, check: event };
+      return { criteria: event.criteria, since: event.at, seenFailing: recovery?.seenFailing };
+    case "recovery_checked": {
+      const seenFailing = event.verdict === "unverifiable" ? recovery?.seenFailing : event.verdict === "failing";
+      return recovery && { ...recovery, check: event, seenFailing };
+    }
     // A proof says nothing about what a later change, or a recurrence, has done.
     case "action_started":
-      return recovery && { criteria: recovery.criteria, since: event.at };
+      return event.followUp ? recovery : restarted();
+    case "manual_change_recorded":
+    case "undone_by_hand":
+      return restarted();
     case "status_changed":
       return event.from === "resolved" ? undefined : recovery;
     default:

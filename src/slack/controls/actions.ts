@@ -1,64 +1,111 @@
 import { z } from "zod";
-import { APPROVE, REJECT, RUN_FORM, runForm } from "../../../blocks/actions.ts";
-import type { Team } from "../../../blocks/post.ts";
-import { approve, propose, reject } from "../../incident/actions/approval.ts";
-import { findAction } from "../../incident/actions/state.ts";
-import type { Redact } from "../../incident/ports.ts";
-import type { Incidents } from "../../store/incidents.ts";
+import { APPROVE, REJECT } from "../../../blocks/action-card.ts";
+import { REJECTION_FORM, rejectionForm } from "../../../blocks/action-forms.ts";
 import {
-  type Answer,
-  answerFor,
-  type Click,
-  type Controls,
-  defineForm,
-  incidentHere,
-  type Request,
-} from "../controls.ts";
-import { unwrap } from "../typed-text.ts";
+  KEEP,
+  NO_EFFECT,
+  STEP_DONE,
+  STEP_STOP,
+  TOOK_EFFECT,
+  UNDO,
+  UNDO_DONE,
+  UNDO_STOP,
+} from "../../../blocks/actions.ts";
+import { approve, explainRejection, NOT_APPROVER, reject } from "../../incident/actions/approval.ts";
+import { clear, keep } from "../../incident/actions/execution.ts";
+import { answerStep } from "../../incident/actions/playbook-run.ts";
+import { answerUndoTask, startRollback } from "../../incident/actions/rollback.ts";
+import { sequel } from "../../incident/actions/sequel.ts";
+import { findAction } from "../../incident/actions/state.ts";
+import { type Decider, inTurn } from "../../incident/decision.ts";
+import type { Outcome } from "../../incident/ports.ts";
+import type { Incidents } from "../../store/incidents.ts";
+import type { IsApprover } from "../approvers.ts";
+import { type Answer, answerFor, type Click, type Controls, defineForm } from "../controls.ts";
 
-const required = z.string("This is required.").trim().min(1, "This is required.");
-const Typed = z.object({ command: required, undo: required, reason: z.string().optional() });
+/** A form can be opened only in the three seconds after a click. */
+const FORM_PATIENCE_MS = 1000;
 
-export function actionControls(incidents: Incidents, team: Team, redact: Redact): Controls {
-  async function proposeTyped(typed: z.infer<typeof Typed>, asker: Omit<Request, "openForm">): Promise<Answer> {
-    const { id, service } = await incidentHere(incidents, asker);
-    const proposal = {
-      description: `A command from ${asker.user.name}`,
-      reasoning: typed.reason ?? "",
-      target: service,
-      command: typed.command,
-      inverse: { description: "Run this command", command: typed.undo },
-    };
-    const outcome = await incidents.decide(id, asker.user, propose(proposal, redact));
-    return answerFor(outcome, "Proposed. It runs once an approver approves it.");
+type Rule = (ref: string, byApprover: boolean) => Decider;
+
+const forApprovers =
+  (rule: (ref: string) => Decider): Rule =>
+  (ref, byApprover) =>
+    byApprover ? inTurn(rule(ref), sequel) : () => NOT_APPROVER;
+
+/** The buttons on the gate's cards. Who may press one depends on the service that the action changes. */
+export function actionControls(incidents: Incidents, isApprover: IsApprover): Controls {
+  async function decide(
+    { incidentId, ref, user }: Pick<Click, "incidentId" | "ref" | "user">,
+    rule: Rule,
+  ): Promise<Outcome> {
+    const { actions, service } = await incidents.load(incidentId);
+    const byApprover = await isApprover(user.id, findAction(actions, ref)?.target ?? service);
+    return incidents.decide(incidentId, user, rule(ref, byApprover));
   }
 
-  const deciding =
-    (verdict: typeof approve, done: string) =>
-    async ({ incidentId, ref, user }: Click): Promise<Answer> => {
-      const target = findAction((await incidents.load(incidentId)).actions, ref)?.target;
-      return answerFor(await incidents.decide(incidentId, user, verdict(ref, team.approversFor(target))), done);
-    };
+  const button =
+    (rule: Rule, done: string) =>
+    async (click: Click): Promise<Answer> =>
+      answerFor(await decide(click, rule), done);
+
+  async function onApprove(click: Click): Promise<Answer> {
+    const outcome = await decide(click, approve);
+    const short = outcome.ok && findAction(outcome.incident.actions, click.ref)?.status === "proposed";
+    return answerFor(
+      outcome,
+      short ? "Approved. It needs a second approver too." : "Approved. The card will show what happens.",
+    );
+  }
+
+  async function onReject(click: Click): Promise<Answer> {
+    const deciding = decide(click, reject);
+    const slow = new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), FORM_PATIENCE_MS).unref());
+    const early = await Promise.race([deciding, slow]);
+    if (early?.ok !== false) {
+      // The reason is optional, so a form that fails to open costs nothing.
+      await click.openForm(rejectionForm(click.ref), `${click.incidentId} ${click.ref}`).catch(() => undefined);
+    }
+    return answerFor(await deciding, "Rejected. Nothing was run.");
+  }
 
   return {
-    subcommands: [
-      {
-        name: "run",
-        usage: "run <command> --undo <command>",
-        purpose: "Propose a command, which waits for approval",
-        async run(text, request) {
-          if (!text) return request.openForm(runForm());
-          const [command, undo, ...more] = text.split(/(?:^|\s)--undo(?:[\s=]|$)/).map(unwrap);
-          if (more.length > 0) return "That has more than one `--undo`. Plain `/incident run` opens a form.";
-          if (!command || !undo) return "Every change needs a way back: `/incident run <command> --undo <command>`.";
-          return proposeTyped({ command, undo }, request);
-        },
-      },
-    ],
     buttons: {
-      [APPROVE]: deciding(approve, "Approved. The card will show what happens."),
-      [REJECT]: deciding(reject, "Rejected. Nothing was run."),
+      [APPROVE]: onApprove,
+      [REJECT]: onReject,
+      [TOOK_EFFECT]: button(
+        (id, byApprover) => clear(id, true, byApprover),
+        "Recorded as executed. The lock is released.",
+      ),
+      [NO_EFFECT]: button(
+        (id, byApprover) => clear(id, false, byApprover),
+        "Recorded as failed. The lock is released.",
+      ),
+      [UNDO]: button(forApprovers(startRollback), "The undo is on its way to the channel."),
+      [KEEP]: button(forApprovers(keep), "Kept. Sitrep is watching for recovery."),
+      [UNDO_DONE]: button(
+        forApprovers((id) => answerUndoTask(id, true)),
+        "Recorded as undone by you.",
+      ),
+      [UNDO_STOP]: button(
+        forApprovers((id) => answerUndoTask(id, false)),
+        "The rollback has stopped.",
+      ),
+      [STEP_DONE]: button((seq, byApprover) => answerStep(Number(seq), true, byApprover), "Recorded as done by you."),
+      [STEP_STOP]: button((seq, byApprover) => answerStep(Number(seq), false, byApprover), "The playbook has stopped."),
     },
-    forms: { [RUN_FORM]: defineForm({ values: Typed, submit: proposeTyped }) },
+    forms: {
+      [REJECTION_FORM]: defineForm({
+        values: z.object({ reason: z.string().trim().optional() }),
+        async submit({ reason }, { user, subject }) {
+          if (!reason) return "No reason was recorded.";
+          const [incidentId = "", ref = ""] = subject.split(" ");
+          const outcome = await decide({ incidentId, ref, user }, (id, byApprover) =>
+            explainRejection(id, reason, byApprover),
+          );
+          return answerFor(outcome, "Recorded. The next diagnosis will see it.");
+        },
+      }),
+    },
   };
 }

@@ -1,0 +1,84 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { Check } from "../../src/incident/actions/check.ts";
+import { Inverse, type Proposal } from "../../src/incident/actions/proposal.ts";
+import { type Catalogue, fillTemplate } from "../../src/incident/actions/template.ts";
+import { type NextAction, TemplateUse } from "../../src/incident/diagnosis/result.ts";
+import { InputError } from "../../src/incident/errors.ts";
+import type { Artifacts, Model, Redact, Telemetry } from "../../src/incident/ports.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import { briefing } from "../shared/briefing.ts";
+import { readGuidance } from "../shared/guidance.ts";
+import { openNotebook } from "../shared/notebook.ts";
+
+const Draft = z.object({
+  template: TemplateUse.optional().describe("One of configuredActions, if one does the job"),
+  proposal: z
+    .object({
+      description: z.string().min(1).describe("What it does, in ten words or so"),
+      reasoning: z.string().describe("Why it should help, in a sentence"),
+      command: z.string(),
+      inverse: Inverse,
+      precondition: Check.describe("True only while the change is still needed and safe"),
+      postcondition: Check.describe("True once the change has been applied"),
+    })
+    .optional(),
+  whyNot: z.string().optional().describe("With neither: what a person would need to find out"),
+});
+
+export interface DrafterParts {
+  artifacts: Artifacts;
+  telemetry: Telemetry;
+  catalogue: Catalogue;
+  freeForm: boolean;
+  /** The path of the team's principles. */
+  principles: string;
+  model: Model | undefined;
+  redact: Redact;
+}
+
+export interface Assignment {
+  incident: Incident;
+  remedy: NextAction;
+  /** Why the last draft was turned down. */
+  objection?: string;
+  signal: AbortSignal;
+}
+
+/** Has the model write a proposal. It gets the telemetry tools and nothing that runs. Throws an InputError if it cannot. */
+export async function draft(
+  parts: DrafterParts,
+  { incident, remedy, objection, signal }: Assignment,
+): Promise<Proposal> {
+  const { artifacts, telemetry, catalogue, freeForm, model, redact } = parts;
+  if (!model) throw new InputError("no configured action fits, and there is no model to draft one.");
+  const notebook = openNotebook(artifacts, redact, incident.id, `p${Date.now().toString(36)}`);
+  const outcome = await model.perform({
+    prompt: await readFile(new URL("./prompt.md", import.meta.url), "utf8"),
+    brief: briefing(incident, {
+      remedy,
+      teamPrinciples: await readGuidance(parts.principles),
+      metricProviders: [...telemetry.metrics.keys()],
+      configuredActions: Object.entries(catalogue).flatMap(([service, { actions }]) =>
+        Object.entries(actions).map(([name, { description, parameters }]) => ({
+          service,
+          name,
+          description,
+          parameters,
+        })),
+      ),
+      freeFormAllowed: freeForm,
+      objectionToLastDraft: objection,
+    }),
+    tools: (await telemetry.instrumentsReady()).map(notebook.tool),
+    submit: { name: "submit_proposal", description: "Puts the command before an approver.", input: Draft },
+    signal,
+  });
+  if (!outcome.ok) throw new InputError(outcome.reason);
+
+  const { template, proposal, whyNot = "the model gave no reason." } = outcome.result;
+  if (template) return fillTemplate(catalogue, template, remedy.justification);
+  if (!proposal) throw new InputError(whyNot);
+  const { precondition, postcondition, ...rest } = proposal;
+  return { ...rest, preconditions: [precondition], postconditions: [postcondition] };
+}

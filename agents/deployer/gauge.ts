@@ -1,0 +1,111 @@
+import { after, MINUTE, type TimeWindow } from "../../src/incident/basics.ts";
+import type { MetricSource, Telemetry } from "../../src/incident/ports.ts";
+import { type Criteria, type FixedCriteria, isRelative, passes } from "../../src/incident/recovery/criteria.ts";
+import { trafficQueryFor } from "../../src/incident/recovery/traffic.ts";
+import { type Readings, type Series, totals, within } from "../../src/incident/recovery/verdict.ts";
+
+const RECENT = 2 * MINUTE;
+
+/** Reads metrics for checks and for recovery. What cannot be read throws, but for `freeze` and `isFailing`. */
+export interface Gauge {
+  series(provider: string, query: string, window: TimeWindow, signal: AbortSignal): Promise<Series[]>;
+  /** The present value of each series, sampled no earlier than `notBefore`. */
+  latest(provider: string, query: string, signal: AbortSignal, notBefore?: string): Promise<number[]>;
+  read(criteria: Criteria, window: TimeWindow, signal: AbortSignal): Promise<Readings>;
+  freeze(criteria: Criteria, openedAt: string, signal: AbortSignal): Promise<FixedCriteria>;
+  isFailing(criteria: FixedCriteria, signal: AbortSignal): Promise<boolean>;
+}
+
+export const between = (start: Date | string, end: Date | string): TimeWindow => ({
+  start: new Date(start).toISOString(),
+  end: new Date(end).toISOString(),
+});
+
+function median(values: number[]): number | undefined {
+  const sorted = values.filter(Number.isFinite).sort((a, b) => a - b);
+  return sorted[Math.floor(sorted.length / 2)];
+}
+
+export function createGauge(
+  { metrics }: Pick<Telemetry, "metrics">,
+  { baselineMinutes, baselineGapMinutes }: { baselineMinutes: number; baselineGapMinutes: number },
+): Gauge {
+  function source(provider: string): MetricSource {
+    const found = metrics.get(provider);
+    if (!found) throw new Error(`no metrics provider is named “${provider}”`);
+    return found;
+  }
+
+  const series: Gauge["series"] = async (provider, query, window, signal) =>
+    within(window, await source(provider).series(query, window, signal));
+
+  const scrapeTimes = async (
+    provider: string,
+    query: string,
+    window: TimeWindow,
+    signal: AbortSignal,
+  ): Promise<string[]> => (await source(provider).lastScrapeTimes?.(query, window, signal)) ?? [];
+
+  const latest: Gauge["latest"] = async (provider, query, signal, notBefore) => {
+    const now = new Date();
+    const start = Math.max(now.getTime() - RECENT, Date.parse(notBefore ?? "") || 0);
+    const window = between(new Date(start), now);
+    const found = await series(provider, query, window, signal);
+    const values = found.flatMap(({ samples }) => samples.slice(-1).map(({ value }) => value));
+    if (values.length === 0) throw new Error("the query returned no data");
+    if (!values.every(Number.isFinite)) throw new Error("the query returned values that are not numbers");
+    const scraped = await scrapeTimes(provider, query, window, signal);
+    if (scraped.some((time) => Date.parse(time) < start)) throw new Error("the data is stale");
+    return values;
+  };
+
+  /** Empty when it cannot be read. */
+  const present = (criteria: Criteria, signal: AbortSignal): Promise<number[]> =>
+    latest(criteria.provider, criteria.metricName, signal).catch(() => []);
+
+  return {
+    series,
+    latest,
+
+    async read({ provider, metricName, trafficQuery }, window, signal) {
+      const middle = new Date((Date.parse(window.start) + Date.parse(window.end)) / 2).toISOString();
+      const scrapesAt = async (asOf: string): Promise<{ asOf: string; times: string[] }> => ({
+        asOf,
+        times: await scrapeTimes(provider, metricName, { start: window.start, end: asOf }, signal),
+      });
+      const [found, traffic, scrapes] = await Promise.all([
+        series(provider, metricName, window, signal),
+        trafficQuery === undefined ? undefined : series(provider, trafficQuery, window, signal),
+        Promise.all([middle, window.end].map(scrapesAt)),
+      ]);
+      return { window, series: found, traffic, scrapes };
+    },
+
+    async freeze(criteria, openedAt, signal) {
+      const end = after(openedAt, -baselineGapMinutes * MINUTE);
+      const before = between(after(end, -baselineMinutes * MINUTE), end);
+      const past = async (query: string | undefined): Promise<Series[]> =>
+        query ? series(criteria.provider, query, before, signal).catch(() => []) : [];
+
+      const trafficQuery = criteria.trafficQuery ?? trafficQueryFor(criteria.metricName);
+      const [history, traffic, now] = await Promise.all([
+        past(isRelative(criteria) ? criteria.metricName : undefined),
+        past(trafficQuery),
+        present(criteria, signal),
+      ]);
+      signal.throwIfAborted();
+      const fixed = {
+        ...criteria,
+        trafficQuery,
+        baseline: median(history.flatMap(({ samples }) => samples.map(({ value }) => value))),
+        usualTraffic: median(totals(traffic).map(({ value }) => value)),
+      };
+      return { ...fixed, alreadyHold: now.length > 0 && now.every((value) => passes(fixed, value)) };
+    },
+
+    async isFailing(criteria, signal) {
+      if (isRelative(criteria) && criteria.baseline === undefined) return false;
+      return (await present(criteria, signal)).some((value) => !passes(criteria, value));
+    },
+  };
+}

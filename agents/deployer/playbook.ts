@@ -1,0 +1,173 @@
+import type { Check } from "../../src/incident/actions/check.ts";
+import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
+import type { Interlock } from "../../src/incident/actions/interlock.ts";
+import { checked, endStep, outcomeOfStep, type StepOutcome } from "../../src/incident/actions/playbook-run.ts";
+import type { PlaybookRun } from "../../src/incident/actions/progress.ts";
+import { propose } from "../../src/incident/actions/propose.ts";
+import { stopPlaybook } from "../../src/incident/actions/run.ts";
+import { findAction } from "../../src/incident/actions/state.ts";
+import { after } from "../../src/incident/basics.ts";
+import { accept, type Decider, inTurn, record, refuse } from "../../src/incident/decision.ts";
+import { fillPlaybook, type Instruction, type PlaybookStep, type Playbooks } from "../../src/incident/playbook.ts";
+import type { Outcome, Redact } from "../../src/incident/ports.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { DEPLOYER } from "./actor.ts";
+import type { Evaluate } from "./checks.ts";
+import { runAndRecord, type SafeParts } from "./safe.ts";
+
+const WHILE_PAUSED_MS = 1000;
+
+export interface FollowerParts extends SafeParts {
+  playbooks: Playbooks;
+  interlock: Interlock;
+  evaluate: Evaluate;
+  redact: Redact;
+}
+
+interface Turn {
+  job: Job;
+  incident: Incident;
+  run: PlaybookRun;
+  step: PlaybookStep;
+}
+
+const commandsIn = (bullets: Instruction[]): string[] => bullets.flatMap(({ command }) => command ?? []);
+const textsOf = (bullets: Instruction[]): string[] => bullets.map(({ text }) => text);
+const proseIn = (bullets: Instruction[]): string[] => textsOf(bullets.filter(({ command }) => !command));
+const allOf = (commands: string[]): string =>
+  commands.length === 1 ? commands.join("") : commands.map((command) => `( ${command} )`).join(" && ");
+
+/** A person may have stopped the playbook while a step was being worked on. */
+const stillAt =
+  ({ seq, stepsDone }: PlaybookRun): Decider =>
+  ({ procedures: { playbook } }) =>
+    playbook?.seq === seq && playbook.stepsDone === stepsDone ? accept() : refuse("superseded", "It has moved on.");
+
+/** Safe commands run by themselves, risky ones wait for approval, and prose is for a person. */
+export function playbookJob(parts: FollowerParts): JobHandler {
+  const { incidents, playbooks, interlock, evaluate, shell, redact } = parts;
+
+  const isSafe = (command: string | undefined): boolean =>
+    command !== undefined && shell.classify(command).blastRadius === "safe";
+  const checksIn = (bullets: Instruction[]): Check[] =>
+    commandsIn(bullets)
+      .filter(isSafe)
+      .map((command) => ({ command }));
+  const checksByHand = (when: string, bullets: Instruction[]): string[] =>
+    bullets.filter(({ command }) => !isSafe(command)).map(({ text }) => `Check ${when}: ${text}`);
+
+  const decide = ({ incident, run }: Turn, decider: Decider, actor = DEPLOYER): Promise<Outcome> =>
+    incidents.decide(incident.id, actor, inTurn(stillAt(run), decider));
+
+  const end = (turn: Turn, outcome: StepOutcome): Promise<Outcome> =>
+    decide(
+      turn,
+      endStep({ runbookName: turn.run.name, stepNumber: turn.step.number, title: turn.step.title, ...outcome }),
+    );
+
+  async function conclude(turn: Turn, preconditionResult: StepOutcome["preconditionResult"]): Promise<Outcome> {
+    const result = await evaluate(checksIn(turn.step.postconditions), turn.job.signal);
+    turn.job.signal.throwIfAborted();
+    const results = { preconditionResult, postconditionResult: checked(result) };
+    if (!result || result.status === "pass") return end(turn, { ...results, status: "success" });
+    return end(turn, { ...results, status: "postcondition_failed_no_rollback", detail: result.detail });
+  }
+
+  async function proposeStep(turn: Turn): Promise<Outcome> {
+    const { incident, run, step } = turn;
+    const undo = commandsIn(step.rollback);
+    const notes = [...checksByHand("first", step.preconditions), ...proseIn(step.execute)];
+    const proposal = {
+      description: step.title,
+      reasoning: [`Step ${step.number} of the playbook ${run.name}.`, ...notes].join("\n"),
+      target: incident.service,
+      command: allOf(commandsIn(step.execute)),
+      inverse: {
+        description: proseIn(step.rollback).join(" ") || "The playbook's rollback",
+        command: undo.length > 0 ? allOf(undo) : undefined,
+      },
+      preconditions: checksIn(step.preconditions),
+      postconditions: checksIn(step.postconditions),
+      playbookStep: { name: run.name, number: step.number },
+    };
+    const outcome = await decide(
+      turn,
+      propose(proposal, redact),
+      run.startedBy.kind === "person" ? run.startedBy : DEPLOYER,
+    );
+    if (outcome.ok) return outcome;
+    const untouched = { preconditionResult: "not_run", postconditionResult: "not_run" } as const;
+    return end(turn, { ...untouched, status: "checkpoint_rejected", detail: outcome.reason });
+  }
+
+  async function beginStep(turn: Turn): Promise<Outcome> {
+    const { job, run, step } = turn;
+    const commands = commandsIn(step.execute);
+    const risky = step.blastRadius === "risky" || !commands.every(isSafe);
+    // No inverse, no proposal: such a step is left to a person.
+    if (risky && commands.length > 0 && step.rollback.length > 0) return proposeStep(turn);
+
+    const precondition = await evaluate(checksIn(step.preconditions), job.signal);
+    job.signal.throwIfAborted();
+    const results = { preconditionResult: checked(precondition), postconditionResult: "not_run" } as const;
+    if (precondition && precondition.status !== "pass") {
+      return end(turn, { ...results, status: "precondition_failed", detail: precondition.detail });
+    }
+
+    const tasks: string[] = [];
+    for (const [index, { text, command }] of step.execute.entries()) {
+      const result =
+        !risky && command && (await runAndRecord(parts, job, command, `${run.seq}/${run.stepsDone}/${index}`));
+      if (!result) tasks.push(text);
+      else if (!succeeded(result)) {
+        return end(turn, { ...results, status: "execution_failed", detail: `${command} ${describeResult(result)}` });
+      }
+    }
+    if (tasks.length === 0) return conclude(turn, results.preconditionResult);
+    return decide(
+      turn,
+      record({
+        type: "playbook_step_assigned",
+        name: run.name,
+        stepNumber: step.number,
+        title: step.title,
+        risky,
+        tasks: [...checksByHand("first", step.preconditions), ...tasks, ...checksByHand("after", step.postconditions)],
+        preconditionResult: results.preconditionResult,
+      }),
+    );
+  }
+
+  /** Undefined while the step waits for a person or an action. */
+  function advance(turn: Turn): Promise<Outcome> | undefined {
+    const { actions } = turn.incident;
+    const { task, actionId } = turn.run;
+    if (task) return task.confirmed ? conclude(turn, task.preconditionResult) : undefined;
+    const action = actionId && findAction(actions, actionId);
+    if (!action) return beginStep(turn);
+    const outcome = outcomeOfStep(action, actions);
+    return outcome && end(turn, outcome);
+  }
+
+  return async (job) => {
+    for (;;) {
+      const incident = await incidents.load(job.incidentId);
+      const run = incident.procedures.playbook;
+      if (!run) return undefined;
+      if (await interlock.pausedBy()) return after(new Date(), WHILE_PAUSED_MS);
+
+      const playbook = playbooks.all.find(({ name }) => name === run.name);
+      const steps = playbook && fillPlaybook(playbook, { service: incident.service }).steps;
+      const step = steps?.[run.stepsDone];
+      if (!step) {
+        const ending = steps
+          ? record({ type: "playbook_ended", name: run.name, completed: true })
+          : stopPlaybook("there is no such playbook any more");
+        await incidents.decide(incident.id, DEPLOYER, inTurn(stillAt(run), ending));
+        return undefined;
+      }
+      if (!(await advance({ job, incident, run, step }))) return undefined;
+    }
+  };
+}

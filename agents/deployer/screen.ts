@@ -1,0 +1,64 @@
+import { recordPrecondition, requestApproval, withdraw } from "../../src/incident/actions/approval.ts";
+import { objectionTo, type Policy } from "../../src/incident/actions/proposal.ts";
+import { type Action, findAction, isRemedy } from "../../src/incident/actions/state.ts";
+import type { Catalogue } from "../../src/incident/actions/template.ts";
+import { after, MINUTE } from "../../src/incident/basics.ts";
+import { inTurn } from "../../src/incident/decision.ts";
+import type { IncidentLog } from "../../src/incident/ports.ts";
+import type { Criteria } from "../../src/incident/recovery/criteria.ts";
+import { frozenCriteria } from "../../src/incident/recovery/decide.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import type { JobHandler } from "../../src/incident/work.ts";
+import { DEPLOYER } from "./actor.ts";
+import type { Evaluate } from "./checks.ts";
+import type { Gauge } from "./gauge.ts";
+
+export interface ScreenerParts {
+  incidents: IncidentLog;
+  policy: Policy;
+  catalogue: Catalogue;
+  evaluate: Evaluate;
+  gauge: Gauge;
+  expiryMinutes: number;
+  approvalsNeededFor(service: string | undefined): number;
+}
+
+function criteriaFor(action: Action, incident: Incident, catalogue: Catalogue): Criteria | undefined {
+  if (!isRemedy(action)) return undefined;
+  const configured = catalogue[action.target ?? ""]?.recovery;
+  const criteria = action.criteria ?? frozenCriteria(incident) ?? configured;
+  const traffic = configured?.provider === criteria?.provider ? configured?.trafficQuery : undefined;
+  return criteria && { ...criteria, trafficQuery: criteria.trafficQuery ?? traffic };
+}
+
+/** Every proposal, whoever made it, passes here before an approver sees it. */
+export function screenJob(parts: ScreenerParts): JobHandler {
+  const { incidents, policy, catalogue, evaluate, gauge, expiryMinutes, approvalsNeededFor } = parts;
+
+  return async ({ incidentId, ref: actionId, signal }) => {
+    const incident = await incidents.load(incidentId);
+    const action = findAction(incident.actions, actionId);
+    if (action?.status !== "screening") return;
+    const objection = objectionTo(action, action.proposedBy, policy);
+    if (objection) {
+      await incidents.decide(incidentId, DEPLOYER, withdraw(actionId, "refused", objection));
+      return;
+    }
+
+    const wanted = criteriaFor(action, incident, catalogue);
+    const [precondition, criteria] = await Promise.all([
+      evaluate(action.preconditions, signal),
+      wanted && gauge.freeze(wanted, incident.openedAt, signal),
+    ]);
+    signal.throwIfAborted();
+    const request = requestApproval({
+      type: "approval_requested",
+      actionId,
+      expiresAt: after(new Date(), expiryMinutes * MINUTE).toISOString(),
+      approvalsNeeded: approvalsNeededFor(action.target),
+      criteria,
+    });
+    const steps = precondition ? inTurn(recordPrecondition(actionId, precondition), request) : request;
+    await incidents.decide(incidentId, DEPLOYER, steps);
+  };
+}

@@ -1,0 +1,143 @@
+import { CHECK_WORDS, checkText } from "../src/incident/actions/check.ts";
+import { describeResult } from "../src/incident/actions/events.ts";
+import { checksOf, reveal } from "../src/incident/actions/proposal.ts";
+import { type Action, isRemedy, isSettling } from "../src/incident/actions/state.ts";
+import { describeGoal } from "../src/incident/recovery/criteria.ts";
+import { cut } from "../src/incident/text.ts";
+import { type Block, buttons, code, context, type Maybe, message, present, section } from "./kit.ts";
+import { clock, fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
+import { type MessagePost, post, type Team } from "./post.ts";
+
+export const APPROVE = "approve";
+export const REJECT = "reject";
+export const EDIT = "edit_action";
+
+/** What the card shows of each. The thread has them whole. */
+const BRIEF = { why: 240, step: 700, undo: 400, metric: 160 };
+
+export const cardKey = (actionId: string): string => `action-${actionId}`;
+
+/** Undefined when there are none. */
+export function approversOf(team: Team, service: string | undefined): Mrkdwn | undefined {
+  const groups = team.approverGroupsFor(service).map((id) => md`<!subteam^${id}>`);
+  const all = [...groups, ...team.approversFor(service).map(user)];
+  return all.length > 0 ? join(all.slice(0, 10), ", ") : undefined;
+}
+
+const approvedBy = ({ approvals }: Action): Mrkdwn => join(approvals.map(mention), " and ");
+
+function outcome(action: Action): Mrkdwn {
+  const { status, decidedBy, result, lapseReason = "", rejectionReason, postcondition, clearedBy } = action;
+  if (status === "lapsed") return md`⌛ Not run: ${fit(lapseReason.replace(/\.$/, ""), 400)}.`;
+  if (status === "rejected") {
+    const why = rejectionReason && md`Reason: ${fit(rejectionReason, 400)}`;
+    return join([md`🚫 Rejected by ${decidedBy ? mention(decidedBy) : ""}. Nothing was run.`, why]);
+  }
+  const approved = md`Approved by ${approvedBy(action)}${action.approvedWithId ? `, with ${action.approvedWithId}` : ""}.`;
+  if (status === "unknown") return md`❓ ${approved} *Outcome unknown:* Sitrep stopped while it ran.`;
+  if (action.heldFor) return md`⏸️ ${approved} Waiting: ${action.heldFor}.`;
+
+  const ending = result
+    ? md`It ${describeResult(result)}.`
+    : clearedBy && md`${mention(clearedBy)} found that it ${status === "executed" ? "took" : "did not take"} effect.`;
+  if (!ending) return md`⏳ ${approved} Running…`;
+  if (isSettling(action)) return md`⏳ ${approved} ${ending} Checking the postcondition…`;
+  const doubt =
+    postcondition && postcondition.status !== "pass" && `Its postcondition ${CHECK_WORDS[postcondition.status]}.`;
+  const sign = action.undone ? "↩️" : status === "failed" ? "❌" : doubt ? "⚠️" : "✅";
+  return join([sign, approved, ending, doubt, action.undone && "It has been undone."], " ");
+}
+
+function warnings(action: Action): Maybe<Block> {
+  const { command, inverse, preconditions = [], postconditions = [], criteria } = action;
+  const commands = command + (inverse.command ?? "");
+  const missing = present([
+    preconditions.length === 0 && "precondition",
+    postconditions.length === 0 && "postcondition",
+  ]);
+  const notes = present([
+    reveal(commands) !== commands
+      ? "It holds hidden characters, shown as ⟨U+…⟩."
+      : /\P{ASCII}/u.test(commands) && "It holds characters that are not ASCII, and may only look like others.",
+    isRemedy(action) && missing.length > 0 && `No checks: it has no ${missing.join(" or ")}.`,
+    isRemedy(action) && !criteria && "No recovery criteria: nothing will prove that it helped.",
+    criteria?.alreadyHold && "The recovery criteria already hold, so they cannot show that it helped.",
+  ]);
+  return notes.length > 0 && section(join(notes.map((note) => `⚠️ ${note}`)));
+}
+
+function request(incidentId: string, action: Action, team: Team): Maybe<Block>[] {
+  const { id, target, description, approvals, request: asked, proposedBy } = action;
+  const about = { incidentId, ref: id };
+  const text = `${cut(description, 120)}\n\n${reveal(action.command).length <= 170 ? reveal(action.command) : "The command is on the card."}`;
+  const confirm = { title: target ? `Change ${target}?` : "Run this command?", text, confirm: "Run it" };
+  const approvers = approversOf(team, target);
+  const quorum =
+    (asked?.approvalsNeeded ?? 1) > 1 &&
+    (approvals.length > 0 ? md`*Approved by ${approvedBy(action)}; needs one more*` : md`*Needs two approvers*`);
+  return [
+    buttons(
+      { ...about, id: APPROVE, label: "Approve", style: "primary", confirm },
+      { ...about, id: REJECT, label: "Reject", style: "danger" },
+      isRemedy(action) && !action.playbookStep && { ...about, id: EDIT, label: "Edit" },
+    ),
+    context(
+      approvers
+        ? join(
+            [
+              quorum,
+              md`From ${mention(proposedBy)}`,
+              md`for ${approvers}`,
+              asked && md`expires ${clock(asked.expiresAt)}`,
+            ],
+            " · ",
+          )
+        : md`⚠️ Nobody can approve this yet. Add \`approvers: [U012AB3CD]\` with your Slack user ids to sitrep.yml and restart.`,
+    ),
+  ];
+}
+
+export function actionCard(incidentId: string, action: Action, team: Team): MessagePost {
+  const { id, description, reasoning, target, command, inverse, criteria } = action;
+  const waiting = action.status === "proposed";
+  const heading = waiting ? `Approval needed for ${id}` : `Action ${id}`;
+  const automatic =
+    inverse.command && action.postconditions?.length ? " (runs by itself if the postcondition fails)" : "";
+  return post(
+    cardKey(id),
+    message(`${heading}: ${description}`, [
+      section(md`*${heading}${target ? md` · ${fit(target, 100)}` : ""}*\n${fit(description, 200)}`),
+      code(reveal(command)),
+      section(
+        join([
+          reasoning !== "" && md`*Why:* ${fit(reasoning, action.playbookStep ? BRIEF.step : BRIEF.why)}`,
+          md`*Undo${inverse.command ? "" : ", by hand"}*${automatic}: ${fit(inverse.description, BRIEF.undo)}`,
+        ]),
+      ),
+      inverse.command !== undefined && code(reveal(inverse.command)),
+      criteria &&
+        section(md`*Recovered when* ${fit(criteria.metricName, BRIEF.metric)} stays ${describeGoal(criteria)}`),
+      waiting && warnings(action),
+      ...(waiting ? request(incidentId, action, team) : [section(outcome(action))]),
+    ]),
+  );
+}
+
+/** What an approver may want to read, and need not: it goes in the card's thread. */
+export function actionDetail(action: Action): Maybe<MessagePost> {
+  const { id, reasoning, inverse, preconditions = [], postconditions = [], criteria } = action;
+  const quoted = (title: string, texts: (string | undefined)[]): Block[] =>
+    present(texts).flatMap((text) => [section(md`*${title}*`), code(reveal(text))]);
+  const longQuery = criteria && criteria.metricName.length > BRIEF.metric;
+  const isLong = longQuery || reasoning.length > BRIEF.why || inverse.description.length > BRIEF.undo;
+  if (!isLong && checksOf(action).length === 0) return false;
+  const blocks = [
+    ...quoted("Precondition: passed, and is checked again before it runs", preconditions.map(checkText)),
+    ...quoted("Postcondition", postconditions.map(checkText)),
+    ...quoted(`Recovery is read from ${criteria?.provider}`, [criteria?.metricName]),
+    ...quoted("Traffic must not stop", [criteria?.trafficQuery]),
+    reasoning.length > BRIEF.why && section(md`*Why*\n${reasoning}`),
+    inverse.description.length > BRIEF.undo && section(md`*Undo*\n${inverse.description}`),
+  ];
+  return post(`${cardKey(id)}-detail`, message(`Details of ${id}`, blocks), cardKey(id));
+}

@@ -1,0 +1,42 @@
+import { parse } from "unbash";
+import { z } from "zod";
+
+const Word = z.object({ text: z.string(), value: z.string().optional() });
+const Redirect = z.object({ operator: z.string(), target: Word.nullish() });
+const Node = z.object({
+  type: z.string(),
+  name: Word.optional().catch(undefined),
+  args: z.array(Word).catch([]),
+  redirects: z.array(Redirect).catch([]),
+});
+
+const MANY = Number.POSITIVE_INFINITY;
+const SHELL = /(?:^|\/)(?:ba|da|z|k)?sh$/;
+const REPEATS = /^(?:For|While|ArithmeticFor|Select|Function)/;
+
+const writesFile = ({ operator, target }: z.infer<typeof Redirect>): boolean =>
+  operator.includes(">") && !/^(?:\/dev\/(?:null|stdout|stderr)|[\d-])$/.test(target?.text ?? "");
+
+/** How many commands in a line may change something. What a script or a program does inside counts as one. */
+export function countMutations(line: string, isSafe: (command: string) => boolean): number {
+  function own({ type, name, args, redirects }: z.infer<typeof Node>): number {
+    const writes = redirects.filter(writesFile).length;
+    if (type !== "Command" || !name || name.text === "cd") return writes;
+    const words = [name, ...args];
+    const flag = words.findIndex(({ text }, at) => /^-\w*c$/.test(text) && SHELL.test(words[at - 1]?.text ?? ""));
+    const script = flag < 0 ? undefined : words[flag + 1]?.value;
+    const inner = script ? countMutations(script, isSafe) : 0;
+    return Math.max(writes, inner, Number(!isSafe(words.map(({ text }) => text).join(" "))));
+  }
+
+  function walk(value: unknown): number {
+    if (typeof value !== "object" || value === null) return 0;
+    const inside = Object.values(value).reduce((sum: number, child) => sum + walk(child), 0);
+    const node = Node.safeParse(value).data;
+    if (!node) return inside;
+    return REPEATS.test(node.type) && inside > 0 ? MANY : inside + own(node);
+  }
+
+  // The parts of a word are lazy, and appear only once serialised.
+  return walk(JSON.parse(JSON.stringify(parse(line))));
+}

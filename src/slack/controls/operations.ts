@@ -1,0 +1,108 @@
+import { NOT_APPROVER } from "../../incident/actions/approval.ts";
+import type { Interlock } from "../../incident/actions/interlock.ts";
+import { recordManualChange, requestSafeCommand } from "../../incident/actions/manual.ts";
+import { followPlaybook } from "../../incident/actions/playbook-run.ts";
+import { flawInText, type Policy } from "../../incident/actions/proposal.ts";
+import { startRollback } from "../../incident/actions/rollback.ts";
+import { stopPlaybook } from "../../incident/actions/run.ts";
+import { sequel } from "../../incident/actions/sequel.ts";
+import { isPending } from "../../incident/actions/state.ts";
+import { type Decider, inTurn, record } from "../../incident/decision.ts";
+import { InputError } from "../../incident/errors.ts";
+import type { Fact } from "../../incident/events.ts";
+import type { Playbooks } from "../../incident/playbook.ts";
+import type { Redact } from "../../incident/ports.ts";
+import type { Incident } from "../../incident/state.ts";
+import type { Incidents } from "../../store/incidents.ts";
+import type { IsApprover } from "../approvers.ts";
+import { type Answer, answerFor, type Controls, incidentHere, type Request, type Subcommand } from "../controls.ts";
+import { unwrap } from "../typed-text.ts";
+
+export interface OperationParts {
+  incidents: Incidents;
+  interlock: Interlock;
+  isApprover: IsApprover;
+  playbooks: Playbooks;
+  policy: Policy;
+  redact: Redact;
+}
+
+/** The commands that steer execution as a whole. */
+export function operationControls(parts: OperationParts): Controls {
+  const { incidents, interlock, isApprover, playbooks, policy, redact } = parts;
+
+  async function decideHere(request: Request, decider: Decider, done: string): Promise<Answer> {
+    const { id } = await incidentHere(incidents, request);
+    return answerFor(await incidents.decide(id, request.user, decider), done);
+  }
+
+  async function requireApprover({ user }: Request, service: string | undefined): Promise<void> {
+    if (!(await isApprover(user.id, service))) throw new InputError(NOT_APPROVER.reason);
+  }
+
+  /** Anyone may propose, but only an approver may take a request away from the approvers. */
+  async function mayCancelRequests(request: Request, { actions }: Incident): Promise<void> {
+    for (const { target } of actions.filter(isPending)) await requireApprover(request, target);
+  }
+
+  async function note({ user, channelId }: Request, fact: Fact): Promise<void> {
+    const incident = await incidents.inChannel(channelId);
+    if (incident) await incidents.decide(incident.id, user, record(fact));
+  }
+
+  const check: Subcommand["run"] = async (text, request) => {
+    const command = unwrap(text);
+    if (!command) return "Name the command: `/incident check <command>`.";
+    await requireApprover(request, (await incidentHere(incidents, request)).service);
+    const risk = policy.riskIn(command);
+    if (risk) return `That is not provably read-only: ${risk}. Propose it with \`/incident run\`.`;
+    return flawInText(command, redact) ?? decideHere(request, requestSafeCommand(command), "Running it.");
+  };
+
+  const rollback: Subcommand["run"] = async (text, request) => {
+    await mayCancelRequests(request, await incidentHere(incidents, request));
+    const steps = inTurn(startRollback(text || undefined), sequel);
+    return decideHere(request, steps, "Rolling back, newest change first. Each step waits for an approver.");
+  };
+
+  const pause: Subcommand["run"] = async (reason, request) => {
+    if (!(await interlock.pause(request.user))) return "Execution is paused already.";
+    await note(request, { type: "execution_paused", reason: reason || undefined });
+    return "Paused, in every incident. A command that is running will finish. An approver can `/incident resume`.";
+  };
+
+  const resume: Subcommand["run"] = async (_text, request) => {
+    await requireApprover(request, (await incidents.inChannel(request.channelId))?.service);
+    if (!(await interlock.resume())) return "Execution is not paused.";
+    await note(request, { type: "execution_resumed" });
+    return "Resumed. Approved actions will now run.";
+  };
+
+  const playbook: Subcommand["run"] = async (name, request) => {
+    if (name === "stop") {
+      const incident = await incidentHere(incidents, request);
+      if (!incident.procedures.playbook) return "No playbook is under way.";
+      await mayCancelRequests(request, incident);
+      return decideHere(request, inTurn(stopPlaybook("a person stopped it"), sequel), "The playbook has stopped.");
+    }
+    const names = playbooks.all.map((known) => known.name);
+    if (!names.includes(name)) return `Name one of the playbooks: ${names.join(", ") || "there are none"}.`;
+    return decideHere(request, followPlaybook(name), "Following it. Risky steps wait for an approver.");
+  };
+
+  return {
+    subcommands: [
+      { name: "check", usage: "check <command>", purpose: "Run a read-only command (approvers)", run: check },
+      {
+        name: "did",
+        usage: "did <text>",
+        purpose: "Record a change that you made by hand",
+        run: (text, request) => decideHere(request, recordManualChange(text), "Recorded."),
+      },
+      { name: "playbook", usage: "playbook <name> | stop", purpose: "Follow a playbook step by step", run: playbook },
+      { name: "rollback", usage: "rollback [<action>]", purpose: "Undo Sitrep's changes, newest first", run: rollback },
+      { name: "pause", usage: "pause [<reason>]", purpose: "Stop all execution, in every incident", run: pause },
+      { name: "resume", usage: "resume", purpose: "Let execution go on (approvers)", run: resume },
+    ],
+  };
+}
