@@ -1,0 +1,107 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, it, onTestFinished } from "vitest";
+import { emptyIncident } from "../../src/incident/state.ts";
+import { selectorsIn } from "../../src/telemetry/promql.ts";
+import { scratchDir, serveJson } from "../support/basics.ts";
+import { telemetryFor } from "../support/telemetry.ts";
+
+const incident = () => ({ ...emptyIncident("inc"), title: "Slow", service: "web", openedAt: new Date().toISOString() });
+const signal = new AbortController().signal;
+
+async function serving(respond) {
+  const server = await serveJson(respond);
+  onTestFinished(server.close);
+  return server.url;
+}
+
+it("reads JSON and plain log files, and gives a stack trace the time of its first line", async () => {
+  const dir = scratchDir();
+  const now = Date.now() - 1000;
+  writeFileSync(join(dir, "web.log"), `${JSON.stringify({ level: 50, time: now, msg: "boom" })}\n{"torn`);
+  const plain = new Date(now).toISOString().replace("T", " ").replace(".", ",").replace("Z", "");
+  writeFileSync(
+    join(dir, "db.log"),
+    `2001-01-01 00:00:00 INFO long ago\r\n${plain} WARNING slow query\r\n  at query.py:3\r\n`,
+  );
+  const { logs } = await telemetryFor(
+    { providers: [{ type: "logs", files: { web: "web.log", db: "db.log" } }] },
+    dir,
+  ).collect(incident(), signal);
+  expect(logs.filter(({ service }) => service === "db")).toMatchObject([
+    { time: now, level: "WARNING" },
+    { time: now, message: "at query.py:3" },
+  ]);
+  expect(logs[0]).toMatchObject({ service: "web", level: "ERROR", message: "boom", time: now });
+});
+
+// No Loki server is packaged for CI, so this stands in for query_range as Loki's API docs describe it.
+it("pages backwards through Loki, with the configured headers", async () => {
+  const newest = BigInt(Date.now() - 1000) * 1_000_000n;
+  const entries = Array.from({ length: 5003 }, (_, n) => [String(newest - BigInt(n)), `line ${n}`]);
+  const url = await serving(({ url: { pathname, searchParams }, headers }) => {
+    if (pathname !== "/loki/api/v1/query_range" || headers["x-scope-orgid"] !== "team-a")
+      return { status: 401, json: "no org id" };
+    const { start, end, limit } = Object.fromEntries(searchParams);
+    const values = entries
+      .filter(([at]) => BigInt(at) >= BigInt(start) && BigInt(at) < BigInt(end))
+      .slice(0, Number(limit));
+    return {
+      json: { status: "success", data: { resultType: "streams", result: [{ stream: { app: "web" }, values }] } },
+    };
+  });
+  const telemetry = telemetryFor(
+    { providers: [{ type: "loki", url, headers: { "X-Scope-OrgID": "$TENANT" } }] },
+    scratchDir(),
+    { TENANT: "team-a" },
+  );
+  const { logs, providers } = await telemetry.collect(incident(), signal);
+  expect(new Set(logs.map(({ message }) => message)).size).toBe(5003);
+  expect([logs.length, logs[0].service, providers.logs]).toEqual([5003, "web", "loki"]);
+  await expect(
+    telemetry.instruments[0].read({ query: '{app="web"} | line_format "OOM"', minutes: 1 }, signal),
+  ).rejects.toThrow("as they were logged");
+});
+
+it("reads a service's commits as changes", async () => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, "pool.conf"), "size = 2\n");
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Shrink the pool"]])
+    await execa("git", args, { cwd: dir });
+  const { changes } = await telemetryFor({ services: { web: { repository: dir } } }).collect(incident(), signal);
+  expect(changes).toMatchObject([
+    { kind: "commit", service: "web", description: "Shrink the pool", diff: expect.stringContaining("+size = 2") },
+  ]);
+});
+
+it("reports providers that hang or fail, and still reads the rest", async () => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, "web.log"), `${new Date().toISOString()} ERROR boom\n`);
+  const providers = [
+    { type: "prometheus", url: await serving(() => new Promise(() => {})) },
+    { type: "mcp", command: join(dir, "missing") },
+    { type: "logs", files: { web: "web.log" } },
+  ];
+  const { degraded, logs } = await telemetryFor({ providers, telemetry: { timeoutSeconds: 0.5 } }, dir).collect(
+    incident(),
+    signal,
+  );
+  expect(degraded.sort()).toEqual([
+    expect.stringMatching(/^mcp .*ENOENT/),
+    expect.stringMatching(/^prometheus .*no answer/),
+  ]);
+  expect(logs).toHaveLength(1);
+});
+
+it.each([
+  [
+    'sum by (job) (rate(http_total{code=~"5..", path="/a}b"}[5m] offset 1h)) / on (job) up > bool 1e3',
+    ['http_total{code=~"5..", path="/a}b"}', "up"],
+  ],
+  ['histogram_quantile(0.99, {__name__="x"}) or job:latency:p99', ['{__name__="x"}', "job:latency:p99"]],
+  ['label_replace(vector(1), "cause", "oom", "", "")', []],
+])("finds the selectors in %s", (query, selectors) => {
+  expect(selectorsIn(query)).toEqual(selectors);
+});
