@@ -9,6 +9,7 @@ import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { initCommand } from "./init.ts";
 import { redactCommand } from "./redact.ts";
+import { replayCommand } from "./replay.ts";
 import { startCommand } from "./start.ts";
 
 const program = new Command("sitrep")
@@ -16,6 +17,7 @@ const program = new Command("sitrep")
   .exitOverride();
 
 startCommand(program);
+replayCommand(program);
 classifyCommand(program);
 demoCommand(program);
 initCommand(program);

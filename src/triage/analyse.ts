@@ -1,5 +1,5 @@
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
-import { challenge, confidenceIn } from "./challenge.ts";
+import { challenge, confidenceIn, witnessesOf } from "./challenge.ts";
 import { judgeChanges, releasesOf } from "./changes.ts";
 import { rank } from "./rank.ts";
 import { report } from "./report.ts";
@@ -15,7 +15,8 @@ export function analyse(snapshot: Snapshot, label: string): TriageReport {
   const cases = ranking.suspects.slice(0, MAX_HYPOTHESES).map((suspect) => {
     const changes = judgeChanges(suspect, releases, surveyed);
     const checks = challenge(suspect, ranking, surveyed, changes);
-    return { suspect, changes, checks, confidence: confidenceIn(suspect, checks, changes) };
+    const witnesses = witnessesOf(suspect, ranking, surveyed);
+    return { suspect, changes, checks, witnesses, confidence: confidenceIn(witnesses, checks, changes) };
   });
   return report({ snapshot, label, period: surveyed.period, suspects: ranking.suspects, releases, cases });
 }

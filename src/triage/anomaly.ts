@@ -23,7 +23,12 @@ export interface Anomaly {
   sample?: string;
   /** The requests that show it, where they are known. */
   traceIds?: ReadonlySet<string>;
+  /** For a line that stopped: what the traces show of the requests that should have logged it. */
+  served?: string;
 }
+
+/** What is left of a clue that points elsewhere: never nothing, since the topology or a name may mislead. */
+export const ASIDE = 0.3;
 
 /** Maps evidence to a strength. Twice the evidence matters much when there is little, and little when there is much. */
 export const saturate = (evidence: number, half: number): number => evidence / (evidence + half);

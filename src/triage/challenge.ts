@@ -17,11 +17,37 @@ const WITNESS = 0.25;
 /** How far ahead of the next suspect the leader must be. */
 const CLEAR = 1.5;
 
-/** The best clue of each signal that is strong enough to count. */
-export const witnessesOf = ({ clues }: Suspect): Clue[] =>
-  [...groupBy(clues, ({ signal }) => signal).values()]
-    .map(([best]) => best)
-    .filter((clue) => standing(clue) >= WITNESS);
+/** One signal's word against a suspect. */
+export type Witness = Pick<Clue, "service" | "signal" | "detail">;
+
+/** At most one for each signal, the suspect's own clues first. */
+export function witnessesOf({ service, clues }: Suspect, { suspects }: Ranking, { topology }: Survey): Witness[] {
+  const [leading] = clues;
+  const own = clues.filter((clue) => standing(clue) >= WITNESS);
+  // Logs alone cannot tell a line that stopped from traffic that stopped. Traces can.
+  const served: Witness[] =
+    leading.served && standing(leading) >= 2 * WITNESS ? [{ service, signal: "traces", detail: leading.served }] : [];
+  // A delay in front of a service is not in its own metrics, but in those of whoever waits for it.
+  const felt = suspects
+    .filter((other) => leading.symptom === "network" && topology.callees(other.service).includes(service))
+    .flatMap((caller) => caller.clues)
+    .filter(({ echoes, strength, timeliness }) => echoes?.of === leading && strength * timeliness >= WITNESS);
+  return [...groupBy<Witness, string>([...own, ...served, ...felt], ({ signal }) => signal).values()].map(
+    ([first]) => first,
+  );
+}
+
+/** Errors that name another service in trouble may be passing that trouble on, whichever way the calls go. */
+function complaint({ service }: Suspect, { suspects }: Ranking, { complaints }: Survey): Check[] {
+  const named = suspects.find(
+    (other) =>
+      complaints.some(({ caller, callee }) => caller === service && callee === other.service) &&
+      other.clues.some((clue) => clue.symptom === "errors" && !clue.echoes && clue.weight >= WITNESS),
+  );
+  return named
+    ? [{ survived: false, finding: `names ${named.service} in its errors, which has errors of its own` }]
+    : [];
+}
 
 function victim({ service, clues }: Suspect, { topology, services }: Survey): Check {
   const { echoes } = clues[0];
@@ -81,6 +107,7 @@ function staleChange({ blamed }: ChangeVerdict): Check[] {
 /** Tries to show that a suspect is not the cause. */
 export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, changes: ChangeVerdict): Check[] => [
   victim(suspect, survey),
+  ...complaint(suspect, ranking, survey),
   bystander(suspect),
   ...late(suspect, ranking),
   ...rival(suspect, ranking),
@@ -88,8 +115,12 @@ export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, ch
   ...staleChange(changes),
 ];
 
-export function confidenceIn(suspect: Suspect, checks: readonly Check[], { blamed }: ChangeVerdict): Confidence {
-  const measured = witnessesOf(suspect).length;
+export function confidenceIn(
+  witnesses: readonly Witness[],
+  checks: readonly Check[],
+  { blamed }: ChangeVerdict,
+): Confidence {
+  const measured = witnesses.length;
   if (measured < 2 || checks.some(({ survived }) => !survived)) return "low";
   return measured + (blamed ? 1 : 0) > 2 ? "high" : "medium";
 }

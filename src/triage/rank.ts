@@ -1,11 +1,13 @@
 import type { Snapshot } from "../incident/snapshot.ts";
-import { type Anomaly, type Symptom, saturate } from "./anomaly.ts";
+import { type Anomaly, ASIDE, type Symptom, saturate } from "./anomaly.ts";
 import type { Period } from "./signals/logs.ts";
 import { meaningOf } from "./signals/metric-names.ts";
 import { groupBy, largest } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Clue extends Anomaly {
+  /** From 0 to 1: how well its onset fits the alert's. */
+  timeliness: number;
   /** Its strength, less for being off the alert's subject or time. */
   weight: number;
   /** The dependency that best accounts for it, and for what share. */
@@ -27,9 +29,6 @@ export interface Ranking {
   suspects: Suspect[];
 }
 
-/** What is left of a clue that points elsewhere: never nothing, since the topology or a name may mislead. */
-const ASIDE = 0.3;
-
 /** Bounds the pairwise comparison of clues. */
 const MAX_CLUES = 12;
 
@@ -45,7 +44,7 @@ const CAUSES: Partial<Record<Symptom, Symptom[]>> = {
  * A cause moves with its symptom, to within the time that the symptom took to raise the alert. Where the symptom was
  * not seen to move, what has been so for most of the snapshot is unlikely to have raised an alert only now.
  */
-function timeliness({ onset, blur }: Anomaly, trigger: Anomaly | undefined, { start, firedAt }: Period): number {
+function timelinessOf({ onset, blur }: Anomaly, trigger: Anomaly | undefined, { start, firedAt }: Period): number {
   const [apart, patience] = trigger
     ? [
         Math.max(onset - blur - trigger.onset, trigger.onset - trigger.blur - onset),
@@ -124,9 +123,9 @@ export function rank(survey: Survey, alert: Snapshot["alert"]): Ranking {
   );
   const weighed = [...groupBy(anomalies, ({ service }) => service).values()].flatMap((peers) =>
     peers.map((anomaly): Clue => {
-      const bearing =
-        pertinence(anomaly, alert) * timeliness(anomaly, trigger, period) * credibility(anomaly, survey, peers);
-      return { ...anomaly, weight: anomaly.strength * bearing };
+      const timeliness = timelinessOf(anomaly, trigger, period);
+      const bearing = pertinence(anomaly, alert) * credibility(anomaly, survey, peers);
+      return { ...anomaly, timeliness, weight: anomaly.strength * timeliness * bearing };
     }),
   );
   const byService = groupBy(

@@ -2,8 +2,8 @@ import type { Claim, Quote } from "../incident/diagnosis/findings.ts";
 import type { Confidence, Signal, ToolResult } from "../incident/diagnosis/result.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
 import { count, cut, duration, oneLine } from "../incident/text.ts";
-import { type Anomaly, clock, type Measured, rounded } from "./anomaly.ts";
-import { type Check, witnessesOf } from "./challenge.ts";
+import { clock, type Measured, rounded } from "./anomaly.ts";
+import type { Check, Witness } from "./challenge.ts";
 import type { ChangeVerdict, Lead, Release } from "./changes.ts";
 import type { Suspect } from "./rank.ts";
 import type { Period } from "./signals/logs.ts";
@@ -12,6 +12,7 @@ interface Case {
   suspect: Suspect;
   changes: ChangeVerdict;
   checks: Check[];
+  witnesses: Witness[];
   confidence: Confidence;
 }
 
@@ -39,7 +40,7 @@ const MAX_QUOTES = 4;
 const line = (text: string): string => cut(oneLine(text), 200);
 const shortRef = (ref: string): string => (/^[\da-f]{20,}$/i.test(ref) ? ref.slice(0, 7) : ref);
 
-const clueLine = ({ service, detail }: Anomaly): string => line(`${service}: ${detail}`);
+const clueLine = ({ service, detail }: Witness): string => line(`${service}: ${detail}`);
 const checkLine = ({ service }: Suspect, { survived, finding }: Check): string =>
   line(`${survived ? "Held" : "Doubt"}: ${service} ${finding}`);
 const releaseLine = ({ time, kind, ref, services, description }: Release): string =>
@@ -59,15 +60,17 @@ function listing(lines: string[], total: number, none: string): string {
 function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analysis): ToolResult[] {
   const window = { start: new Date(period.start).toISOString(), end: new Date(period.end).toISOString() };
   const result = (name: string, signal: Signal, query: string, output: string): ToolResult => {
-    const provider = snapshot.providers[signal] ?? "triage";
+    const provider = signal === "record" ? "triage" : (snapshot.providers[signal] ?? "snapshot");
     return { path: pathOf(label, name), at: window.end, signal, provider, query, window, output };
   };
 
   const measured = MEASURED.filter((signal) => snapshot[signal].length > 0).map((signal) => {
     const found = suspects.map(({ clues }) => clues.filter((clue) => clue.signal === signal));
-    const lines = found.slice(0, LISTED.suspects).flatMap((clues) => clues.slice(0, LISTED.cluesEach).map(clueLine));
+    const cited = cases.flatMap(({ witnesses }) => witnesses.filter((witness) => witness.signal === signal));
+    const listed = found.slice(0, LISTED.suspects).flatMap((clues) => clues.slice(0, LISTED.cluesEach));
+    const lines = [...new Set([...cited, ...listed])].map(clueLine);
     const none = `Nothing unusual in ${count(snapshot[signal].length, "row")}.`;
-    return result(signal, signal, QUERIES[signal], listing(lines, found.flat().length, none));
+    return result(signal, signal, QUERIES[signal], listing(lines, new Set([...cited, ...found.flat()]).size, none));
   });
 
   const ties = cases.flatMap(({ suspect, changes: { blamed } }) =>
@@ -96,10 +99,10 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
   return [...measured, ...(releases.length > 0 ? [changes] : []), checks];
 }
 
-function claimOf({ suspect, changes: { blamed }, checks, confidence }: Case, label: string): Claim {
+function claimOf({ suspect, changes: { blamed }, checks, witnesses, confidence }: Case, label: string): Claim {
   const { service, clues } = suspect;
   const quote = (name: string, snippet: string): Quote => ({ path: pathOf(label, name), snippet });
-  const cited = [...new Set([clues[0], ...witnessesOf(suspect), ...clues.slice(0, MAX_QUOTES)])];
+  const cited = [...new Set([...witnesses, ...clues.slice(0, MAX_QUOTES)])];
   const since = blamed ? `Since ${blamed.kind} ${shortRef(blamed.ref)}, ` : "";
   return {
     statement: `${since}${service} ${clues[0].phrase}.`,

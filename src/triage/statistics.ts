@@ -67,7 +67,7 @@ export const CONVINCING = 12;
  * The moment at which hits most clearly became more common, among trials in order of time. The last trial before it
  * comes no later than the alert: what went wrong only afterwards did not cause it.
  */
-export function findRise(trials: readonly Trial[], firedAt: number): Rise | undefined {
+function bestSplit(trials: readonly Trial[], firedAt: number): Rise | undefined {
   const total = trials.filter(({ hit }) => hit).length;
   const rate = total / trials.length;
   const fit = ({ hits, of }: Tally): number => surprise(hits, of * rate) + surprise(of - hits, of * (1 - rate));
@@ -85,6 +85,23 @@ export function findRise(trials: readonly Trial[], firedAt: number): Rise | unde
     if (hit) hits++;
   }
   return best;
+}
+
+/** The rise that is still in force at the alert. One that was over well before is an earlier incident, and is left out. */
+export function findRise(trials: readonly Trial[], firedAt: number): Rise | undefined {
+  const rise = bestSplit(trials, firedAt);
+  if (!rise) return undefined;
+  const since = trials.slice(rise.before.of);
+  const recovery = bestSplit(
+    since.map(({ time, hit }) => ({ time, hit: !hit })),
+    firedAt,
+  );
+  const over =
+    recovery &&
+    recovery.evidence >= SIGNIFICANT &&
+    shareOf(recovery.after) >= (1 + shareOf(recovery.before)) / 2 &&
+    firedAt - recovery.onset > (recovery.onset - rise.onset) / 4;
+  return over ? findRise([...trials.slice(0, rise.before.of), ...since.slice(recovery.before.of)], firedAt) : rise;
 }
 
 export const shareOf = ({ hits, of }: Tally): number => hits / of;

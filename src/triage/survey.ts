@@ -16,7 +16,7 @@ export interface Survey {
   templates: Template[];
   /** Services that have spans. */
   traced: ReadonlySet<string>;
-  /** Callers whose new errors name a dependency. */
+  /** Services whose new errors name another. */
   complaints: Call[];
 }
 
@@ -25,7 +25,7 @@ function periodOf(times: readonly number[], firedAt: number): Period {
   return { start, end: times.reduce((a, b) => Math.max(a, b), start), firedAt };
 }
 
-/** A service that names another in an error depends on it, whatever else is known. */
+/** A service that names another in an error probably depends on it. */
 function callsInErrors(anomalies: readonly Anomaly[], services: ReadonlySet<string>): Call[] {
   return anomalies.flatMap(({ service, symptom, sample = "" }) => {
     const named = symptom === "errors" ? (sample.match(/(?<![\w/-])\w[\w-]*/g) ?? []) : [];
@@ -62,9 +62,8 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
     ...visits.flatMap(({ caller, service }) => (caller ? [{ caller, callee: service }] : [])),
   ];
   const known = topologyOf(calls);
-  const complaints = callsInErrors(anomalies, services).filter(
-    ({ caller, callee }) => !known.below(callee).has(caller),
-  );
+  const complaints = callsInErrors(anomalies, services).filter(({ caller, callee }) => caller !== callee);
+  const inferred = complaints.filter(({ caller, callee }) => !known.below(callee).has(caller));
   const traced = new Set(visits.map(({ service }) => service));
   return {
     period,
@@ -73,6 +72,6 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
     templates,
     traced,
     complaints,
-    topology: topologyOf([...calls, ...complaints]),
+    topology: topologyOf([...calls, ...inferred]),
   };
 }

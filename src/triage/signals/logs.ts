@@ -1,11 +1,12 @@
 import { count, cut, oneLine } from "../../incident/text.ts";
-import { type Anomaly, clock, percent, saturate } from "../anomaly.ts";
+import { type Anomaly, ASIDE, clock, percent, saturate } from "../anomaly.ts";
 import {
   CONVINCING,
   contrast,
   findRise,
   groupBy,
   maxBy,
+  median,
   type Rise,
   SIGNIFICANT,
   shareOf,
@@ -46,11 +47,21 @@ function appeared(template: Template, found: Pick<Rise, "onset" | "blur" | "evid
   };
 }
 
+/** Whether each line was followed by a long pause before the alert, as when an earlier incident ended. */
+function lulls({ lines }: Template, { start, end, firedAt }: Period): boolean[] {
+  const pauses = lines.map(({ time }, index) => (lines[index + 1]?.time ?? end) - time);
+  const long = Math.max(CONVINCING * median(pauses), (end - start) / 10);
+  return lines.map(({ time }, index) => Math.min(pauses[index] ?? 0, firedAt - time) > long);
+}
+
 /** A template's rate by the clock, against its rate before. */
 function surge(template: Template, { start, end, firedAt }: Period): Anomaly[] {
   const { lines, level } = template;
   const rate = lines.length / (end - start);
+  const paused = lulls(template, { start, end, firedAt });
+  const resumed = paused.slice(0, -1).lastIndexOf(true) + 1;
   const splits = lines.flatMap(({ time }, before) => {
+    if (before < resumed) return [];
     const after = lines.length - before;
     // The last line is no proof that the period ends there, so a burst at the very end has a length.
     const [calm, since] = [time - start, Math.max(end - time, (end - start) / 100)];
@@ -62,9 +73,12 @@ function surge(template: Template, { start, end, firedAt }: Period): Anomaly[] {
   });
   const best = maxBy(splits, ({ evidence }) => evidence);
   if (!best || best.evidence < SIGNIFICANT) return [];
-  return [
-    appeared(template, best, `${count(best.after, "time")}${best.before ? ` against ${best.before} before` : ""}`),
-  ];
+  const found = appeared(
+    template,
+    best,
+    `${count(best.after, "time")}${best.before ? ` against ${best.before} before` : ""}`,
+  );
+  return [paused.at(-1) ? { ...found, strength: found.strength * ASIDE } : found];
 }
 
 /** A steady line that stopped while other lines kept coming. */
@@ -117,7 +131,8 @@ function perRequest(template: Template, operations: [Visit, ...Visit[]][], fired
         blur,
         // A line that only some requests now lack may follow the data, as one branch of an `if` does.
         strength: saturate(evidence, CONVINCING) * contrast(fewer),
-        traceIds: new Set(visits.slice(before.of).flatMap(({ traceId }) => (traces.has(traceId) ? [] : traceId))),
+        traceIds: new Set(visits.flatMap(({ time, traceId }) => (time < onset || traces.has(traceId) ? [] : traceId))),
+        served: `still took ${count(after.of, "request")} since ${clock(onset)}, so traffic did not stop: ${operation}`,
         phrase: `stops short: ${percent(shareOf(after))} of ${operation} requests no longer log ${line}`,
         detail: `line missing from ${after.hits} of ${after.of} requests since ${clock(onset)}, ${before.hits} of ${before.of} before: ${line}`,
       },

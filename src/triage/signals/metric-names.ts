@@ -8,7 +8,11 @@ export const wordsOf = (text: string): string[] =>
 
 /** Names follow the conventions of the four golden signals closely enough to tell which way is worse. First match wins. */
 const VOCABULARY: [RegExp, Symptom, harm: 1 | -1 | 0][] = [
-  [/\b(err(ors?)?|fail\w*|faults?|[45]xx|timeouts?|restarts?|dropped|rejected|panics?|exceptions?)\b/, "errors", 1],
+  [
+    /\b(err(ors?)?|fail\w*|faults?|[45](xx|\d\d)|timeouts?|restarts?|dropped|rejected|panics?|exceptions?)\b/,
+    "errors",
+    1,
+  ],
   [/\b(availability|success\w*|up|healthy)\b/, "errors", -1],
   [/\b(free|idle|available|remaining)\b/, "saturation", -1],
   [/\b(cpu|mem(ory)?|heap|rss|disk|throttl\w*)\b/, "saturation", 1],

@@ -4,6 +4,7 @@ import { byTime, groupBy, largest, maxBy, median, quantile, sum } from "../stati
 import { meaningOf } from "./metric-names.ts";
 
 const MIN_BASELINE = 4;
+const MAX_STEPS = 3;
 /** In units of the baseline's noise: the least shift worth reporting, and the one of half strength. */
 const NOTABLE = 3;
 const LARGE = 10;
@@ -23,18 +24,21 @@ const VERBS: Record<Symptom, string> = {
   other: "has changed",
 };
 
-/** Where the samples up to `end` divide best into a lower level and then a higher one, by least squares. */
-function bestStep(values: readonly number[], end: number, latest: number): number | undefined {
-  const total = sum(values.slice(0, end));
+/**
+ * Where the samples from `start` to `end` divide best into a lower level and then a higher one, by least squares; then
+ * the same for the higher part, in case the first step was an earlier incident's.
+ */
+function stepsIn(values: readonly number[], start: number, end: number, latest: number, depth = MAX_STEPS): number[] {
+  const total = sum(values.slice(start, end));
   let before = 0;
   let best: number | undefined;
   let most = 0;
-  for (let at = 1; at <= Math.min(latest, end - 1); at++) {
+  for (let at = start + 1; at <= Math.min(latest, end - 1); at++) {
     before += values[at - 1] ?? 0;
-    const fit = ((total - before) / (end - at) - before / at) * Math.sqrt(at * (end - at));
+    const fit = ((total - before) / (end - at) - before / (at - start)) * Math.sqrt((at - start) * (end - at));
     if (at >= MIN_BASELINE && fit > most) [best, most] = [at, fit];
   }
-  return best;
+  return best === undefined || depth === 0 ? [] : [best, ...stepsIn(values, best, end, latest, depth - 1)];
 }
 
 /** Spikes are part of a series' noise. An episode is an earlier incident, and is no measure of what is normal. */
@@ -56,12 +60,11 @@ interface Step {
   from: number;
   to: number;
   size: number;
+  strength: number;
 }
 
-/** Measures a step up that holds until `end`. */
-function measureStep(values: readonly number[], end: number, latest: number): Step | undefined {
-  const at = bestStep(values, end, latest);
-  if (at === undefined) return undefined;
+/** Measures a step up at `at`, if it holds until `end`. */
+function measureStep(values: readonly number[], at: number, end: number): Step | undefined {
   const since = values.slice(at, end);
   const to = quantile(since, since.length > 2 ? 0.5 : 0);
   const earlier = values.slice(0, at);
@@ -70,14 +73,32 @@ function measureStep(values: readonly number[], end: number, latest: number): St
   const deviations = baseline.map((value) => Math.abs(value - from));
   // Of normally distributed noise, 95% is within two standard deviations.
   const noise = Math.max(quantile(deviations, 0.95) / 2, NOISE_FLOOR * (Math.abs(from) || Math.abs(to)));
-  const persistence = Math.min(1, since.length / SUSTAINED);
-  return to > from ? { at, from, to, size: ((to - from) / noise) * persistence } : undefined;
+  const raised = since.map((value) => value > (from + to) / 2);
+  if (!(to > from) || !raised.slice(-SUSTAINED).includes(true)) return undefined;
+  const size = (to - from) / noise;
+  const persistence = raised.filter(Boolean).length / Math.max(since.length, SUSTAINED);
+  return { at, from, to, size, strength: saturate(size, LARGE) * persistence };
 }
 
-function examine(series: [MetricRow, ...MetricRow[]], firedAt: number): Anomaly | undefined {
-  const [{ service, metric }] = series;
+/** A counter that mostly climbs is judged by how fast it does, per second. */
+function asRates(series: readonly MetricRow[]): MetricRow[] | undefined {
+  if (!/[_.](total|count|sum)$/.test(series[0]?.metric ?? "")) return undefined;
+  const rates = series.flatMap((row, index) => {
+    const last = series[index - 1];
+    if (!last || row.time === last.time) return [];
+    return [
+      { ...row, metric: `${row.metric} per second`, value: ((row.value - last.value) * 1000) / (row.time - last.time) },
+    ];
+  });
+  const climbs = rates.every(({ value }) => value >= 0) && median(rates.map(({ value }) => value)) > 0;
+  return climbs ? rates : undefined;
+}
+
+function examine(samples: [MetricRow, ...MetricRow[]], firedAt: number): Anomaly | undefined {
+  const [{ service, metric }] = samples;
   const { symptom, harm } = meaningOf(metric);
-  const raw = series.sort(byTime).map(({ value }) => value);
+  const series = asRates(samples.sort(byTime)) ?? samples;
+  const raw = series.map(({ value }) => value);
   const atAlert = series.findIndex(({ time }) => time >= firedAt);
   const latest = atAlert < 0 ? series.length - 1 : atAlert;
   // A success rate is judged by what it lacks: from 99.9% to 99% is ten times the failures.
@@ -87,18 +108,20 @@ function examine(series: [MetricRow, ...MetricRow[]], firedAt: number): Anomaly 
   const steps = (harm === 0 ? [1, -1] : [harm]).flatMap((sign) => {
     const values = raw.map((value) => whole + sign * value);
     // The trouble may have ended since the alert, or have shown fully only after it.
-    return [...new Set([latest + 1, values.length])].flatMap((end) => {
-      const step = measureStep(values, end, latest);
-      return step ? [{ ...step, sign }] : [];
-    });
+    return [...new Set([latest + 1, values.length])]
+      .flatMap((end) => stepsIn(values, 0, end, latest).flatMap((at) => measureStep(values, at, end) ?? []))
+      .map((step) => ({ ...step, sign }));
   });
-  const step = maxBy(steps, ({ size }) => size);
-  if (!step || step.size < NOTABLE) return undefined;
+  const step = maxBy(
+    steps.filter(({ size }) => size >= NOTABLE),
+    ({ strength }) => strength,
+  );
+  if (!step) return undefined;
 
   const [from, to] = [step.from, step.to].map((value) =>
     whole ? String(Number((whole - value).toPrecision(4))) : rounded(step.sign * value),
   );
-  const moved = `${metric} ${step.sign > 0 ? "rose" : "fell"} from ${from} to ${to}`;
+  const moved = `${series[0]?.metric} ${step.sign > 0 ? "rose" : "fell"} from ${from} to ${to}`;
   const onset = series[step.at]?.time ?? firedAt;
   return {
     service,
@@ -106,7 +129,7 @@ function examine(series: [MetricRow, ...MetricRow[]], firedAt: number): Anomaly 
     symptom,
     onset,
     blur: onset - (series[step.at - 1]?.time ?? onset),
-    strength: saturate(step.size, LARGE),
+    strength: step.strength,
     phrase: `${VERBS[symptom]}: ${moved}`,
     detail: `${moved} at ${clock(onset)}, ${rounded(step.size)} times its usual noise`,
     shift: { metric, by: step.to - step.from },

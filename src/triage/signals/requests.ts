@@ -12,7 +12,7 @@ export interface Visit {
   selfMs: number;
   /** It failed, and no service that it called did. */
   failedItself: boolean;
-  failed: boolean;
+
   caller?: string;
   /** How much longer the caller waited than this service worked, where the caller has a span for just this call. */
   gapMs?: number;
@@ -53,7 +53,7 @@ function visitsIn(trace: readonly Span[]): Visit[] {
       }
     }
     const parent = parentOf(entry);
-    const failed = entry.error === true;
+
     return {
       traceId: entry.traceId,
       service: entry.service,
@@ -61,8 +61,7 @@ function visitsIn(trace: readonly Span[]): Visit[] {
       time: entry.start,
       durationMs: entry.durationMs,
       selfMs: Math.max(0, entry.durationMs - covered(waits)),
-      failed,
-      failedItself: failed && !calleeFailed,
+      failedItself: entry.error === true && !calleeFailed,
       caller: parent?.service,
       gapMs: parent && isCall(parent) ? Math.max(0, parent.durationMs - entry.durationMs) : undefined,
     };

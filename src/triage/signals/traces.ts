@@ -5,6 +5,7 @@ import {
   contrast,
   findRise,
   groupBy,
+  largest,
   maxBy,
   median,
   quantile,
@@ -15,15 +16,12 @@ import {
 import { byOperation, type Visit } from "./requests.ts";
 
 /** A request is slow when it takes this many times as long as usual. */
-const SLOW = [3, 30];
+const SLOW = 3;
 
 interface Scale {
   requestMs: number;
   firedAt: number;
 }
-
-/** The first requests stand for health, since most of those at hand may date from the fault. */
-const FIRST = 9;
 
 interface Slowdown extends Rise {
   from: number;
@@ -32,33 +30,31 @@ interface Slowdown extends Rise {
   slow: Visit[];
 }
 
-/** The lower of two estimates, because a fault, present or earlier, can only raise either. */
-const usualOf = (times: readonly number[]): number => Math.min(median(times.slice(0, FIRST)), quantile(times, 0.25));
-
 /** A delay matters in proportion to `requestMs`, the time that a whole request usually takes. */
 function findSlowdown(
   visits: readonly Visit[],
   msOf: (visit: Visit) => number,
   { requestMs, firedAt }: Scale,
 ): Slowdown | undefined {
-  const from = usualOf(visits.map(msOf));
-  const usual = Math.max(from, 1);
-  // Jitter passes a low bar now and then, and would blur the start of a delay that is far above it.
-  const slowdowns = SLOW.flatMap((factor) => {
-    const isSlow = (visit: Visit): boolean => msOf(visit) > factor * usual;
+  const times = visits.map(msOf);
+  const longest = largest(times);
+  const slowdowns: Slowdown[] = [];
+  // Most of the requests at hand may date from the fault, so what is usual is not known beforehand: try every bar.
+  for (let bar = SLOW * Math.max(quantile(times, 0), 1); bar < longest; bar *= SLOW) {
     const rise = findRise(
-      visits.map((visit) => ({ time: visit.time, hit: isSlow(visit) })),
+      visits.map((visit) => ({ time: visit.time, hit: msOf(visit) > bar })),
       firedAt,
     );
-    if (!rise) return [];
-    const slow = visits.slice(rise.before.of).filter(isSlow);
+    if (!rise) continue;
+    const slow = visits.filter((visit) => visit.time >= rise.onset && msOf(visit) > bar);
+    const from = median(visits.filter(({ time }) => time < rise.onset).map(msOf));
     const to = median(slow.map(msOf));
+    const factor = to / Math.max(from, 1);
     // Few requests can be convincing if each is slower by orders of magnitude.
-    const evidence = rise.evidence * Math.max(1, Math.log10(to / usual));
-    if (evidence < SIGNIFICANT) return [];
+    const evidence = rise.evidence * Math.max(1, Math.log10(factor));
     const strength = saturate(evidence, CONVINCING) * saturate((to - from) * contrast(rise), requestMs);
-    return [{ ...rise, from, to, slow, strength }];
-  });
+    if (factor >= SLOW && evidence >= SIGNIFICANT) slowdowns.push({ ...rise, from, to, slow, strength });
+  }
   return maxBy(slowdowns, ({ strength }) => strength);
 }
 
@@ -143,7 +139,14 @@ function gaps(visits: readonly Visit[], scale: Scale): Anomaly[] {
 /** Errors that start in a service, time that it spends itself, and time lost between it and its callers. */
 export function traceAnomalies(visits: readonly Visit[], firedAt: number): Anomaly[] {
   const roots = visits.filter(({ caller }) => caller === undefined);
-  const scale = { firedAt, requestMs: usualOf(roots.map(({ durationMs }) => durationMs)) || 1 };
+  const scale = {
+    firedAt,
+    requestMs:
+      quantile(
+        roots.map(({ durationMs }) => durationMs),
+        0.25,
+      ) || 1,
+  };
   return [
     ...byOperation(visits).flatMap((same) => [...failures(same, firedAt), ...selfTime(same, scale)]),
     ...gaps(visits, scale),

@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { DiagnosisResult } from "../../src/incident/diagnosis/result.ts";
+import { analyse } from "../../src/triage/analyse.ts";
+import { triage } from "../../src/triage/triage.ts";
+import { CLI, ROOT, scratchDir } from "../support/basics.ts";
+import { startScriptedModel } from "../support/model.ts";
+import { deploy, filesOf, folderWith, shop } from "../triage/shop.ts";
+
+const SNAPSHOT = shop({
+  faults: [
+    { service: "checkout", from: 40, error: "coupon discount lookup failed at postgres://shop:hunter2secret@db/shop" },
+  ],
+  changes: [deploy(39, "checkout", "v41", "Stack coupon discounts")],
+});
+
+const node = (args, env = {}) =>
+  execa(process.execPath, args, { cwd: scratchDir(), env, extendEnv: false, reject: false });
+
+test("the worker thread gives what the analysis gives, and stops when told to", async () => {
+  expect(await triage(SNAPSHOT, "t", new AbortController().signal)).toEqual(analyse(SNAPSHOT, "t"));
+  await expect(triage(SNAPSHOT, "t", AbortSignal.timeout(1))).rejects.toThrow(/abort/i);
+  await expect(triage({ ...SNAPSHOT, alert: undefined }, "t", new AbortController().signal)).rejects.toThrow(/firedAt/);
+});
+
+test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
+  const dir = folderWith(filesOf(SNAPSHOT));
+  const [text, json] = [await node([CLI, "replay", dir]), await node([CLI, "replay", dir, "--json"])];
+  expect(text.stdout).toContain("1. [high] Since deploy v41, checkout");
+  expect(DiagnosisResult.parse(JSON.parse(json.stdout)).hypotheses[0]).toMatchObject({
+    service: "checkout",
+    change: "v41",
+  });
+  expect(text.stdout + json.stdout).not.toContain("hunter2secret");
+  expect([text.exitCode, json.exitCode]).toEqual([0, 0]);
+});
+
+test("replay briefs Claude when there is a key, and keeps triage's answer if Claude fails", async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  expect(JSON.stringify(model.requests[0].messages)).toContain("coupon discount lookup failed");
+  expect(JSON.stringify(model.requests)).not.toContain("hunter2secret");
+  expect(JSON.parse(stdout).hypotheses[0].change).toBe("v41");
+  expect(stderr).toContain("This is triage alone");
+});
+
+test("replay refuses a malformed snapshot with its file and line", async () => {
+  const dir = folderWith({ ...filesOf(SNAPSHOT), "topology.csv": "caller,callee\nweb\n" });
+  expect(await node([CLI, "replay", dir])).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining("topology.csv, line 2"),
+  });
+});
+
+test("the benchmark scores right and wrong answers", async () => {
+  const answers = {
+    "shop/a": { service: "checkout" },
+    "shop/b": { service: "payments" },
+    "deploys/c": { change: "v41" },
+  };
+  const dir = folderWith({ "answers.json": JSON.stringify(answers) });
+  for (const name of Object.keys(answers)) folderWith(filesOf(SNAPSHOT), join(dir, name));
+  const { stdout } = await node([join(ROOT, "dist/bench/diagnosis.js"), dir]);
+  expect(stdout).toMatch(/shop .*\n +triage +1\/2 \(50%\)[\s\S]*and wrong +1\/2[\s\S]*deploys .*\n +triage +1\/1/);
+});
