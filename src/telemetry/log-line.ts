@@ -25,6 +25,7 @@ export interface LogLine {
 function timeIn(value: unknown): number | undefined {
   if (typeof value === "number") return value < 1e11 ? value * 1000 : value < 1e14 ? value : undefined;
   const [, year, month, day, clock, fraction = "0", zone = "Z"] = ISO_TIME.exec(String(value).slice(0, 120)) ?? [];
+  if (!clock) return undefined;
   return Date.parse(`${year}-${month}-${day}T${clock}.${fraction}${zone}`) || undefined;
 }
 
