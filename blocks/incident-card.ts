@@ -1,38 +1,90 @@
-import type { Severity, Status } from "../src/incident/basics.ts";
-import { leadingHypothesis } from "../src/incident/diagnosis/state.ts";
+// Read on a phone in five seconds: what is broken, the likely cause, what is wanted. Nothing else goes above those.
+import { total } from "../src/incident/alerts/tally.ts";
+import { isOpen } from "../src/incident/basics.ts";
+import { leadOf } from "../src/incident/diagnosis/state.ts";
 import type { Incident } from "../src/incident/state.ts";
+import { count } from "../src/incident/text.ts";
 import { waitingFor } from "../src/incident/waiting.ts";
-import { context, fields, header, type Message, message, section } from "./kit.ts";
-import { clock, fit, join, md, mention } from "./mrkdwn.ts";
+import { badges } from "./badges.ts";
+import { type Block, buttons, context, header, type Maybe, type Message, message, section } from "./kit.ts";
+import { placeOf } from "./links.ts";
+import { clock, fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
 
-const SEVERITIES: Record<Severity, string> = { sev1: "🔴 SEV1", sev2: "🟠 SEV2", sev3: "🟡 SEV3", sev4: "⚪ SEV4" };
+export const TAKE_LEAD = "take_lead";
+export const WRITE_UPDATE = "write_update";
+export const CHANGE_SEVERITY = "change_severity";
+export const CATCH_ME_UP = "catch_me_up";
+export const DIAGNOSE_AGAIN = "card_diagnose";
+export const REOPEN = "reopen";
+const CLOSE = "close";
 
-const STATUSES: Record<Status, string> = {
-  investigating: "🔍 Investigating",
-  remediating: "🔧 Remediating",
-  monitoring: "📈 Monitoring",
-  resolved: "✅ Resolved",
-  aborted: "🚫 Aborted",
-};
+const SHOWN_SERVICES = 40;
+
+function likelyCause(incident: Incident): Maybe<Mrkdwn> {
+  const { investigation } = incident;
+  const found = leadOf(investigation);
+  if (!found) {
+    const looking = investigation.running || investigation.runs === 0;
+    return isOpen(incident) && md`*Likely cause*\n${looking ? "Looking now…" : "None found yet"}`;
+  }
+  const { confidence, statement } = found.hypothesis;
+  const standing = found.confirmed ? "confirmed by a person" : `${confidence} confidence`;
+  const label = confidence === "low" && !found.confirmed ? "Possible cause" : "Likely cause";
+  return md`*${label}* · ${standing}\n${fit(statement, 300)}`;
+}
+
+function wanted(incident: Incident): Maybe<Mrkdwn> {
+  const { mergedInto, lead } = incident;
+  if (mergedInto) return md`*This incident goes on in* ${placeOf(mergedInto.incidentId, mergedInto.channelId)}`;
+  const waiting = waitingFor(incident);
+  const leaderless = isOpen(incident) && !lead && md`Someone to take the lead`;
+  return waiting !== undefined && join([md`👉 *Waiting for*`, fit(waiting, 300), leaderless]);
+}
+
+function alertCount({ tally, storm, alerts, title }: Incident): Maybe<Block> {
+  const [firing, resolved] = [total(tally, "firing"), total(tally, "resolved")];
+  if (firing + resolved === 0) return undefined;
+  const heading = `${count(firing, "alert")} firing${resolved > 0 ? `, ${resolved} stopped` : ""}`;
+  const rows = tally.services.filter((row) => row.firing > 0).sort((a, b) => b.firing - a.firing);
+  if (!storm && rows.length < 2) {
+    const newest = alerts.at(-1)?.title;
+    return context(join([heading, newest !== undefined && newest !== title && md`newest: ${fit(newest, 150)}`], " · "));
+  }
+  const shown = rows.slice(0, SHOWN_SERVICES).map((row) => md`${fit(row.service ?? "other", 50)} ×${`${row.firing}`}`);
+  const more = rows.length > SHOWN_SERVICES && `and ${count(rows.length - SHOWN_SERVICES, "more service")}`;
+  const hint = storm && "`/incident split <service>` gives one its own channel.";
+  return section(join([md`*${heading}*`, join([...shown, more], " · "), hint]));
+}
+
+function controls({ id: incidentId, status, severity, lead, archived }: Incident): Maybe<Block> {
+  if (status === "aborted" || archived) return undefined;
+  const update = { incidentId, id: WRITE_UPDATE, label: "Post update" };
+  if (status === "resolved") return buttons(update, { incidentId, id: REOPEN, label: "Reopen" });
+  return buttons(
+    { incidentId, id: TAKE_LEAD, label: "Take the lead", style: lead ? undefined : "primary" },
+    { incidentId, id: CATCH_ME_UP, label: "Status" },
+    update,
+    { incidentId, id: CHANGE_SEVERITY, label: "Severity", ref: severity },
+    { incidentId, id: DIAGNOSE_AGAIN, label: "Diagnose" },
+    { incidentId, id: CLOSE, label: "Close" },
+  );
+}
+
+export function essentials(incident: Incident): Maybe<Block>[] {
+  const { title, lead } = incident;
+  return [
+    header(title),
+    section(join([badges(incident), lead && md`Lead: ${mention(lead)}`], " · ")),
+    ...[likelyCause(incident), wanted(incident)].map((text) => text && section(text)),
+    alertCount(incident),
+  ];
+}
 
 export function incidentCard(incident: Incident): Message {
-  const { id, title, severity, status, service, lead, openedAt } = incident;
-  const hypothesis = leadingHypothesis(incident.investigation);
-  const waiting = waitingFor(incident);
+  const { id, title, severity, status, openedAt, endedAt } = incident;
   return message(`${severity.toUpperCase()} ${status}: ${title}`, [
-    header(title),
-    fields(
-      md`*Severity*\n${SEVERITIES[severity]}`,
-      md`*Status*\n${STATUSES[status]}`,
-      md`*Lead*\n${lead ? mention(lead) : "Nobody yet"}`,
-      service !== undefined && md`*Service*\n${service}`,
-    ),
-    section(
-      hypothesis
-        ? md`*Leading hypothesis* · ${hypothesis.confidence} confidence\n${fit(hypothesis.statement, 600)}`
-        : md`*Leading hypothesis*\nNone yet`,
-    ),
-    waiting !== undefined && section(md`*Waiting for*\n${fit(waiting, 400)}`),
-    context(join([id, md`opened ${clock(openedAt)}`], " · ")),
+    ...essentials(incident),
+    controls(incident),
+    context(join([id, md`opened ${clock(openedAt)}`, endedAt !== undefined && md`ended ${clock(endedAt)}`], " · ")),
   ]);
 }

@@ -1,31 +1,77 @@
-import type { ModalView } from "@slack/types";
-import { choiceField, form, textField } from "./form.ts";
-import { type Message, message, section } from "./kit.ts";
-import { join, md } from "./mrkdwn.ts";
-import type { Presenters } from "./post.ts";
+import { nameOf } from "../src/incident/basics.ts";
+import type { IncidentEvent } from "../src/incident/events.ts";
+import { isMoreSevere } from "../src/incident/lifecycle/severity.ts";
+import { SEVERITIES } from "./badges.ts";
+import { TAKE_LEAD, WRITE_UPDATE } from "./incident-card.ts";
+import { type ButtonSpec, buttons, type Message, message, section } from "./kit.ts";
+import { placeOf } from "./links.ts";
+import { fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
+import { line, type Post, type Presenters, post } from "./post.ts";
+
+const userOrGroup = ({ id }: { id: string }): Mrkdwn =>
+  /^S[A-Z0-9]+$/.test(id) ? { mrkdwn: `<!subteam^${id}>` } : user(id);
+
+/** For what must not be missed among the small grey lines. */
+const callOut = ({ seq }: IncidentEvent, text: Mrkdwn, button?: ButtonSpec): Post[] => [
+  post(`event-${seq}`, message(text, [section(text), buttons(button)])),
+];
+
+const by = ({ actor }: IncidentEvent): Mrkdwn => (actor.kind === "person" ? md` (${fit(nameOf(actor), 80)})` : md``);
 
 export const lifecyclePresenters: Presenters = {
-  // The channel and its pinned card say these already.
+  // The channel and its pinned card say these already, and Slack itself tells of joins and of archiving.
   incident_opened: () => [],
   channel_opened: () => [],
+  invited: () => [],
+  channel_archived: () => [],
+
+  status_changed(event, { lead, mergedInto }) {
+    if (event.to === "aborted" && mergedInto) return [];
+    if (event.from !== "resolved") return [line(event)];
+    const news = md`🔁 Reopened: ${fit(event.reason ?? "", 600)}${by(event)}`;
+    return callOut(event, join([news, event.actor.kind !== "person" && lead && mention(lead)], " "));
+  },
+
+  severity_changed(event, { lead }) {
+    const { from, to, reason, actor } = event;
+    if (!isMoreSevere(to, from)) return [line(event)];
+    const news = md`*Raised to ${SEVERITIES[to]}* from ${from.toUpperCase()}${by(event)}`;
+    const why = reason !== undefined && fit(reason, 600);
+    return callOut(event, join([join([news, why], ": "), actor.kind !== "person" && lead && mention(lead)], " "));
+  },
+
+  update_posted: (event) => callOut(event, md`📣 *Update*${by(event)}\n${event.text}`),
+
+  update_due: (event, { id: incidentId }) =>
+    callOut(event, md`⏰ ${mention(event.lead)}, an update is due. \`/incident snooze\` puts it off.`, {
+      incidentId,
+      id: WRITE_UPDATE,
+      label: "Post update",
+    }),
+
+  escalated: (event, { id: incidentId, severity }) =>
+    callOut(event, md`🚨 Nobody has taken this ${severity.toUpperCase()}. ${join(event.people.map(userOrGroup), " ")}`, {
+      incidentId,
+      id: TAKE_LEAD,
+      label: "Take the lead",
+      style: "primary",
+    }),
+
+  merged_into: (event) =>
+    callOut(event, md`🔀 *Merged into* ${placeOf(event.incidentId, event.channelId)}${by(event)}. Carry on there.`),
+
+  merged_from: (event) =>
+    callOut(event, md`🔀 ${placeOf(event.incidentId, event.channelId)} *was merged in*${by(event)}: ${event.title}`),
 };
 
-export const START_FORM = "start_incident";
-
-export const startForm = (): ModalView =>
-  form(START_FORM, "Start an incident", "Start", [
-    textField({ name: "title", label: "What is wrong?" }),
-    choiceField(
-      { name: "severity", label: "Severity", initial: "sev3" },
-      { sev1: "SEV1: full outage", sev2: "SEV2: major degradation", sev3: "SEV3: partial", sev4: "SEV4: minor" },
-    ),
-    textField({ name: "service", label: "Service", optional: true }),
-  ]);
+const HELP_LINES_IN_A_BLOCK = 12;
 
 export function help(subcommands: readonly { usage: string; purpose: string }[], unknown?: string): Message {
   const lines = subcommands.map(({ usage, purpose }) => md`\`/incident ${usage}\`  ${purpose}`);
   const heading = unknown
     ? md`There is no subcommand “${unknown}”. Here is what I can do:`
     : md`Here is what I can do:`;
-  return message(heading, [section(heading), section(join(lines))]);
+  const blocks = [section(heading)];
+  while (lines.length > 0) blocks.push(section(join(lines.splice(0, HELP_LINES_IN_A_BLOCK))));
+  return message(heading, blocks);
 }

@@ -108,10 +108,11 @@ export async function saveLinks(sql: Sql, rows: readonly LinkRow[]): Promise<voi
   );
 }
 
-/** Moves the links that these alerts made, or with none given, all of an incident's. */
+/** Moves the links that these alerts made, or with none given, all of an incident's but its being a storm. */
 export async function moveLinks(sql: Sql, from: string, to: string, alertKeys?: string[]): Promise<void> {
   await sql.query(
-    "UPDATE alert_links SET incident_id = $2 WHERE incident_id = $1 AND ($3::text[] IS NULL OR alert = ANY($3))",
+    `UPDATE alert_links SET incident_id = $2
+     WHERE incident_id = $1 AND name NOT LIKE 'storm %' AND ($3::text[] IS NULL OR alert = ANY($3))`,
     [from, to, alertKeys ?? null],
   );
 }

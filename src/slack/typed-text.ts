@@ -16,8 +16,8 @@ export const decodeMarkup = (text: string): string =>
 /** Undoes what phones do to typed commands: curly quotes, and `--` turned into a long dash. */
 export const straighten = (text: string): string =>
   text
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
+    .replace(/[‘’‚‛]/g, "'")
+    .replace(/[“”„‟]/g, '"')
     .replace(/(^|\s)[—–](?=[a-z])/gi, "$1--")
     .replaceAll("\u00a0", " ");
 
@@ -27,3 +27,19 @@ export const unwrap = (text: string): string =>
     .trim()
     .replace(/^(?:```([^`]*)```|`([^`]*)`|"([^"]*)"|'([^']*)')$/, "$1$2$3$4")
     .trim();
+
+/** The id in the first mention of a person. Decoding keeps only the name, so this takes Slack's markup. */
+export const mentionedUser = (markup: string): string | undefined => /<@([UW][A-Z0-9]+)[|>]/.exec(markup)?.[1];
+
+export const mentionedChannel = (markup: string): string | undefined => /<#([CG][A-Z0-9]+)[|>]/.exec(markup)?.[1];
+
+const MINUTES_IN: Record<string, number> = { s: 1 / 60, m: 1, h: 60, d: 1440 };
+
+/** Reads `45`, `30m`, `1.5 hours` or `1h30m`. A bare number is minutes. */
+export function readMinutes(text: string): number | undefined {
+  const PART = /(\d{1,6}(?:\.\d{1,3})?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|$) ?/gy;
+  const wanted = text.toLowerCase().replace(/^for /, "");
+  const parts = [...wanted.matchAll(PART)];
+  if (parts.length === 0 || parts.map(([whole]) => whole).join("") !== wanted) return undefined;
+  return parts.reduce((sum, [, amount, ...units]) => sum + Number(amount) * (MINUTES_IN[units.join("")] ?? 1), 0);
+}

@@ -1,4 +1,4 @@
-import { isOpen } from "../basics.ts";
+import { after, isOpen } from "../basics.ts";
 import { accept, type Decider, type Refusal, refuse } from "../decision.ts";
 import type { Fact } from "../events.ts";
 import type { Incident } from "../state.ts";
@@ -9,13 +9,16 @@ import { moveTo } from "./transition.ts";
 
 export const ended = ({ status }: Incident): Refusal => refuse("ended", `This incident is ${status}.`);
 
+// A storm's one investigation waits to see more than its first alert.
+const STORM_GATHERS_MS = 5000;
+
 /** Whoever opens an incident leads it, until someone else does. */
 export const open =
   (opening: Opening): Decider =>
-  (_incident, { actor }) => {
+  (_incident, { actor, now }) => {
     const facts: Fact[] = [{ type: "incident_opened", ...opening, title: cut(oneLine(opening.title), 300) }];
     if (actor.kind === "person") facts.push({ type: "lead_assigned", lead: actor });
-    return accept(facts, [DIAGNOSE]);
+    return accept(facts, [opening.storm ? { ...DIAGNOSE, at: after(now, STORM_GATHERS_MS) } : DIAGNOSE]);
   };
 
 export const takeLeadIfVacant: Decider = ({ lead }, { actor }) =>

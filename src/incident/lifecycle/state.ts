@@ -12,7 +12,9 @@ export interface Lifecycle extends Opening {
   /** A close that waits for a running command, or for a fresh look at the metric. */
   closeRequest?: EventOf<"close_requested">;
   reopenedAt?: string;
-  severityChangedAt?: string;
+  /** When it last rose to sev2 or above. */
+  becameUrgentAt?: string;
+  postmortemAt?: string;
   lastUpdate?: EventOf<"update_posted">;
   remindedAt?: string;
   escalation?: EventOf<"escalated">;
@@ -47,14 +49,16 @@ export function evolveLifecycle(event: IncidentEvent): Partial<Lifecycle> {
         return { ...fresh, status: event.to, reopenedAt: event.at };
       }
       return event.to === "resolved" || event.to === "aborted"
-        ? { status: event.to, endedAt: event.at, override: event.override, closeRequest: undefined }
+        ? { status: event.to, endedAt: event.at, postmortemAt: undefined, override: event.override, closeRequest: undefined }
         : { status: event.to };
     case "close_requested":
       return { closeRequest: event };
     case "close_declined":
       return { closeRequest: undefined };
     case "severity_changed":
-      return { severity: event.to, severityChangedAt: event.at };
+      return { severity: event.to, ...(event.from >= "sev3" && { becameUrgentAt: event.at }) };
+    case "postmortem_written":
+      return { postmortemAt: event.at };
     case "update_posted":
       return { lastUpdate: event };
     case "update_due":

@@ -1,9 +1,44 @@
-import type { IncidentEvent } from "../events.ts";
-import { DELIVER, type Work } from "../work.ts";
+import { after } from "../basics.ts";
+import type { EventType, IncidentEvent } from "../events.ts";
+import { DELIVER, type JobKind, type Work } from "../work.ts";
 
-/** A decision's own work, with what its events call for whoever decided them. A decision may put delivery off. */
+/** Invitations, the topic and bookmarks. */
+export const FURNISH: JobKind = { kind: "furnish-channel", lane: "delivery" };
+/** The live line in the announcements channel; with an update's `seq` as its ref, that update. */
+export const ANNOUNCE: JobKind = { kind: "announce", lane: "delivery" };
+/** Escalation, reminders and archiving. */
+export const KEEP_TIME: JobKind = { kind: "keep-time", lane: "delivery" };
+
+const CALLS_FOR: Partial<Record<EventType, JobKind[]>> = {
+  incident_opened: [KEEP_TIME],
+  channel_opened: [FURNISH, ANNOUNCE],
+  lead_assigned: [FURNISH, ANNOUNCE, KEEP_TIME],
+  severity_changed: [FURNISH, ANNOUNCE, KEEP_TIME],
+  status_changed: [FURNISH, ANNOUNCE, KEEP_TIME],
+  alert_fired: [FURNISH],
+  invited: [FURNISH],
+  escalated: [FURNISH],
+  update_posted: [KEEP_TIME],
+  snoozed: [KEEP_TIME],
+  postmortem_written: [KEEP_TIME],
+};
+
+// Nobody waits for these two, so they stand back while the first card is posted.
+const UNHURRIED_MS = 500;
+
+function upkeepAfter(event: IncidentEvent): Work[] {
+  const at = after(event.at, UNHURRIED_MS);
+  const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (job === FURNISH ? job : { ...job, at }));
+  return event.type === "update_posted" ? [...work, { ...ANNOUNCE, ref: String(event.seq) }] : work;
+}
+
+/** A decision's own work, with what its events call for, whoever decided them. Quiet events may put delivery off. */
 export function workOwed(events: readonly IncidentEvent[], asked: Work[]): Work[] {
   if (events.length === 0) return asked;
-  const putOff = asked.some(({ kind }) => kind === DELIVER.kind) && events.every((event) => "quiet" in event);
-  return [...(putOff ? [] : [DELIVER]), ...asked];
+  const later = asked.find(({ kind }) => kind === DELIVER.kind);
+  if (later && events.every((event) => "quiet" in event)) return [...asked, { ...FURNISH, at: later.at }];
+  const opening = events[0]?.type === "incident_opened";
+  // There is no channel to furnish yet. Its own event will ask.
+  const upkeep = events.flatMap(upkeepAfter).filter(({ kind }) => !opening || kind === KEEP_TIME.kind);
+  return [DELIVER, ...asked, ...upkeep];
 }

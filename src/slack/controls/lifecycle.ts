@@ -1,58 +1,110 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { START_FORM, startForm } from "../../../blocks/lifecycle.ts";
-import { channel, md } from "../../../blocks/mrkdwn.ts";
-import { type Person, Severity } from "../../incident/basics.ts";
+import { CHANGE_SEVERITY, DIAGNOSE_AGAIN, REOPEN, TAKE_LEAD, WRITE_UPDATE } from "../../../blocks/incident-card.ts";
+import {
+  REOPEN_FORM,
+  reopenForm,
+  SEVERITY_FORM,
+  severityForm,
+  UPDATE_FORM,
+  updateForm,
+} from "../../../blocks/lifecycle-forms.ts";
+import { Severity } from "../../incident/basics.ts";
+import type { Decider } from "../../incident/decision.ts";
+import { requestDiagnosis } from "../../incident/diagnosis/decide.ts";
 import { reopen } from "../../incident/lifecycle/decide.ts";
-import type { Opening } from "../../incident/lifecycle/events.ts";
+import { assignLead, postUpdate, snooze } from "../../incident/lifecycle/running.ts";
+import { setSeverity } from "../../incident/lifecycle/severity.ts";
 import type { Incidents } from "../../store/incidents.ts";
-import { type Answer, answerFor, type Controls, defineForm, incidentHere } from "../controls.ts";
-import { unwrap } from "../typed-text.ts";
+import { type Answer, answerFor, type Controls, defineForm, incidentHere, type Request } from "../controls.ts";
+import type { People } from "../people.ts";
+import { mentionedUser, readMinutes, unwrap } from "../typed-text.ts";
 
-export function lifecycleControls(incidents: Incidents): Controls {
-  async function start(opening: Opening, user: Person): Promise<Answer> {
-    const { id } = await incidents.open(opening, user);
-    // The channel is a job's work. It is nearly always there in a moment, and a link to it is the best answer.
-    for (let look = 0; look < 20; look++) {
-      await sleep(100);
-      const opened = (await incidents.load(id)).channel;
-      if (opened) return md`Opened ${channel(opened.id)}. You are the lead.`;
-    }
-    return `Opened ${id}. You will be invited to its channel shortly.`;
+/** A click names its incident, and a form passes that on as its subject. A typed command has only its channel. */
+type Asker = Pick<Request, "user" | "channelId"> & { incidentId?: string; subject?: string };
+
+const required = z.string("This is required.").trim().min(1, "This is required.");
+
+export function lifecycleControls(incidents: Incidents, people: People): Controls {
+  async function apply(asker: Asker, decider: Decider, done: string): Promise<Answer> {
+    const id = asker.incidentId || asker.subject || (await incidentHere(incidents, asker)).id;
+    return answerFor(await incidents.decide(id, asker.user, decider), done);
   }
+
+  const takeLead = (asker: Asker): Promise<Answer> => apply(asker, assignLead(asker.user), "You are the lead.");
+  const update = (asker: Asker, text: string): Promise<Answer> => apply(asker, postUpdate(text), "Update posted.");
+  const reopenFor = (asker: Asker, reason: string): Promise<Answer> => apply(asker, reopen(reason), "Reopened.");
+  const grade = (asker: Asker, severity: Severity, reason?: string): Promise<Answer> =>
+    apply(asker, setSeverity(severity, reason || undefined), `This is now a ${severity}.`);
 
   return {
     subcommands: [
       {
-        name: "start",
-        usage: "start [sev1..sev4] <title>",
-        purpose: "Open an incident and its channel",
-        run(text, { user, openForm }) {
-          const [, level = "sev3", rest = ""] = /^(?:(sev[1-4])(?:\s+|$))?(.*)$/is.exec(text) ?? [];
-          const title = unwrap(rest);
-          return title
-            ? start({ title, severity: Severity.parse(level.toLowerCase()), private: false }, user)
-            : openForm(startForm());
+        name: "lead",
+        usage: "lead [@person]",
+        purpose: "Take the lead, or hand it over",
+        async run(text, request) {
+          if (/^(?:me)?$/i.test(text)) return takeLead(request);
+          const id = mentionedUser(request.markup);
+          if (!id) return "Pick the person from Slack's list: `/incident lead @name`.";
+          const lead = await people(id);
+          return apply(request, assignLead(lead), `${lead.name} is the lead.`);
+        },
+      },
+      {
+        name: "sev",
+        usage: "sev <1..4> [reason]",
+        purpose: "Change the severity",
+        async run(text, request) {
+          if (!text) return request.openForm(severityForm(""));
+          const [, level, reason = ""] = /^(?:sev|s|p)?[ -]?([1-4])(?:\s+(.*))?$/is.exec(text) ?? [];
+          if (!level) return "The severities are 1 (a full outage) to 4 (minor): `/incident sev 2`.";
+          return grade(request, Severity.parse(`sev${level}`), unwrap(reason));
+        },
+      },
+      {
+        name: "update",
+        usage: "update <text>",
+        purpose: "Tell everyone how it stands, here and in the announcements channel",
+        run: (text, request) => (unwrap(text) ? update(request, unwrap(text)) : request.openForm(updateForm())),
+      },
+      {
+        name: "snooze",
+        usage: "snooze [30m | 2h | off]",
+        purpose: "Pause reminders, escalation and messages about further alerts",
+        async run(text, request) {
+          const minutes = text.toLowerCase() === "off" ? 0 : readMinutes(text || "30m");
+          if (minutes === undefined) return "Give a time such as `30m` or `2h`, or `off`.";
+          const done = minutes > 0 ? "Snoozed. A more severe alert still comes through." : "The snooze is over.";
+          return apply(request, snooze(minutes), done);
         },
       },
       {
         name: "reopen",
         usage: "reopen <reason>",
         purpose: "Reopen a resolved incident",
-        async run(text, request) {
-          const { id } = await incidentHere(incidents, request);
-          return answerFor(await incidents.decide(id, request.user, reopen(unwrap(text))), "Reopened.");
-        },
+        run: (text, request) => reopenFor(request, unwrap(text)),
       },
     ],
+    // Forms open before the store is read: Slack's trigger lasts three seconds.
+    buttons: {
+      [TAKE_LEAD]: takeLead,
+      [DIAGNOSE_AGAIN]: (click) => apply(click, requestDiagnosis, "Investigating again."),
+      [WRITE_UPDATE]: ({ openForm, incidentId }) => openForm(updateForm(), incidentId),
+      [CHANGE_SEVERITY]: ({ openForm, incidentId, ref }) => openForm(severityForm(ref), incidentId),
+      [REOPEN]: ({ openForm, incidentId }) => openForm(reopenForm(), incidentId),
+    },
     forms: {
-      [START_FORM]: defineForm({
-        values: z.object({
-          title: z.string().trim().min(1, "Say what is wrong."),
-          severity: Severity,
-          service: z.string().trim().optional(),
-        }),
-        submit: (values, { user }) => start({ ...values, service: values.service || undefined, private: false }, user),
+      [UPDATE_FORM]: defineForm({
+        values: z.object({ text: required }),
+        submit: ({ text }, submission) => update(submission, text),
+      }),
+      [SEVERITY_FORM]: defineForm({
+        values: z.object({ severity: Severity, reason: z.string().trim().optional() }),
+        submit: ({ severity, reason }, submission) => grade(submission, severity, reason),
+      }),
+      [REOPEN_FORM]: defineForm({
+        values: z.object({ reason: required }),
+        submit: ({ reason }, submission) => reopenFor(submission, reason),
       }),
     },
   };

@@ -1,49 +1,95 @@
+// What people write in an incident's channel. Every rule here is idempotent, so a redelivered event counts once.
 import { z } from "zod";
-import { observe } from "../../incident/observations/decide.ts";
+import type { Decider } from "../../incident/decision.ts";
+import { deleteObservation, editObservation, observationFrom, observe } from "../../incident/observations/decide.ts";
+import type { Remark } from "../../incident/observations/events.ts";
+import { isPostmortemThread } from "../../record/threads.ts";
+import type { Sql } from "../../store/database.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import { permalink, type Slack } from "../client.ts";
 import type { Controls } from "../controls.ts";
 import type { People } from "../people.ts";
 import { decodeMarkup } from "../typed-text.ts";
 
-/** Apps post with no subtype too, so it is `bot_id` that tells them from people. */
-const PersonsReply = z.object({
-  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
-  bot_id: z.null().optional(),
-  channel: z.string(),
-  user: z.string().refine((id) => id !== "USLACKBOT"),
+export const Written = z.object({
+  user: z.string().optional(),
   text: z.string().default(""),
   ts: z.string(),
-  thread_ts: z.string(),
+  thread_ts: z.string().optional(),
   files: z
     .array(z.object({ id: z.string(), name: z.string().default("unnamed"), permalink: z.string().optional() }))
     .default([]),
 });
 
+/** Apps post with no subtype too, so it is `bot_id` that tells them from people. */
+const PersonsMessage = Written.extend({
+  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
+  bot_id: z.null().optional(),
+  channel: z.string(),
+  user: z.string().refine((id) => id !== "USLACKBOT"),
+});
+
+const Amendment = z.discriminatedUnion("subtype", [
+  z.object({
+    subtype: z.literal("message_changed"),
+    channel: z.string(),
+    ts: z.string(),
+    // A deleted message that has replies is changed into a tombstone.
+    message: Written.extend({ subtype: z.string().optional() }),
+    previous_message: z.object({ text: z.string().optional() }).optional(),
+  }),
+  z.object({ subtype: z.literal("message_deleted"), channel: z.string(), deleted_ts: z.string() }),
+]);
+
 export interface ReplyParts {
   incidents: Incidents;
+  sql: Sql;
   slack: Slack;
   people: People;
   batchSeconds: number;
 }
 
-/** Records a message as an observation, if it is a person's reply in an incident's channel and is new. */
-export async function recordReply(
-  { incidents, slack, people, batchSeconds }: ReplyParts,
-  event: unknown,
-): Promise<void> {
-  const reply = PersonsReply.safeParse(event).data;
-  const incident = reply && (await incidents.inChannel(reply.channel));
-  if (!reply || !incident) return;
-  const remark = {
-    text: decodeMarkup(reply.text),
-    messageTs: reply.ts,
-    url: permalink(slack, reply.channel, reply.ts, reply.thread_ts),
-    files: reply.files.map(({ id, name, permalink: url }) => ({ id, name, url })),
-  };
-  await incidents.decide(incident.id, await people(reply.user), observe(remark, batchSeconds));
+export const remarkOf = (slack: Slack, channel: string, message: z.infer<typeof Written>): Remark => ({
+  text: decodeMarkup(message.text),
+  messageTs: message.ts,
+  url: permalink(slack, channel, message.ts, message.thread_ts),
+  files: message.files.map(({ id, name, permalink: url }) => ({ id, name, url })),
+});
+
+/** Records a person's reply in a thread as an observation. One that mentions Sitrep is a question instead. */
+export async function recordReply(parts: ReplyParts, event: unknown): Promise<void> {
+  const { incidents, sql, slack, people, batchSeconds } = parts;
+  const message = PersonsMessage.safeParse(event).data;
+  if (!message) return;
+  const threadTs = message.thread_ts === message.ts ? undefined : message.thread_ts;
+  if (!threadTs || message.text.includes(`<@${slack.botUserId}`)) return;
+  const incident = await incidents.inChannel(message.channel);
+  if (!incident || (await isPostmortemThread(sql, incident.id, threadTs))) return;
+  const remark = remarkOf(slack, message.channel, message);
+  await incidents.decide(incident.id, await people(message.user), observe(remark, batchSeconds));
+}
+
+async function recordAmendment({ incidents, slack, batchSeconds }: ReplyParts, event: unknown): Promise<void> {
+  const change = Amendment.safeParse(event).data;
+  if (!change) return;
+  const edit = change.subtype === "message_changed" && change.message.subtype !== "tombstone" ? change : undefined;
+  // A link preview also arrives as a change.
+  if (edit && (edit.message.user === slack.botUserId || edit.previous_message?.text === edit.message.text)) return;
+  const incident = await incidents.inChannel(change.channel);
+  const ts = change.subtype === "message_deleted" ? change.deleted_ts : change.message.ts;
+  const observation = incident && observationFrom(incident, ts);
+  if (!incident || !observation) return;
+  const amend: Decider = edit
+    ? editObservation(observation.id, decodeMarkup(edit.message.text), edit.ts, batchSeconds)
+    : deleteObservation(observation.id, batchSeconds);
+  await incidents.decide(incident.id, observation.author, amend);
 }
 
 export const replyControls = (parts: ReplyParts): Controls => ({
-  events: { message: (event) => recordReply(parts, event) },
+  events: {
+    async message(event) {
+      await recordReply(parts, event);
+      await recordAmendment(parts, event);
+    },
+  },
 });

@@ -1,0 +1,102 @@
+// What one person asks to see: an incident's status, the open incidents, the App Home.
+import type { HomeView } from "@slack/types";
+import type { Action } from "../src/incident/actions/state.ts";
+import { nameOf, type Severity, type Status } from "../src/incident/basics.ts";
+import { ruledOutCauses } from "../src/incident/diagnosis/state.ts";
+import { remarkText } from "../src/incident/observations/events.ts";
+import type { Incident } from "../src/incident/state.ts";
+import { duration, oneLine } from "../src/incident/text.ts";
+import { badges } from "./badges.ts";
+import { essentials } from "./incident-card.ts";
+import { type Block, context, header, type Maybe, type Message, message, present, say, section } from "./kit.ts";
+import { placeOf } from "./links.ts";
+import { fit, join, type Mrkdwn, md, type Text } from "./mrkdwn.ts";
+
+export interface Listed {
+  id: string;
+  title: string;
+  severity: Severity;
+  status: Status;
+  service: string | null;
+  private: boolean;
+  channelId: string | null;
+  openedAt: Date;
+}
+
+const age = (since: Date | string, now: Date): string =>
+  duration(Math.max(now.getTime() - new Date(since).getTime(), 1000));
+
+/** The last few of a list, as one block. */
+function recent(heading: string, items: Text[], limit = 3): Maybe<Block> {
+  const earlier = items.length > limit && `…and ${items.length - limit} earlier`;
+  const lines = items.slice(-limit).map((item) => md`• ${fit(item, 200)}`);
+  return items.length > 0 && section(join([md`*${heading}*`, ...lines, earlier]));
+}
+
+const describe = ({ id, description, status, undone }: Action): string =>
+  `${id} ${undone ? "undone" : status}: ${description}`;
+
+export function statusView(incident: Incident, now: Date): Message {
+  const { title, lastUpdate, observations, actions, investigation, openedAt, snoozedUntil } = incident;
+  const seen = observations
+    .filter(({ deleted }) => !deleted)
+    .map((seen) => `${seen.confirmedBy ? "✅ " : ""}${nameOf(seen.author)}: ${oneLine(remarkText(seen))}`);
+  const snoozed = snoozedUntil !== undefined && new Date(snoozedUntil) > now;
+  return message(`Status of ${title}`, [
+    ...essentials(incident),
+    lastUpdate && section(md`*Latest update* · ${age(lastUpdate.at, now)} ago\n${fit(lastUpdate.text, 500)}`),
+    recent("Actions", actions.map(describe)),
+    recent(
+      "Ruled out",
+      ruledOutCauses(investigation).map(({ statement }) => statement),
+    ),
+    recent("What people saw", seen),
+    context(join([`Opened ${age(openedAt, now)} ago`, snoozed && `snoozed for ${age(now, new Date(snoozedUntil))}`], " · ")),
+  ]);
+}
+
+/** One block for each of the first items, and a count of the rest. */
+function listing(items: Text[], limit: number, whenEmpty: string): Block[] {
+  if (items.length === 0) return [context(whenEmpty)];
+  const more = items.length > limit && context(`…and ${items.length - limit} more`);
+  return present([...items.slice(0, limit).map(section), more]);
+}
+
+const bySeverity = (incidents: readonly Listed[], now: Date): Mrkdwn[] =>
+  incidents
+    .toSorted((a, b) => a.severity.localeCompare(b.severity))
+    .map((one) => md`${badges(one)} · ${age(one.openedAt, now)}\n${fit(one.title, 150)} → ${placeOf(one.id, one.channelId)}`);
+
+const ALL_QUIET = "No incident is open.";
+
+export const incidentList = (incidents: readonly Listed[], now: Date): Message =>
+  incidents.length === 0 ? say(ALL_QUIET) : message("Open incidents", listing(bySeverity(incidents, now), 20, ALL_QUIET));
+
+/** Something that one person is asked to do, in an incident's channel. */
+export interface Errand {
+  incidentId: string;
+  channelId?: string | null;
+  text: string;
+}
+
+export interface HomeContent {
+  approvals: readonly Errand[];
+  incidents: readonly Listed[];
+  followUps: readonly Errand[];
+}
+
+const errand = ({ incidentId, channelId, text }: Errand): Mrkdwn =>
+  md`${fit(text, 300)} → ${placeOf(incidentId, channelId)}`;
+
+/** Approvals link to their card and have no button here: nobody should approve a command that they cannot see. */
+export const homeView = ({ approvals, incidents, followUps }: HomeContent, now: Date): HomeView => ({
+  type: "home",
+  blocks: [
+    header("Waiting for your approval"),
+    ...listing(approvals.map(errand), 20, "Nothing waits for you."),
+    header("Open incidents"),
+    ...listing(bySeverity(incidents, now), 40, ALL_QUIET),
+    header("Your follow-ups"),
+    ...listing(followUps.map(errand), 30, "You have none."),
+  ],
+});

@@ -1,0 +1,43 @@
+import type { Alert } from "../alerts/events.ts";
+import { isOpen } from "../basics.ts";
+import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
+import type { Fact, FactOf } from "../events.ts";
+import type { Incident } from "../state.ts";
+import { DIAGNOSE } from "../work.ts";
+import { isMoreSevere } from "./severity.ts";
+import { moveTo } from "./transition.ts";
+
+const reference = ({ id, title, channel }: Incident): Omit<FactOf<"merged_into">, "type"> => ({
+  incidentId: id,
+  title,
+  channelId: channel?.id,
+});
+
+/** A merge ends this incident, so it passes the same guards as an abort. */
+export const mergeInto =
+  (target: Incident, byApprover: boolean): Decider =>
+  (incident, occasion) => {
+    if (target.id === incident.id) return refuse("same_incident", "That is this incident. Name the other one.");
+    if (target.private !== incident.private) {
+      return refuse("privacy", "A private incident and a public one are never merged.");
+    }
+    return inTurn(
+      record({ type: "merged_into", ...reference(target) }),
+      moveTo({ to: "aborted", reason: `merged into ${target.id}`, byApprover }),
+    )(incident, occasion);
+  };
+
+export const absorb =
+  (source: Incident, firing: readonly Alert[]): Decider =>
+  (incident) => {
+    if (!isOpen(incident)) return refuse("ended", `${incident.id} is ${incident.status}. Merge into an open incident.`);
+    const facts: Fact[] = [
+      { type: "merged_from", ...reference(source) },
+      ...firing.map((alert): Fact => ({ type: "alert_fired", alert, quiet: true })),
+    ];
+    if (isMoreSevere(source.severity, incident.severity)) {
+      facts.push({ type: "severity_changed", from: incident.severity, to: source.severity, reason: "the merge" });
+    }
+    if (source.lead && !incident.lead) facts.push({ type: "lead_assigned", lead: source.lead });
+    return accept(facts, incident.status === "investigating" ? [DIAGNOSE] : []);
+  };

@@ -1,0 +1,30 @@
+// What the people who run an incident do to it.
+import { after, isOpen, MINUTE, type Person } from "../basics.ts";
+import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
+import { ended, takeLeadIfVacant } from "./decide.ts";
+
+export const LONGEST_SNOOZE_MINUTES = 24 * 60;
+
+export const assignLead =
+  (lead: Person): Decider =>
+  (incident) => {
+    if (!isOpen(incident)) return ended(incident);
+    if (incident.lead?.id === lead.id) return refuse("unchanged", `${lead.name} is already the lead.`);
+    return accept([{ type: "lead_assigned", lead }]);
+  };
+
+/** Allowed after the end too, since "it is over" is an update. */
+export const postUpdate =
+  (text: string): Decider =>
+  (incident, occasion) => {
+    const update = record({ type: "update_posted", text });
+    return (isOpen(incident) ? inTurn(takeLeadIfVacant, update) : update)(incident, occasion);
+  };
+
+export const snooze =
+  (minutes: number): Decider =>
+  (incident, { now }) => {
+    if (!isOpen(incident)) return ended(incident);
+    if (minutes > LONGEST_SNOOZE_MINUTES) return refuse("too_long", "A snooze lasts 24 hours at most.");
+    return accept([{ type: "snoozed", endsAt: after(now, minutes * MINUTE).toISOString() }]);
+  };

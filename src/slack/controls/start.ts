@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { START_FORM, type StartDraft, startForm } from "../../../blocks/lifecycle-forms.ts";
+import { channel, md } from "../../../blocks/mrkdwn.ts";
+import { type Person, Severity } from "../../incident/basics.ts";
+import { type Decider, record } from "../../incident/decision.ts";
+import type { Opening } from "../../incident/lifecycle/events.ts";
+import type { IncidentLog, Redact } from "../../incident/ports.ts";
+import { cut, oneLine } from "../../incident/text.ts";
+import type { Incidents } from "../../store/incidents.ts";
+import { permalink, type Slack } from "../client.ts";
+import { type Answer, type Controls, defineForm } from "../controls.ts";
+import type { People } from "../people.ts";
+import { decodeMarkup, unwrap } from "../typed-text.ts";
+
+const START_FROM_MESSAGE = "start_from_message";
+
+/** The message that an incident starts from, as it travels through the form. */
+const Quote = z.object({ text: z.string(), url: z.string(), user: z.string().optional() });
+
+// A form carries 3,000 characters, and quotes are escaped twice on the way.
+const LONGEST_QUOTE = 500;
+
+/** The channel is a job's work. It is nearly always there in a moment, and a link to it is the best answer. */
+export async function openedAnswer(incidents: IncidentLog, id: string): Promise<Answer> {
+  for (let look = 0; look < 20; look++) {
+    await sleep(100);
+    const opened = (await incidents.load(id)).channel;
+    if (opened) return md`Opened ${channel(opened.id)}. You are the lead.`;
+  }
+  return `Opened ${id}. You will be invited to its channel shortly.`;
+}
+
+function readDraft(text: string): StartDraft & { severity: Severity; private: boolean } {
+  const PRIVATE = /(?:^|\s)--private(?=\s|$)/gi;
+  const SERVICE = /(?:^|\s)--service[\s=](\S+)/i;
+  const rest = text.replace(PRIVATE, "").replace(SERVICE, "").trim();
+  const [, level = "3", title = ""] = /^(?:sev[ -]?([1-4]):?(?:\s+|$))?(.*)$/is.exec(rest) ?? [];
+  return {
+    title: unwrap(title),
+    severity: Severity.parse(`sev${level}`),
+    service: unwrap(SERVICE.exec(text)?.[1] ?? "") || undefined,
+    private: text.search(PRIVATE) >= 0,
+  };
+}
+
+export interface StartParts {
+  incidents: Incidents;
+  slack: Slack;
+  people: People;
+  redact: Redact;
+}
+
+/** A person's incident always gets its own channel: no storm or rule applies. */
+export function startControls({ incidents, slack, people, redact }: StartParts): Controls {
+  async function start(opening: Opening, user: Person, ...firstSteps: Decider[]): Promise<Answer> {
+    const service = opening.service ? cut(redact(opening.service), 100) : undefined;
+    return openedAnswer(incidents, (await incidents.open({ ...opening, service }, user, ...firstSteps)).id);
+  }
+
+  async function quoting(subject: string): Promise<Decider> {
+    const { text, url, user } = Quote.parse(JSON.parse(subject));
+    const writtenBy = user ? await people(user) : undefined;
+    return record({ type: "observation_recorded", observationId: "o1", text, url, files: [], writtenBy });
+  }
+
+  return {
+    subcommands: [
+      {
+        name: "start",
+        usage: "start [sev1..sev4] <title> [--service <name>] [--private]",
+        purpose: "Open an incident and its channel",
+        run(text, { user, openForm }) {
+          const { title, ...draft } = readDraft(text);
+          return title ? start({ ...draft, title }, user) : openForm(startForm(draft));
+        },
+      },
+    ],
+    shortcuts: {
+      [START_FROM_MESSAGE]({ message, channelId, inPrivate, openForm }) {
+        const text = oneLine(redact(decodeMarkup(message.text)).replace(/[\p{Cc}\p{Cs}]/gu, " "));
+        const url = permalink(slack, channelId, message.ts, message.thread_ts);
+        const quote = { text: cut(text, LONGEST_QUOTE), url, user: message.user };
+        const draft = { title: cut(text, 150), private: inPrivate, fromMessage: true };
+        return openForm(startForm(draft), JSON.stringify(quote));
+      },
+    },
+    forms: {
+      [START_FORM]: defineForm({
+        values: z.object({
+          title: z.string("Say what is wrong.").trim().min(1, "Say what is wrong."),
+          severity: Severity,
+          service: z.string().trim().optional(),
+          private: z
+            .array(z.string())
+            .default([])
+            .transform((checked) => checked.length > 0),
+        }),
+        submit: async (values, { user, subject }) => start(values, user, ...(subject ? [await quoting(subject)] : [])),
+      }),
+    },
+  };
+}

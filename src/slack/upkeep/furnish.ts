@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { topicOf } from "../../../blocks/announcements.ts";
+import { webAddress } from "../../../blocks/links.ts";
+import type { Team } from "../../../blocks/post.ts";
+import type { Config } from "../../config/schema.ts";
+import type { IncidentLog } from "../../incident/ports.ts";
+import type { Incident } from "../../incident/state.ts";
+import type { JobHandler } from "../../incident/work.ts";
+import type { Logger } from "../../observability/logger.ts";
+import { RetryLater } from "../../queue/retry-later.ts";
+import { after } from "../../incident/basics.ts";
+import type { Sql } from "../../store/database.ts";
+import { type SlackLedger, slackLedger } from "../../store/slack-ledger.ts";
+import { refusalOf, type Slack } from "../client.ts";
+
+const Group = z.object({ users: z.array(z.string()) });
+const INVITES_IN_A_CALL = 100;
+
+export interface FurnishParts {
+  slack: Slack;
+  sql: Sql;
+  incidents: IncidentLog;
+  team: Team;
+  config: Pick<Config, "responders" | "services">;
+  log: Logger;
+}
+
+interface Room {
+  incident: Incident;
+  channel: string;
+  ledger: SlackLedger;
+}
+
+/** Keeps a channel's members, topic and bookmarks level with its incident. Each step is noted, and done once. */
+export function furnishJob({ slack: { client }, sql, incidents, team, config, log }: FurnishParts): JobHandler {
+  const services = new Map(Object.entries(config.services).map(([name, service]) => [name.toLowerCase(), service]));
+  const settingsOf = (service = ""): Config["services"][string] | undefined => services.get(service.toLowerCase());
+
+  /** What Slack will never take must not block the rest. */
+  function passOver(error: unknown): undefined {
+    const refusal = refusalOf(error);
+    if (!refusal) throw error;
+    if (!refusal.startsWith("already_")) log.warn({ refusal }, "Slack refused an invitation, a topic or a bookmark");
+    return undefined;
+  }
+
+  function guestsOf({ lead, invited = [], escalation, service, tally, private: isPrivate }: Incident): string[] {
+    const named = [...invited, ...[lead ?? [], escalation?.people ?? []].flat().map(({ id }) => id)];
+    if (isPrivate) return named;
+    const owners = [service, ...tally.services.map((row) => row.service)].flatMap((name) => settingsOf(name)?.owners ?? []);
+    return [...named, ...owners, ...config.responders, ...team.approversFor(service), ...team.approverGroupsFor(service)];
+  }
+
+  const usersIn = async (id: string): Promise<string[]> =>
+    id.startsWith("S")
+      ? (Group.safeParse(await client.usergroups.users.list({ usergroup: id }).catch(passOver)).data?.users ?? [])
+      : [id];
+
+  async function inviteUsers(channel: string, users: string[]): Promise<void> {
+    const done = await client.conversations.invite({ channel, users: users.join(","), force: true }).catch(passOver);
+    // `force` does not cover every kind of bad guest.
+    if (!done && users.length > 1) for (const user of users) await inviteUsers(channel, [user]);
+  }
+
+  async function inviteAll({ channel, ledger }: Room, ids: string[]): Promise<void> {
+    const known = await ledger.find(ids.map((id) => `invite-${id}`));
+    const owed = [...new Set(ids)].filter((id) => !known.has(`invite-${id}`));
+    const users = [...new Set((await Promise.all(owed.map(usersIn))).flat())];
+    while (users.length > 0) await inviteUsers(channel, users.splice(0, INVITES_IN_A_CALL));
+    for (const id of owed) await ledger.note(`invite-${id}`, null);
+  }
+
+  async function invite(room: Room): Promise<void> {
+    // Groups have a tighter rate limit, for which the lead must not wait.
+    const guests = guestsOf(room.incident);
+    const isGroup = (id: string): boolean => id.startsWith("S");
+    await inviteAll(
+      room,
+      guests.filter((id) => !isGroup(id)),
+    );
+    await inviteAll(room, guests.filter(isGroup));
+  }
+
+  async function setTopic({ incident, channel, ledger }: Room): Promise<void> {
+    const topic = topicOf(incident);
+    if ((await ledger.find(["topic"])).get("topic")?.digest === topic) return;
+    await client.conversations.setTopic({ channel, topic }).catch(passOver);
+    await ledger.note("topic", topic);
+  }
+
+  async function addBookmarks({ incident: { service, alerts }, channel, ledger }: Room): Promise<void> {
+    const [alert] = alerts;
+    const bookmarks = {
+      Runbook: alert?.runbookUrl && webAddress(alert.runbookUrl) ? alert.runbookUrl : settingsOf(service)?.runbook,
+      Dashboard: settingsOf(service)?.dashboard ?? alert?.dashboardUrl,
+      Alert: alert?.url,
+    };
+    const known = await ledger.find(Object.keys(bookmarks).map((title) => `bookmark-${title}`));
+    for (const [title, url] of Object.entries(bookmarks)) {
+      const link = webAddress(url);
+      if (!link || known.has(`bookmark-${title}`)) continue;
+      await client.bookmarks.add({ channel_id: channel, type: "link", title, link }).catch(passOver);
+      await ledger.note(`bookmark-${title}`, null);
+    }
+  }
+
+  return async ({ incidentId }) => {
+    const incident = await incidents.load(incidentId);
+    if (!incident.channel || incident.archived) return undefined;
+    const room = { incident, channel: incident.channel.id, ledger: slackLedger(sql, incidentId) };
+    // Each step has its own limit in Slack, so one that must wait does not hold up the others.
+    const outcomes = await Promise.allSettled([invite, setTopic, addBookmarks].map((step) => step(room)));
+    const failure = outcomes.find((outcome) => outcome.status === "rejected");
+    if (!failure) return undefined;
+    // A wait that is returned ends with the next event, so a new lead is not kept out by a topic's limit.
+    if (failure.reason instanceof RetryLater) return after(new Date(), failure.reason.delayMs);
+    throw failure.reason;
+  };
+}

@@ -1,0 +1,41 @@
+import { SYSTEM } from "../../incident/basics.ts";
+import { accept } from "../../incident/decision.ts";
+import { nextDuty, nudgeIfDue, type Timetable } from "../../incident/lifecycle/duties.ts";
+import type { IncidentLog } from "../../incident/ports.ts";
+import type { JobHandler } from "../../incident/work.ts";
+import type { Logger } from "../../observability/logger.ts";
+import { refusalOf, type Slack } from "../client.ts";
+
+export interface TimerParts {
+  slack: Slack;
+  incidents: IncidentLog;
+  timetable: Timetable;
+  log: Logger;
+}
+
+/** Does what is due, and comes back when the next thing is. */
+export function keepTimeJob({ slack: { client }, incidents, timetable, log }: TimerParts): JobHandler {
+  async function archive(incidentId: string, channel: string): Promise<void> {
+    try {
+      await client.conversations.archive({ channel });
+    } catch (error) {
+      const refusal = refusalOf(error);
+      if (!refusal) throw error;
+      if (refusal !== "already_archived") return log.warn({ incidentId, refusal }, "Slack refused to archive a channel");
+    }
+    await incidents.decide(incidentId, SYSTEM, ({ archived }) => accept(archived ? [] : [{ type: "channel_archived" }]));
+  }
+
+  return async ({ incidentId }) => {
+    const incident = await incidents.load(incidentId);
+    const now = new Date();
+    const duty = nextDuty(incident, timetable, now);
+    if (!duty || duty.at > now) return duty?.at;
+    if (duty.fact.type === "channel_archived" && incident.channel) {
+      await archive(incidentId, incident.channel.id);
+      return undefined;
+    }
+    await incidents.decide(incidentId, SYSTEM, nudgeIfDue(timetable));
+    return now;
+  };
+}
