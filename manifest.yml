@@ -11,6 +11,13 @@ features:
   bot_user:
     display_name: Sitrep
     always_online: true
+  app_home:
+    home_tab_enabled: true
+  shortcuts:
+    - name: Start an incident
+      type: message
+      callback_id: start_from_message
+      description: Opens an incident from this message
   slash_commands:
     - command: /incident
       description: Start and run an incident
@@ -20,6 +27,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - bookmarks:write
       - channels:history
       - channels:manage
       - channels:read
@@ -31,15 +39,18 @@ oauth_config:
       - groups:read
       - groups:write
       - pins:write
+      - reactions:read
       - reactions:write
       - usergroups:read
       - users:read
 settings:
   event_subscriptions:
     bot_events:
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups
+      - reaction_added
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

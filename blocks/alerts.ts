@@ -30,7 +30,9 @@ export function splitChoices(alerts: readonly Alert[]): Message {
     section(heading),
     ...alerts
       .slice(-SHOWN_ALERTS)
-      .map(({ severity, service = "no service", title }) => context(md`${severity} · ${fit(service, 60)} · ${fit(title, 150)}`)),
+      .map(({ severity, service = "no service", title }) =>
+        context(md`${severity} · ${fit(service, 60)} · ${fit(title, 150)}`),
+      ),
     hidden > 0 && context(`…and ${count(hidden, "earlier alert")}`),
   ]);
 }

@@ -1,7 +1,12 @@
 import type { Severity, Status } from "../src/incident/basics.ts";
 import { fit, join, type Mrkdwn, md } from "./mrkdwn.ts";
 
-export const SEVERITIES: Record<Severity, string> = { sev1: "🔴 SEV1", sev2: "🟠 SEV2", sev3: "🟡 SEV3", sev4: "⚪ SEV4" };
+export const SEVERITIES: Record<Severity, string> = {
+  sev1: "🔴 SEV1",
+  sev2: "🟠 SEV2",
+  sev3: "🟡 SEV3",
+  sev4: "⚪ SEV4",
+};
 
 const STATUSES: Record<Status, string> = {
   investigating: "🔍 Investigating",

@@ -50,12 +50,16 @@ export const lifecyclePresenters: Presenters = {
     }),
 
   escalated: (event, { id: incidentId, severity }) =>
-    callOut(event, md`🚨 Nobody has taken this ${severity.toUpperCase()}. ${join(event.people.map(userOrGroup), " ")}`, {
-      incidentId,
-      id: TAKE_LEAD,
-      label: "Take the lead",
-      style: "primary",
-    }),
+    callOut(
+      event,
+      md`🚨 Nobody has taken this ${severity.toUpperCase()}. ${join(event.people.map(userOrGroup), " ")}`,
+      {
+        incidentId,
+        id: TAKE_LEAD,
+        label: "Take the lead",
+        style: "primary",
+      },
+    ),
 
   merged_into: (event) =>
     callOut(event, md`🔀 *Merged into* ${placeOf(event.incidentId, event.channelId)}${by(event)}. Carry on there.`),

@@ -1,4 +1,4 @@
-import { channel, link, md, type Mrkdwn } from "./mrkdwn.ts";
+import { channel, link, type Mrkdwn, md } from "./mrkdwn.ts";
 
 /** The address, if it is one that a link may point to. */
 export const webAddress = (url: string | undefined): string | undefined => link(url, "") && URL.parse(url ?? "")?.href;

@@ -51,7 +51,9 @@ export function statusView(incident: Incident, now: Date): Message {
       ruledOutCauses(investigation).map(({ statement }) => statement),
     ),
     recent("What people saw", seen),
-    context(join([`Opened ${age(openedAt, now)} ago`, snoozed && `snoozed for ${age(now, new Date(snoozedUntil))}`], " · ")),
+    context(
+      join([`Opened ${age(openedAt, now)} ago`, snoozed && `snoozed for ${age(now, new Date(snoozedUntil))}`], " · "),
+    ),
   ]);
 }
 
@@ -65,12 +67,17 @@ function listing(items: Text[], limit: number, whenEmpty: string): Block[] {
 const bySeverity = (incidents: readonly Listed[], now: Date): Mrkdwn[] =>
   incidents
     .toSorted((a, b) => a.severity.localeCompare(b.severity))
-    .map((one) => md`${badges(one)} · ${age(one.openedAt, now)}\n${fit(one.title, 150)} → ${placeOf(one.id, one.channelId)}`);
+    .map(
+      (one) =>
+        md`${badges(one)} · ${age(one.openedAt, now)}\n${fit(one.title, 150)} → ${placeOf(one.id, one.channelId)}`,
+    );
 
 const ALL_QUIET = "No incident is open.";
 
 export const incidentList = (incidents: readonly Listed[], now: Date): Message =>
-  incidents.length === 0 ? say(ALL_QUIET) : message("Open incidents", listing(bySeverity(incidents, now), 20, ALL_QUIET));
+  incidents.length === 0
+    ? say(ALL_QUIET)
+    : message("Open incidents", listing(bySeverity(incidents, now), 20, ALL_QUIET));
 
 /** Something that one person is asked to do, in an incident's channel. */
 export interface Errand {

@@ -10,7 +10,7 @@ it("makes one channel and one card when Slack's replies are lost", async () => {
   const incident = await world.open({ title: "Lost replies" });
   await incident.sees("Alert from");
   expect(channelsLike("lost-replies")).toHaveLength(1);
-  expect(incident.channel.messages.filter((message) => textOf(message).includes("*Severity*"))).toHaveLength(1);
+  expect(incident.channel.messages.filter((message) => textOf(message).includes("Take the lead"))).toHaveLength(1);
 });
 
 it("never adopts a stranger's channel", async () => {

@@ -33,11 +33,15 @@ export interface Merge {
 export const merge = (store: IncidentStore, { sourceId, targetId, by, byApprover }: Merge): Promise<Incident> =>
   store.transaction(async (incidents, sql) => {
     await lockLinks(sql);
-    const source = accepted(await incidents.decide(sourceId, by, mergeInto(await incidents.load(targetId), byApprover)));
+    const source = accepted(
+      await incidents.decide(sourceId, by, mergeInto(await incidents.load(targetId), byApprover)),
+    );
     const target = accepted(await incidents.decide(targetId, by, absorb(source, await firingIn(incidents, sourceId))));
     await moveLinks(sql, sourceId, targetId);
     if (source.service && !source.private) {
-      await saveLinks(sql, [{ name: serviceLink(PUBLIC, source.service), incidentId: targetId, touchedAt: new Date() }]);
+      await saveLinks(sql, [
+        { name: serviceLink(PUBLIC, source.service), incidentId: targetId, touchedAt: new Date() },
+      ]);
     }
     return target;
   });

@@ -1,4 +1,5 @@
 // What a feature declares in order to be driven from Slack. `listen.ts` does the acknowledging and answering.
+
 import type { ModalView } from "@slack/types";
 import type { z } from "zod";
 import type { Message } from "../../blocks/kit.ts";
@@ -8,6 +9,7 @@ import { InputError } from "../incident/errors.ts";
 import type { Outcome } from "../incident/ports.ts";
 import type { Incident } from "../incident/state.ts";
 import type { Incidents } from "../store/incidents.ts";
+import type { Shortcut } from "./shortcuts.ts";
 
 /** Shown only to the person who asked. Undefined is for when a form was opened instead. */
 export type Answer = Text | Message | undefined;
@@ -23,7 +25,8 @@ export interface Subcommand {
   name: string;
   usage: string;
   purpose: string;
-  run(text: string, request: Request): Promise<Answer>;
+  /** `markup` is the command as Slack sent it, with the ids of the people and channels that it names. */
+  run(text: string, request: Request & { markup: string }): Promise<Answer>;
 }
 
 export interface Click extends Request {
@@ -49,6 +52,8 @@ export interface Controls {
   buttons?: Record<string, (click: Click) => Promise<Answer>>;
   /** By callback id. */
   forms?: Record<string, Form>;
+  /** By callback id. */
+  shortcuts?: Record<string, (request: Request & Shortcut) => Promise<Answer>>;
   /** By event type. Each parses its own event. */
   events?: Record<string, (event: unknown) => Promise<void>>;
 }

@@ -8,6 +8,7 @@ import { createAnswering } from "./answering.ts";
 import type { Slack } from "./client.ts";
 import type { Controls, Request } from "./controls.ts";
 import { ClickPayload, CommandPayload, type Origin, SubmissionPayload } from "./payloads.ts";
+import { readShortcut } from "./shortcuts.ts";
 import { decodeMarkup, straighten } from "./typed-text.ts";
 
 export interface ListenerParts {
@@ -53,7 +54,7 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
     const subcommand = subcommands.find((known) => known.name === name);
     await answering(command.user, command.origin, async () =>
       subcommand
-        ? subcommand.run(rest, requestOf(command))
+        ? subcommand.run(rest, { ...requestOf(command), markup: command.text })
         : help(subcommands, name === "help" ? undefined : cut(redact(word), 40)),
     );
   });
@@ -67,6 +68,14 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
       handler ? handler({ ...requestOf(click), incidentId, ref: ref.join(" ") }) : UNKNOWN_CONTROL,
     );
   });
+
+  for (const [id, handler] of controls.flatMap((group) => Object.entries(group.shortcuts ?? {}))) {
+    app.shortcut(id, async ({ ack, body }) => {
+      await ack();
+      const shortcut = readShortcut(body);
+      await answering(shortcut.user, shortcut.origin, () => handler({ ...shortcut, ...requestOf(shortcut) }));
+    });
+  }
 
   app.view(/./, async ({ ack, body }) => {
     const { user, formId, origin, values } = SubmissionPayload.parse(body);

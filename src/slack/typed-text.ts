@@ -37,7 +37,8 @@ const MINUTES_IN: Record<string, number> = { s: 1 / 60, m: 1, h: 60, d: 1440 };
 
 /** Reads `45`, `30m`, `1.5 hours` or `1h30m`. A bare number is minutes. */
 export function readMinutes(text: string): number | undefined {
-  const PART = /(\d{1,6}(?:\.\d{1,3})?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|$) ?/gy;
+  const PART =
+    /(\d{1,6}(?:\.\d{1,3})?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|$) ?/gy;
   const wanted = text.toLowerCase().replace(/^for /, "");
   const parts = [...wanted.matchAll(PART)];
   if (parts.length === 0 || parts.map(([whole]) => whole).join("") !== wanted) return undefined;

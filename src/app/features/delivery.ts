@@ -9,7 +9,15 @@ export function delivery(services: Services): Feature {
   const replies = { ...services, sql, batchSeconds: config.diagnosis.replyBatchSeconds };
   return {
     jobs: {
-      [DELIVER.kind]: deliveryJob({ slack, sql, incidents, artifacts, team, announcements: undefined, log }),
+      [DELIVER.kind]: deliveryJob({
+        slack,
+        sql,
+        incidents,
+        artifacts,
+        team,
+        announcements: config.announcements.channel,
+        log,
+      }),
       [CATCH_UP.kind]: catchUpJob({ slack, sql, incidents, hear: (message) => recordReply(replies, message) }),
     },
   };

@@ -49,7 +49,13 @@ export function evolveLifecycle(event: IncidentEvent): Partial<Lifecycle> {
         return { ...fresh, status: event.to, reopenedAt: event.at };
       }
       return event.to === "resolved" || event.to === "aborted"
-        ? { status: event.to, endedAt: event.at, postmortemAt: undefined, override: event.override, closeRequest: undefined }
+        ? {
+            status: event.to,
+            endedAt: event.at,
+            postmortemAt: undefined,
+            override: event.override,
+            closeRequest: undefined,
+          }
         : { status: event.to };
     case "close_requested":
       return { closeRequest: event };

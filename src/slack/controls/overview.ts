@@ -19,7 +19,8 @@ export interface OverviewParts {
 }
 
 export function overviewControls({ incidents, slack, visibility, isApprover, followUpsOf }: OverviewParts): Controls {
-  const list = async ({ user }: Request): Promise<Answer> => incidentList(await visibility.openFor(user.id), new Date());
+  const list = async ({ user }: Request): Promise<Answer> =>
+    incidentList(await visibility.openFor(user.id), new Date());
 
   async function approvalsFor(userId: string, open: Listing[]): Promise<Errand[]> {
     const errands: Errand[] = [];
@@ -66,7 +67,10 @@ export function overviewControls({ incidents, slack, visibility, isApprover, fol
         const open = await visibility.openFor(user);
         const [approvals, followUps] = await Promise.all([approvalsFor(user, open), visibleFollowUps(user)]);
         const { client } = slack;
-        await client.views.publish({ user_id: user, view: homeView({ approvals, incidents: open, followUps }, new Date()) });
+        await client.views.publish({
+          user_id: user,
+          view: homeView({ approvals, incidents: open, followUps }, new Date()),
+        });
       },
     },
   };

@@ -3,12 +3,12 @@ import { topicOf } from "../../../blocks/announcements.ts";
 import { webAddress } from "../../../blocks/links.ts";
 import type { Team } from "../../../blocks/post.ts";
 import type { Config } from "../../config/schema.ts";
+import { after } from "../../incident/basics.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
-import { after } from "../../incident/basics.ts";
 import type { Sql } from "../../store/database.ts";
 import { type SlackLedger, slackLedger } from "../../store/slack-ledger.ts";
 import { refusalOf, type Slack } from "../client.ts";
@@ -47,8 +47,16 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
   function guestsOf({ lead, invited = [], escalation, service, tally, private: isPrivate }: Incident): string[] {
     const named = [...invited, ...[lead ?? [], escalation?.people ?? []].flat().map(({ id }) => id)];
     if (isPrivate) return named;
-    const owners = [service, ...tally.services.map((row) => row.service)].flatMap((name) => settingsOf(name)?.owners ?? []);
-    return [...named, ...owners, ...config.responders, ...team.approversFor(service), ...team.approverGroupsFor(service)];
+    const owners = [service, ...tally.services.map((row) => row.service)].flatMap(
+      (name) => settingsOf(name)?.owners ?? [],
+    );
+    return [
+      ...named,
+      ...owners,
+      ...config.responders,
+      ...team.approversFor(service),
+      ...team.approverGroupsFor(service),
+    ];
   }
 
   const usersIn = async (id: string): Promise<string[]> =>

@@ -21,9 +21,12 @@ export function keepTimeJob({ slack: { client }, incidents, timetable, log }: Ti
     } catch (error) {
       const refusal = refusalOf(error);
       if (!refusal) throw error;
-      if (refusal !== "already_archived") return log.warn({ incidentId, refusal }, "Slack refused to archive a channel");
+      if (refusal !== "already_archived")
+        return log.warn({ incidentId, refusal }, "Slack refused to archive a channel");
     }
-    await incidents.decide(incidentId, SYSTEM, ({ archived }) => accept(archived ? [] : [{ type: "channel_archived" }]));
+    await incidents.decide(incidentId, SYSTEM, ({ archived }) =>
+      accept(archived ? [] : [{ type: "channel_archived" }]),
+    );
   }
 
   return async ({ incidentId }) => {
