@@ -26,13 +26,11 @@ function largestZScore({ metrics }: Snapshot): Guess[] {
 
 /** Errors, digits aside, that the first quarter of the log does not have. */
 function mostNewErrors({ logs }: Snapshot): Guess[] {
-  const keyed = logs
-    .toSorted(byTime)
-    .map(({ service, level, message }) => ({
-      service,
-      level,
-      key: service + message.replace(/\d+/g, "").slice(0, 60),
-    }));
+  const keyed = logs.toSorted(byTime).map(({ service, level, message }) => ({
+    service,
+    level,
+    key: service + message.replace(/\d+/g, "").slice(0, 60),
+  }));
   const old = new Set(keyed.slice(0, keyed.length / 4).map(({ key }) => key));
   const fresh = keyed.filter(({ level, key }) => /^error$/i.test(level) && !old.has(key));
   return mostCommonFirst(fresh.map(({ service }) => service)).map((service) => ({ service }));

@@ -1,3 +1,4 @@
+import { likeness } from "../src/incident/diagnosis/likeness.ts";
 import {
   type Confidence,
   causesIn,
@@ -23,15 +24,19 @@ export const INVESTIGATE_AGAIN = "investigate_again";
 type Answer = EventOf<"diagnosis_completed">;
 
 const SHOWN = { sources: 2, corrections: 2, threadHypotheses: 4, threadEvidence: 6 };
+const RESTATES = 0.3;
 const MARKS: Record<Confidence, string> = { high: "●●●", medium: "●●○", low: "●○○" };
 
 export const cardKey = ({ seq }: Answer): string => `diagnosis-${seq}`;
 
-/** The first quote from each source: it is their agreement that earns confidence. */
-const strongest = ({ supportingEvidence }: Hypothesis): Evidence[] =>
-  supportingEvidence
+/** One quote from each source, since their agreement earns the confidence. One that restates the headline goes last. */
+function strongest({ supportingEvidence, statement }: Hypothesis): Evidence[] {
+  const restates = ({ snippet }: Evidence): number => Number(likeness(snippet, statement) >= RESTATES);
+  return supportingEvidence
     .filter(({ source }, index, all) => all.findIndex((other) => other.source === source) === index)
+    .sort((a, b) => restates(a) - restates(b))
     .slice(0, SHOWN.sources);
+}
 
 function against({ contradictingEvidence: [first], disproofAttempt }: Hypothesis): Mrkdwn {
   if (first) return md`*Against:* ${quote(first)}`;
@@ -66,10 +71,12 @@ const nextStep = ({ action, requiresApproval }: NextAction): Mrkdwn =>
   md`${fit(action, 360)}${requiresApproval ? " (needs approval)" : ""}`;
 
 function card(answer: Answer, incident: Incident): MessagePost {
-  const { diagnosis, by } = answer;
+  const { diagnosis, by, fellBack } = answer;
   const { summary, nextActions, corrections } = diagnosis;
   const [leading, ...others] = causesIn(diagnosis);
-  const title = `Diagnosis by ${by === "claude" ? "Claude" : "triage"}`;
+  const title = fellBack
+    ? "Claude proved no cause of its own"
+    : `Diagnosis by ${by === "claude" ? "Claude" : "triage"}`;
   const next = nextActions.find(({ requiresApproval }) => requiresApproval) ?? nextActions[0];
   const degraded = diagnosis.hypotheses.find(({ id }) => id === DEGRADED);
   const warnings = [
@@ -78,13 +85,11 @@ function card(answer: Answer, incident: Incident): MessagePost {
       `${count(corrections.length - SHOWN.corrections, "more correction")} in the thread`,
     degraded && `${degraded.statement} (low confidence)`,
   ];
-  const adds = !summary.includes(leading?.statement ?? summary);
 
   return post(
     cardKey(answer),
     message(`Diagnosis: ${leading?.statement ?? summary}`, [
       section(leading ? md`🔍 ${headline(incident, leading, title)}` : md`🔍 *${title}*\n${fit(summary, 400)}`),
-      adds && context(fit(summary, 300)),
       leading && context(join([...strongest(leading).map((item) => md`*For:* ${quote(item)}`), against(leading)])),
       next && section(md`*Next:* ${nextStep(next)}`),
       warnings.some(Boolean) && context(join(present(warnings).map((warning) => md`⚠️ ${fit(warning, 250)}`))),
@@ -122,7 +127,7 @@ function remainder(answer: Answer): Maybe<MessagePost> {
   const { summary, nextActions, corrections } = answer.diagnosis;
   const causes = causesIn(answer.diagnosis);
   if (causes.length === 0 && nextActions.length <= 1 && corrections.length <= SHOWN.corrections) return false;
-  const steps = nextActions.map((next) => md`• ${nextStep(next)}: ${fit(next.justification, 300)}`);
+  const steps = nextActions.map((next) => md`• ${nextStep(next)}\n${fit(next.justification, 300)}`);
   const rest = causes.slice(SHOWN.threadHypotheses).map(({ id, statement }) => md`*${id}* ${fit(statement, 200)}`);
   const blocks = [
     section(md`*Summary*\n${summary}`),
@@ -145,5 +150,5 @@ export const diagnosisPresenters: Presenters = {
   // The pinned card already says that the first one is under way.
   diagnosis_started: (event) => [event.run > 1 && line(event)],
   diagnosis_completed: (answer, incident) =>
-    answer.repeats ? [line(answer)] : [card(answer, incident), ...hypothesisPosts(answer, incident), remainder(answer)],
+    answer.repeats ? [line(answer)] : [card(answer, incident), remainder(answer), ...hypothesisPosts(answer, incident)],
 };

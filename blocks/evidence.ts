@@ -15,7 +15,7 @@ export const evidenceBlocks = (incidentId: string, label: string, evidence: Evid
   context(md`*${label}:* ${quote(evidence)}`),
   buttons({
     id: OPEN_EVIDENCE,
-    label: "Open evidence",
+    label: `Open ${evidence.source.split(":")[0]}`,
     incidentId,
     ref: `${evidence.path} ${cut(evidence.snippet, 60)}`,
   }),

@@ -21,7 +21,7 @@ function wholeLoop(world) {
   it("runs from the alert to the postmortem", async () => {
     const { incident, marker, request } = await withRemedy(world, "errors", 0.01);
     await incident.cardShows(/SEV1.*high confidence\nThe last deploy broke checkout.*An approver to approve/s);
-    expect(textOf(await incident.sees("Errors began with the deploy."))).toMatch(/For:.* 0\.4.*Against:\* none found/s);
+    expect(textOf(await incident.sees("Diagnosis by Claude"))).toMatch(/For:.* 0\.4.*Against:\* none found/s);
     expect(labelsOn(request)).toEqual(expect.arrayContaining(["Approve", "Reject"]));
     expect(existsSync(marker)).toBe(false);
 

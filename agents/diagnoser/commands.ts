@@ -22,7 +22,7 @@ export function readOnlyCommands(shell: Shell, notebook: Notebook): Commands {
     name: "run_command",
     description: "Runs a command that is provably read-only. Any other is refused, and suggested to people instead.",
     input: Request,
-    async run({ command, purpose = "The diagnoser wanted its output" }, signal) {
+    async run({ command, purpose }, signal) {
       const outcome = await shell.runSafe(command, signal);
       if (outcome.ok) {
         const { result } = outcome;
@@ -37,7 +37,11 @@ export function readOnlyCommands(shell: Shell, notebook: Notebook): Commands {
       }
       const action = `Review a command that Sitrep refused to run: ${cut(command, 300)}`;
       if (!refused.some((known) => known.action === action)) {
-        refused.push({ action, justification: `${purpose}. Refused: ${outcome.reason}`, blastRadius: "safe" });
+        refused.push({
+          action,
+          justification: [purpose, outcome.reason].filter(Boolean).join(". "),
+          blastRadius: "safe",
+        });
       }
       throw new Error(`Refused: ${outcome.reason} It will be shown to people as a suggestion.`);
     },

@@ -11,7 +11,6 @@ import {
 import { writeReport } from "../../src/incident/diagnosis/ending.ts";
 import type { Memory } from "../../src/incident/diagnosis/memory.ts";
 import { type RootCauseReport, reportMarkdown } from "../../src/incident/diagnosis/report.ts";
-import type { Assessment } from "../../src/incident/diagnosis/result.ts";
 import { ruledOutCauses } from "../../src/incident/diagnosis/state.ts";
 import type { Artifacts, IncidentLog, Model, Telemetry, Usage } from "../../src/incident/ports.ts";
 import type { Incident } from "../../src/incident/state.ts";
@@ -49,7 +48,11 @@ interface Run {
   note(step: Decider): Promise<void>;
 }
 
-function answer({ number, incident, note }: Run, by: "triage" | "claude", assessment: Assessment): Promise<void> {
+function answer(
+  { number, incident, note }: Run,
+  by: "triage" | "claude",
+  { assessment, fellBack }: Pick<Dug, "assessment" | "fellBack">,
+): Promise<void> {
   const timestamp = new Date().toISOString();
   const diagnosis = {
     diagnosisId: `diagnosis-${incident.id}-${timestamp}`,
@@ -57,7 +60,7 @@ function answer({ number, incident, note }: Run, by: "triage" | "claude", assess
     timestamp,
     ...assessment,
   };
-  return note(completeDiagnosis({ run: number, by, diagnosis }));
+  return note(completeDiagnosis({ run: number, by, fellBack, diagnosis }));
 }
 
 async function withClaude(parts: DiagnoserParts, model: Model, run: Run, first: FirstAnswer): Promise<Dug> {
@@ -117,7 +120,7 @@ async function investigate(parts: DiagnoserParts, run: Run): Promise<void> {
     first.snapshot.degraded,
     notebook,
   );
-  await answer(run, "triage", assessment);
+  await answer(run, "triage", { assessment });
 
   // A configured remedy for a blamed change is the team's own word that undoing it costs little.
   const byTriage: Dug = { assessment, notes: { rollback: true }, loops: [], ruledOut, usage: NO_USAGE };
@@ -125,7 +128,7 @@ async function investigate(parts: DiagnoserParts, run: Run): Promise<void> {
   const { usage, cutShort } = dug;
   if (!model) await note(noteModelMissing);
   else if (!cutShort || dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length) {
-    await answer(run, "claude", dug.assessment);
+    await answer(run, "claude", dug);
   }
 
   const report = writeReport({ ...dug, problem: incident.title, changes: snapshot.changes });

@@ -38,6 +38,7 @@ export interface Dig {
 
 export interface Dug extends Omit<Inquiry, "problem" | "changes"> {
   usage: Usage;
+  fellBack?: boolean;
   /** Why Claude did not conclude, if it did not. The assessment then holds what was known by then. */
   cutShort?: string;
 }
@@ -132,6 +133,7 @@ export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
     loops: loops.ended,
     ruledOut: constraints.ruledOut,
     usage: outcome.usage,
+    fellBack: !stands,
     cutShort: outcome.ok ? undefined : outcome.reason,
   };
 }

@@ -54,7 +54,7 @@ export async function runTriage(
     supportingEvidence: claim.supportingEvidence.map(asStored),
     contradictingEvidence: claim.contradictingEvidence.map(asStored),
   }));
-  const results = await Promise.all(report.results.map(notebook.keep));
+  const results = await Promise.all(report.results.map((result) => notebook.keep({ ...result, pooled: true })));
   return { snapshot, results, suspects: report.suspects, findings: { ...report.findings, hypotheses } };
 }
 

@@ -26,7 +26,10 @@ export interface Loops {
 const Opening = z.object({
   hypothesis: z.string().min(1).describe("One cause that a check could show to be wrong"),
   service: z.string().optional().describe("The service that it blames"),
-  change: z.string().optional().describe("The ref of the change that it blames"),
+  change: z
+    .string()
+    .optional()
+    .describe("The ref of a change, only if disproving this would clear that change altogether"),
   plan: z.string().min(1).describe("The smallest check, and the result that would disprove the hypothesis"),
 });
 

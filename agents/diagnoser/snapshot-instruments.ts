@@ -30,10 +30,11 @@ export function snapshotInstruments({ metrics, logs, traces, changes, providers 
     time,
     print,
   }: Table<Row>): Instrument[] {
-    const instrument: Instrument<z.infer<typeof Filter>> = {
+    const instrument: Instrument<z.infer<typeof Filter>> & { pooled: true } = {
       name: `snapshot_${signal}`,
       description,
       input: Filter,
+      pooled: true,
       signal,
       provider: providers[signal] ?? "triage",
       async read(filter) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ToolResult } from "../../src/incident/diagnosis/result.ts";
+import { InputError } from "../../src/incident/errors.ts";
 import type { Artifacts, Instrument, Reading, Redact, Tool } from "../../src/incident/ports.ts";
 import { count, cut, messageOf } from "../../src/incident/text.ts";
 
@@ -12,11 +13,11 @@ const READ_TIMEOUT_MS = 45_000;
 /** Turns instruments into tools whose every result is stored before the model sees it. */
 export interface Notebook {
   results: readonly ToolResult[];
-  /** The providers that were asked and never answered, each with its last error. */
+  /** The providers that were asked and never answered, each with its last error. A bad query is not their failure. */
   silentProviders(): string[];
   /** Redacts and stores a result. One with no path is given the next. */
   keep(result: Omit<ToolResult, "path" | "at"> & Partial<ToolResult>): Promise<ToolResult>;
-  tool(instrument: Instrument): Tool;
+  tool(instrument: Instrument & Pick<ToolResult, "pooled">): Tool;
   search: Tool;
 }
 
@@ -109,13 +110,13 @@ export function openNotebook(
       description: instrument.description,
       input: instrument.input,
       async run(input, signal) {
-        const { provider } = instrument;
+        const { provider, pooled } = instrument;
         const { query, window, output } = await readInTime(instrument, input, signal).catch((error: unknown) => {
-          failures.set(provider, cut(redact(messageOf(error)), 200));
+          if (!(error instanceof InputError)) failures.set(provider, cut(redact(messageOf(error)), 200));
           throw error;
         });
         answered.add(provider);
-        return show(await keep({ signal: instrument.signal, provider, query, window, output }));
+        return show(await keep({ signal: instrument.signal, provider, pooled, query, window, output }));
       },
     }),
   };

@@ -1,9 +1,9 @@
+import { sequel } from "../actions/sequel.ts";
 import { isPending } from "../actions/state.ts";
 import { isOpen } from "../basics.ts";
-import { accept, type Decider, refuse } from "../decision.ts";
+import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
 import type { Fact, FactOf } from "../events.ts";
 import { ended } from "../lifecycle/decide.ts";
-import type { Incident } from "../state.ts";
 import { DIAGNOSE, PLAN } from "../work.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
 import { type Cause, causesIn, type DiagnosisResult } from "./result.ts";
@@ -25,24 +25,27 @@ export const duringRun =
   };
 
 /** Takes back the requests for approval that rest on a cause which no longer stands. */
-export function withdrawals(
-  { actions, investigation }: Incident,
-  fell: (cause: Cause) => boolean,
-  reason: string,
-): Fact[] {
-  return actions.flatMap(({ id, status, diagnosisId }): Fact[] => {
-    const diagnosis = investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId);
-    const basis = diagnosis?.hypotheses[0];
-    return status === "proposed" && basis && fell(basis) ? [{ type: "action_lapsed", actionId: id, reason }] : [];
-  });
-}
-
-export const endLoop =
-  (loop: FactOf<"loop_ended">): Decider =>
-  (incident) => {
-    const fell = (cause: Cause): boolean => loop.verdict === "disproved" && isSameCause(cause, loop.hypothesis);
-    return accept([loop, ...withdrawals(incident, fell, "its hypothesis was disproved")]);
+export const withdraw =
+  (fell: (cause: Cause) => boolean, reason: string): Decider =>
+  (incident, occasion) => {
+    const lapses = incident.actions.flatMap(({ id, status, diagnosisId }): Fact[] => {
+      const basis = incident.investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId)?.hypotheses[0];
+      const unapproved = status === "screening" || status === "proposed";
+      return unapproved && basis && fell(basis)
+        ? [{ type: "action_lapsed", actionId: id, reason, cause: "stopped" }]
+        : [];
+    });
+    return lapses.length > 0 ? inTurn(record(...lapses), sequel)(incident, occasion) : accept();
   };
+
+export const endLoop = (loop: FactOf<"loop_ended">): Decider =>
+  inTurn(
+    record(loop),
+    withdraw(
+      (cause) => loop.verdict === "disproved" && isSameCause(cause, loop.hypothesis),
+      "its hypothesis was disproved",
+    ),
+  );
 
 /** What a reader would act on. Figures are left out: they move between any two looks. */
 const gist = ({ hypotheses, nextActions, corrections }: DiagnosisResult): string =>
@@ -59,7 +62,7 @@ const gist = ({ hypotheses, nextActions, corrections }: DiagnosisResult): string
 
 export const completeDiagnosis =
   (answer: Omit<FactOf<"diagnosis_completed">, "type" | "repeats">): Decider =>
-  (incident) => {
+  (incident, occasion) => {
     const { investigation, actions } = incident;
     const [leading] = causesIn(answer.diagnosis);
     // It was ruled out while this run was under way, and the ruling has asked for another.
@@ -73,13 +76,10 @@ export const completeDiagnosis =
     const settled =
       repeats && (actions.some(isPending) || (answer.by === "triage" && investigation.answers.at(-1)?.by === "claude"));
     const needsPlan = !settled && answer.diagnosis.nextActions.some((next) => next.requiresApproval || next.command);
-    return accept(
-      [
-        { type: "diagnosis_completed", ...answer, repeats },
-        ...withdrawals(incident, overturns, "a later diagnosis found another cause"),
-      ],
-      needsPlan ? [PLAN] : [],
-    );
+    return inTurn(
+      () => accept([{ type: "diagnosis_completed", ...answer, repeats }], needsPlan ? [PLAN] : []),
+      withdraw(overturns, "a later diagnosis found another cause"),
+    )(incident, occasion);
   };
 
 export const endInvestigation =

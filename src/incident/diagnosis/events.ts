@@ -22,6 +22,8 @@ export const diagnosisEvents = [
     run,
     diagnosis: DiagnosisResult,
     by: z.enum(["triage", "claude"]).optional(),
+    /** Claude had no hypothesis that passed the rules, so this is what was known without one. */
+    fellBack: z.boolean().optional(),
     repeats: z.boolean().optional(),
   }),
   event("diagnosis_failed", { run, reason: z.string() }),

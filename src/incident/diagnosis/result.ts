@@ -11,6 +11,8 @@ export const ToolResult = z.object({
   at: Instant,
   signal: Signal,
   provider: z.string(),
+  /** Made from the snapshot, which pools every provider of its signal under the name of the main one. */
+  pooled: z.boolean().optional(),
   query: z.string(),
   window: TimeWindow.optional(),
   output: z.string(),

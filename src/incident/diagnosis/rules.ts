@@ -18,10 +18,9 @@ export const INCONCLUSIVE = "Inconclusive: no hypothesis is backed by stored evi
 
 /** Why a hypothesis may not be confident, if there is a reason. */
 function doubt({ supportingEvidence, disproofAttempt }: Judged, sources: Sources): string | undefined {
-  const counted = supportingEvidence.filter(sources.counts);
-  const independent = new Set(counted.map(({ source }) => source)).size;
+  const independent = sources.independent(supportingEvidence);
   if (independent >= 2) return disproofAttempt ? undefined : "nothing was tried to disprove it";
-  const why = counted.length < supportingEvidence.length ? " (Sitrep's record and echoes of a query do not count)" : "";
+  const why = supportingEvidence.every(sources.counts) ? "" : " (Sitrep's record and echoes of a query do not count)";
   return `it rests on ${count(independent, "independent source")}, not two${why}`;
 }
 

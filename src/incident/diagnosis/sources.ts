@@ -25,6 +25,8 @@ export const isWitness = (result: ToolResult): boolean => result.signal !== "rec
 export const isCheck = (result: ToolResult): boolean =>
   isWitness(result) || (result.signal === "record" && result.provider === "triage");
 
+const sourceOf = ({ signal, provider }: ToolResult): string => `${signal}:${provider}`;
+
 const termsOf = (text: string): string[] =>
   text
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, " ")
@@ -42,6 +44,8 @@ export interface Sources {
   /** The quotes that are in the results they name, each once. */
   verify(quotes: readonly Quote[]): { evidence: Evidence[]; invented: number };
   counts(evidence: Evidence): boolean;
+  /** How many independent sources the evidence has. */
+  independent(evidence: readonly Evidence[]): number;
 }
 
 export function sourcesIn(stored: readonly ToolResult[]): Sources {
@@ -52,8 +56,12 @@ export function sourcesIn(stored: readonly ToolResult[]): Sources {
     const quoted = oneLine(snippet);
     if (!result || !quoted) return [];
     if (!result.output.includes(quoted) && !oneLine(result.output).includes(quoted)) return [];
-    const source = `${result.signal}:${result.provider}`;
-    return [{ source, path, snippet: cut(quoted, SNIPPET_LIMIT), timestamp: result.at }];
+    return [{ source: sourceOf(result), path, snippet: cut(quoted, SNIPPET_LIMIT), timestamp: result.at }];
+  }
+
+  function counts({ path, snippet }: Evidence): boolean {
+    const result = results.get(path);
+    return result !== undefined && isWitness(result) && !parrots(snippet, result);
   }
 
   return {
@@ -63,9 +71,14 @@ export function sourcesIn(stored: readonly ToolResult[]): Sources {
       const distinct = new Map(genuine.map((item) => [`${item.path} ${item.snippet}`, item]));
       return { evidence: [...distinct.values()], invented: quotes.length - genuine.length };
     },
-    counts({ path, snippet }) {
-      const result = results.get(path);
-      return result !== undefined && isWitness(result) && !parrots(snippet, result);
+    counts,
+    independent(evidence) {
+      const witnesses = evidence.filter(counts).flatMap(({ path }) => results.get(path) ?? []);
+      // A pooled result may hold the very rows that a direct query of its signal returned.
+      const distinct = witnesses.filter(
+        ({ pooled, signal }) => !pooled || !witnesses.some((other) => !other.pooled && other.signal === signal),
+      );
+      return new Set(distinct.map(sourceOf)).size;
     },
   };
 }

@@ -1,8 +1,8 @@
 import { isOpen } from "../basics.ts";
-import { accept, type Decider, refuse } from "../decision.ts";
+import { accept, type Decider, inTurn, refuse } from "../decision.ts";
 import type { FactOf } from "../events.ts";
 import { DIAGNOSE, type JobKind } from "../work.ts";
-import { withdrawals } from "./decide.ts";
+import { withdraw } from "./decide.ts";
 import { isSameCause } from "./likeness.ts";
 import { causeOf, causesIn } from "./result.ts";
 import { type Ruling, rulingOn } from "./state.ts";
@@ -12,9 +12,9 @@ export const ANSWER: JobKind = { kind: "answer", lane: "agents" };
 /** A ruling decides which hypothesis leads. It never raises a confidence: only evidence does. */
 export const rule =
   (type: Ruling["type"], diagnosisId: string, hypothesisId: string): Decider =>
-  (incident, { actor }) => {
+  (incident, occasion) => {
     const { investigation } = incident;
-    if (actor.kind !== "person") return refuse("not_a_person", "Only a person can rule on a hypothesis.");
+    if (occasion.actor.kind !== "person") return refuse("not_a_person", "Only a person can rule on a hypothesis.");
     const diagnosis = investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId);
     const hypothesis = diagnosis && causesIn(diagnosis).find(({ id }) => id === hypothesisId);
     if (!hypothesis) return refuse("unknown_hypothesis", "This incident has no such hypothesis.");
@@ -25,8 +25,10 @@ export const rule =
 
     const ruling = { type, diagnosisId, hypothesisId, ...causeOf(hypothesis) };
     if (confirming) return accept([ruling]);
-    const withdrawn = withdrawals(incident, (cause) => isSameCause(cause, hypothesis), "its hypothesis was ruled out");
-    return accept([ruling, ...withdrawn], isOpen(incident) ? [DIAGNOSE] : []);
+    return inTurn(
+      () => accept([ruling], isOpen(incident) ? [DIAGNOSE] : []),
+      withdraw((cause) => isSameCause(cause, hypothesis), "its hypothesis was ruled out"),
+    )(incident, occasion);
   };
 
 export const ask =
