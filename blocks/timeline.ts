@@ -11,7 +11,7 @@ import { present } from "./kit.ts";
 import { lifecyclePresenters } from "./lifecycle.ts";
 import { observationPresenters } from "./observations.ts";
 import { line, type MessagePost, type Post, type Presenters, post, type Team } from "./post.ts";
-import { postmortemPresenters } from "./postmortem.ts";
+import { followUpCards, postmortemPresenters } from "./postmortem.ts";
 import { recoveryPresenters } from "./recovery.ts";
 
 const presenters: Presenters = {
@@ -44,5 +44,6 @@ export const liveCards = (incident: Incident, team: Team): MessagePost[] => [
   ...actionCards(incident, team),
   ...diagnosisCards(incident),
   ...fixCards(incident, team),
+  ...followUpCards(incident),
   pinnedCard(incident),
 ];

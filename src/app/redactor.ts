@@ -5,6 +5,6 @@ import { createRedactor } from "../redaction/redactor.ts";
 
 export const redactorFor = ({ variables, config }: Settings): Redact =>
   createRedactor({
-    secrets: ownSecrets(variables, config),
+    secrets: [...ownSecrets(variables, config), config.heartbeat?.url ?? ""],
     patterns: config.redaction.patterns,
   });

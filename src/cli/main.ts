@@ -8,6 +8,7 @@ import { classifyCommand } from "./classify.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { initCommand } from "./init.ts";
+import { recordCommands } from "./record.ts";
 import { redactCommand } from "./redact.ts";
 import { replayCommand } from "./replay.ts";
 import { startCommand } from "./start.ts";
@@ -24,6 +25,7 @@ initCommand(program);
 doctorCommand(program);
 backupCommands(program);
 checkFixCommand(program);
+recordCommands(program);
 redactCommand(program);
 
 try {

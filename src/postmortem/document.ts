@@ -1,68 +1,99 @@
-import { nameOf } from "../incident/basics.ts";
-import { type EventOf, type EventType, type IncidentEvent, summarise } from "../incident/events.ts";
-import type { Incident } from "../incident/state.ts";
-import { duration, oneLine } from "../incident/text.ts";
+import type { Sentence } from "../incident/postmortem/events.ts";
+import { count } from "../incident/text.ts";
+import { objectionTo, resolverFor, say, whole } from "./citations.ts";
+import { createWriter, escaped } from "./markdown.ts";
+import type { IncidentRecord } from "./record.ts";
+import { type ActionItem, actionItems, actionRows } from "./sections/action-items.ts";
+import { contributingFactors, wentWell, wentWrong } from "./sections/lessons.ts";
+import { header, impact, revisions, summary } from "./sections/overview.ts";
+import { redactions } from "./sections/redactions.ts";
+import { codeFixes, doubts, ENOUGH_LEVELS, fiveWhys } from "./sections/root-cause.ts";
+import { changesMade, priorChanges, timeline } from "./sections/timeline.ts";
+import { storyOf } from "./story.ts";
+
+const ENOUGH_CITATIONS = 5;
 
 export interface Postmortem {
-  summary: string;
   markdown: string;
+  summary: Sentence[];
+  actionItems: ActionItem[];
+  warnings: string[];
+  /** What could not be read or cited, and so is not in the document. */
+  problems: string[];
 }
 
-const inline = (text: string): string => oneLine(text).replace(/[\\|<>[\]*`]/g, "\\$&");
+/** A pure function of the record: no clock, no config and no model. */
+export function writePostmortem(record: IncidentRecord): Postmortem {
+  const story = storyOf(record);
+  const resolve = resolverFor(record);
+  const { paragraph, list, table, cited, unresolved } = createWriter(resolve);
+  const wholeTimeline = whole(record, "timeline.jsonl", record.timeline);
+  const orNone = (sentences: Sentence[], none: string): string =>
+    list(sentences.length > 0 ? sentences : [say(none, ...wholeTimeline)]);
+  const optional = (heading: string, sentences: Sentence[]): string[] =>
+    sentences.length > 0 ? [heading, list(sentences)] : [];
+  const warning = (text: string): string => `> **Warning:** ${paragraph([say(text, story.opening)])}`;
 
-/** Rule 5: a sentence is made from events, and cites their lines. An event's line is its `seq`. */
-const cited = (sentence: string, ...events: IncidentEvent[]): string =>
-  `${oneLine(sentence).replace(/\.$/, "")} (${events.map(({ seq }) => `timeline.jsonl#L${seq}`).join(", ") || "timeline.jsonl"}).`;
+  // Checked again, since anyone can edit a folder.
+  const narrative = (record.edition?.narrative ?? []).filter((sentence) => !objectionTo(sentence, resolve));
+  const told = narrative.length > 0 ? narrative : summary(story);
+  const whys = fiveWhys(story);
+  const faults = wentWrong(story);
+  const items = actionItems(story, faults);
+  const shallow =
+    whys.length < ENOUGH_LEVELS &&
+    `The record supports only ${count(whys.length, "level")} of the five whys, so a person must review the root cause`;
 
-const bullets = (title: string, sentences: string[], whenEmpty: string): string =>
-  `## ${title}\n\n${(sentences.length > 0 ? sentences : [cited(whenEmpty)]).map((text) => `- ${inline(text)}`).join("\n")}`;
-
-export function writePostmortem(incident: Incident, events: IncidentEvent[]): Postmortem {
-  const all = <Type extends EventType>(type: Type): EventOf<Type>[] =>
-    events.filter((event): event is EventOf<Type> => event.type === type);
-  const told = (event: IncidentEvent): string => cited(summarise(event), event);
-
-  const opened = all("incident_opened");
-  const resolved = all("status_changed")
-    .filter(({ to }) => to === "resolved")
-    .slice(-1);
-  const diagnosed = all("diagnosis_completed").slice(-1);
-  const cause = diagnosed[0]?.diagnosis.hypotheses[0];
-  const lasted = duration(Date.parse(resolved[0]?.at ?? incident.openedAt) - Date.parse(incident.openedAt));
-
-  const summary = [
-    cited(`“${incident.title}” was resolved after ${lasted}`, ...opened, ...resolved),
-    cause
-      ? cited(`The leading hypothesis, at ${cause.confidence} confidence: ${cause.statement}`, ...diagnosed)
-      : cited("No cause was established", ...diagnosed),
-    ...(incident.override ? resolved : all("recovery_checked").slice(-1)).map(told),
-  ].join(" ");
-
-  const changes = all("action_started").map((started) => {
-    const { actionId, command, inverse } = started;
-    const approval = all("action_approved").filter((event) => event.actionId === actionId);
-    const approvers = approval.map(({ actor }) => nameOf(actor)).join(" and ");
-    const undo = inverse.command ?? inverse.description;
-    return cited(`${actionId} ran “${command}”, approved by ${approvers}; to undo: “${undo}”`, ...approval, started);
-  });
-
-  const timeline = events.map(
-    (event) => `| ${event.at.slice(0, 19)} | ${inline(nameOf(event.actor))} | ${inline(told(event))} |`,
-  );
-
-  const markdown = [
-    `# Postmortem: ${inline(incident.title)}`,
-    `## Summary\n\n${inline(summary)}`,
-    bullets("Observations", all("observation_recorded").map(told), "Nobody recorded an observation"),
-    bullets(
-      "Evidence for the cause",
-      (cause?.supportingEvidence ?? []).map(({ source, snippet }) =>
-        cited(`${source} showed “${snippet}”`, ...diagnosed),
-      ),
-      "There is none on record",
+  const head = table(["Field", "Value"], header(story));
+  const body = [
+    "## Summary",
+    paragraph(told),
+    ...optional("## Corrections and reopenings", revisions(story)),
+    "## Impact",
+    list(impact(story)),
+    "## Timeline",
+    record.timeline.length > 0
+      ? table(["UTC", "Who", "What"], timeline(story))
+      : paragraph([say("The timeline is empty", ...wholeTimeline)]),
+    "### Changes made",
+    story.changes.length > 0
+      ? table(["UTC", "Change", "Command", "Approved by", "Inverse", "Outcome"], changesMade(story))
+      : paragraph([
+          say("No change was made during the incident", ...whole(record, "changelog.jsonl", record.changelog)),
+        ]),
+    ...(story.priorChanges.length > 0
+      ? ["### Changes before the incident", table(["UTC", "Change", "Description"], priorChanges(story))]
+      : []),
+    "## Root cause: five whys",
+    list(whys, "numbered"),
+    paragraph(doubts(story)),
+    shallow && warning(shallow),
+    ...optional("### Code fix", codeFixes(story)),
+    "## Contributing factors",
+    orNone(contributingFactors(story), "The record shows no failed step, unconfirmed observation or blind spot"),
+    "## What went well",
+    orNone(wentWell(story), "The record shows no disproved hypothesis, successful step or verified recovery"),
+    "## What went wrong",
+    orNone(
+      faults.map(({ sentence }) => sentence),
+      "The record shows no failure, unchecked action, unknown outcome or override",
     ),
-    bullets("Changes made", changes, "Sitrep changed nothing"),
-    ["## Timeline\n", "| UTC | Who | What |", "|---|---|---|", ...timeline].join("\n"),
-  ].join("\n\n");
-  return { summary, markdown: `${markdown}\n` };
+    "## Action items",
+    table(["Action", "Owner", "Due", "Status"], actionRows(story, items)),
+    ...optional("## Redactions", redactions(record)),
+  ];
+  const thin =
+    cited.size < ENOUGH_CITATIONS &&
+    `This postmortem rests on only ${count(cited.size, "citation")}, fewer than five, so a person must review it`;
+
+  return {
+    markdown: `${[`# Postmortem: ${escaped(story.title)}`, thin && warning(thin), head, ...body].filter(Boolean).join("\n\n")}\n`,
+    summary: told,
+    actionItems: items,
+    warnings: [shallow, thin].filter((text) => text !== false),
+    problems: [
+      ...record.problems,
+      ...[...unresolved].map((citation) => `Dropped the citation ${citation}: it does not resolve`),
+    ],
+  };
 }

@@ -1,10 +1,18 @@
 import type { Redact } from "../incident/ports.ts";
 
 /** Fields that code reads, whose values Sitrep or Slack made. A team's broad pattern must not eat them. */
-const STRUCTURAL = /^(?:type|kind|id|at|path|timestamp|channelName)$|[a-z](?:Id|At|Ts|Path)$/;
+const STRUCTURAL = /^(?:type|kind|id|at|path|timestamp|channelName|due)$|[a-z](?:Id|At|Ts|Path)$/;
 
 /** Maps whose keys come from outside, so that a key says nothing about its value. */
 const FOREIGN = new Set(["labels"]);
+
+/** Fields that hold one of Sitrep's own words, or a hash that it made, unless they hold free text. */
+const isOwnWord = (key: string, value: string): boolean =>
+  key === "key"
+    ? /^[\da-f]{16,64}$/.test(value)
+    : /^(?:source|severity|from|to|status|verdict|confidence|stage|change|cause|ending|by|advice|comparison|blastRadius)$/.test(
+        key,
+      ) && /^(?:[a-z_]{1,40}|sev\d)$/.test(value);
 
 /** PostgreSQL refuses NUL and half a surrogate pair. */
 export const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\ufffd");
@@ -17,7 +25,7 @@ export function redactProse(value: unknown, redact: Redact, foreign = false): un
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       storable(key),
-      !foreign && typeof item === "string" && STRUCTURAL.test(key)
+      !foreign && typeof item === "string" && (STRUCTURAL.test(key) || isOwnWord(key, item))
         ? storable(item)
         : redactProse(item, redact, foreign || FOREIGN.has(key)),
     ]),

@@ -45,7 +45,11 @@ interface Session {
 function incidentsIn({ sql, redact, recall, remember, appended }: Session): Incidents {
   async function find(id: string): Promise<Incident | undefined> {
     const known = recall(id) ?? emptyIncident(id);
-    const incident = (await readEvents(sql, id, known.version)).reduce(evolve, known);
+    const news = await readEvents(sql, id, known.version);
+    // A scrub rewrites the events before it, so what was folded from them is void.
+    const incident = news.some(({ type }) => type === "record_scrubbed")
+      ? (await readEvents(sql, id, 0)).reduce(evolve, emptyIncident(id))
+      : news.reduce(evolve, known);
     if (incident.version === 0) return undefined;
     remember(incident);
     return incident;

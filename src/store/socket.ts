@@ -1,8 +1,8 @@
 // The embedded store belongs to one process. This socket lends it to the commands of the same user.
 import { once } from "node:events";
-import { chmod, mkdtemp, rename, rm, symlink } from "node:fs/promises";
+import { chmod, mkdtemp, rename, rm } from "node:fs/promises";
 import { connect, createServer, type Socket } from "node:net";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { deserialize, serialize } from "node:v8";
 import { Mutex } from "async-mutex";
@@ -10,10 +10,9 @@ import { z } from "zod";
 import { SetupError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 import type { Database, Sql } from "./database.ts";
+import { withShortPath } from "./short-path.ts";
 
 const NAME = "store.sock";
-// The kernel allows 104 bytes on macOS and 108 on Linux, and a longer path is cut without a word.
-const MAX_PATH_BYTES = 100;
 // An open transaction holds the bot's only connection.
 const IDLE_IN_TRANSACTION_MS = 10_000;
 
@@ -33,18 +32,6 @@ function messagesOn(socket: Socket): { send(message: unknown): void; next(): Pro
       return deserialize(Buffer.from(line.value, "base64"));
     },
   };
-}
-
-async function withShortPath<T>(path: string, use: (short: string) => Promise<T>): Promise<T> {
-  if (Buffer.byteLength(path) <= MAX_PATH_BYTES) return use(path);
-  // Not the configured temporary folder, whose path may be as long.
-  const folder = await mkdtemp("/tmp/sitrep-");
-  try {
-    await symlink(dirname(path), join(folder, "to"));
-    return await use(join(folder, "to", basename(path)));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
 
 async function serve(db: Database, socket: Socket): Promise<never> {

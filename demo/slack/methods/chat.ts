@@ -102,6 +102,15 @@ export const chatMethods: Record<string, Method> = {
     return { file: { ...workspace.file(file), size: workspace.uploads.get(file)?.length } };
   }),
 
+  "files.delete": method(TIER[3], { file: z.string() }, ({ file }, { workspace, need }) => {
+    need("files:write");
+    refuseIf(!workspace.uploads.delete(file), "file_not_found");
+    for (const message of [...workspace.channels.values()].flatMap(({ messages }) => messages)) {
+      message.files &&= message.files.filter(({ id }) => id !== file);
+    }
+    return {};
+  }),
+
   "files.getUploadURLExternal": method(
     TIER[4],
     { filename: z.string().min(1), length: z.coerce.number().positive() },

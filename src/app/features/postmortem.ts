@@ -1,8 +1,30 @@
-import { postmortemJob } from "../../../agents/postmortemer/write.ts";
+import { resolve } from "node:path";
+import { narrator } from "../../../agents/postmortemer/narrate.ts";
+import { readGuidance } from "../../../agents/shared/guidance.ts";
+import { REFRESH_POSTMORTEM } from "../../incident/postmortem/decide.ts";
 import { WRITE_POSTMORTEM } from "../../incident/work.ts";
-import { writePostmortem } from "../../postmortem/document.ts";
+import { principlesIn } from "../../record/principles.ts";
+import { postmortemJob, refreshJob } from "../../record/publish.ts";
+import { postmortemControls } from "../../slack/controls/postmortem.ts";
 import type { Feature, Services } from "../services.ts";
 
-export const postmortem = ({ incidents, artifacts }: Services): Feature => ({
-  jobs: { [WRITE_POSTMORTEM.kind]: postmortemJob({ incidents, artifacts, compose: writePostmortem }) },
-});
+export function postmortem(services: Services): Feature {
+  const { incidents, artifacts, changes, db: sql, redact, config, configDir, modelFor } = services;
+  const model = modelFor(config.agents.postmortemer);
+  const principles = async (): Promise<string[]> =>
+    principlesIn(redact((await readGuidance(resolve(configDir, config.principles))) ?? ""));
+  return {
+    jobs: {
+      [WRITE_POSTMORTEM.kind]: postmortemJob({
+        incidents,
+        artifacts,
+        changes,
+        redact,
+        principles,
+        narrate: model && narrator(model),
+      }),
+      [REFRESH_POSTMORTEM.kind]: refreshJob(incidents),
+    },
+    controls: [postmortemControls({ ...services, sql })],
+  };
+}

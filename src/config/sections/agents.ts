@@ -18,6 +18,7 @@ export const agentSettings = {
     .strictObject({
       diagnoser: AgentSettings.prefault({}),
       deployer: AgentSettings.prefault({}),
+      postmortemer: AgentSettings.prefault({}),
       fixer: AgentSettings.prefault({}),
     })
     .prefault({}),

@@ -1,11 +1,62 @@
 import { z } from "zod";
-import { event, type Summaries } from "../basics.ts";
+import { event, Person, type Summaries } from "../basics.ts";
+import { Change } from "../snapshot.ts";
+import { count } from "../text.ts";
+
+/** A citation is a file of the exported record, with `#L7` for a line or `#h1` for a hypothesis. */
+export const Sentence = z.object({ text: z.string(), citations: z.array(z.string()) });
+export type Sentence = z.infer<typeof Sentence>;
+
+/** All that a version of the document needs beyond the record, so that it can be rebuilt exactly. */
+export const Edition = z.object({
+  revision: z.int().positive(),
+  /** What Claude wrote, and the checker let stand. */
+  narrative: z.array(Sentence).default([]),
+  proposals: z.array(Sentence).default([]),
+  principles: z.array(z.string()).default([]),
+  /** The stored tool results and reports that held a redaction at the time. */
+  redactedFiles: z.array(z.object({ path: z.string() })).default([]),
+});
+export type Edition = z.infer<typeof Edition>;
+
+export const FollowUp = z.object({
+  id: z.string(),
+  text: z.string(),
+  owner: Person.optional(),
+  due: z.iso.date().optional(),
+  done: z.boolean().optional(),
+});
+export type FollowUp = z.infer<typeof FollowUp>;
 
 export const postmortemEvents = [
-  event("postmortem_written", { revision: z.int().positive(), summary: z.string(), path: z.string() }),
+  event("changes_noted", { changes: z.array(Change.omit({ diff: true })) }),
+  event("postmortem_requested", {}),
+  /** It covers every event before it. */
+  event("postmortem_written", {
+    ...Edition.shape,
+    path: z.string(),
+    summary: z.string(),
+    /** Warnings, and what became of Claude's part. */
+    notes: z.array(z.string()).default([]),
+    followUps: z.array(FollowUp.pick({ id: true, text: true })).default([]),
+  }),
+  event("postmortem_corrected", { text: z.string(), messageTs: z.string() }),
+  /** The item as it now stands. */
+  event("follow_up_changed", { ...FollowUp.shape, change: z.enum(["taken", "dated", "done", "reopened"]) }),
+  /** `files` are the artifacts that held the secret. */
+  event("record_scrubbed", { replacements: z.int(), files: z.array(z.object({ path: z.string() })) }),
 ] as const;
 
 export const postmortemSummaries: Summaries<typeof postmortemEvents> = {
+  changes_noted: ({ changes }) =>
+    `Found ${count(changes.length, "change")} from before the incident: ${changes.map(({ kind, ref }) => `${kind} ${ref}`).join(", ")}`,
+  postmortem_requested: () => "Asked for the postmortem",
   postmortem_written: ({ revision }) =>
     revision === 1 ? "Wrote the postmortem" : `Wrote postmortem version ${revision}`,
+  postmortem_corrected: ({ text }) => `Corrected the postmortem: ${text}`,
+  follow_up_changed({ change, text, due }) {
+    const did = { taken: "Took", dated: `Set ${due} as the date of`, done: "Finished", reopened: "Reopened" }[change];
+    return `${did} the action item: ${text}`;
+  },
+  record_scrubbed: ({ replacements }) => `Scrubbed a secret from the record, in ${count(replacements, "place")}`,
 };

@@ -1,22 +1,70 @@
 import type { IncidentEvent } from "../events.ts";
+import type { Change } from "../snapshot.ts";
+import type { FollowUp } from "./events.ts";
 
 export interface PostmortemState {
+  /** 0 until the first version is written. */
   revision: number;
-  path: string;
-  /** False once the incident has been resolved again. */
+  /** False once something has happened that the document should tell. */
   current: boolean;
+  /** A person is waiting for a version, whatever the incident's status. */
+  requested: boolean;
+  followUps: readonly FollowUp[];
+  /** The Slack messages that were taken as corrections. */
+  corrections: readonly string[];
+  notedChanges: readonly string[];
 }
+
+export const NO_POSTMORTEM: PostmortemState = {
+  revision: 0,
+  current: false,
+  requested: false,
+  followUps: [],
+  corrections: [],
+  notedChanges: [],
+};
+
+export const changeKey = ({ kind, service, ref, timestamp }: Change): string =>
+  JSON.stringify([kind, service, ref, Date.parse(timestamp)]);
+
+const CHANGE_THE_STORY: ReadonlySet<string> = new Set([
+  "status_changed",
+  "postmortem_corrected",
+  "record_scrubbed",
+  "fix_reported",
+  "fix_checked",
+]);
+
+/** After one of these, a summary that was written earlier no longer stands. */
+export const changesTheStory = ({ type }: IncidentEvent): boolean => CHANGE_THE_STORY.has(type);
 
 export function evolvePostmortem(
   state: PostmortemState | undefined,
   event: IncidentEvent,
 ): PostmortemState | undefined {
+  const known = state ?? NO_POSTMORTEM;
   switch (event.type) {
-    case "postmortem_written":
-      return { revision: event.revision, path: event.path, current: true };
-    case "status_changed":
-      return state && { ...state, current: false };
+    case "changes_noted":
+      return { ...known, notedChanges: [...known.notedChanges, ...event.changes.map(changeKey)] };
+    case "postmortem_requested":
+      return { ...known, requested: true };
+    case "postmortem_written": {
+      const followUps = event.followUps.map((item) => ({
+        ...known.followUps.find(({ id }) => id === item.id),
+        ...item,
+      }));
+      return { ...known, revision: event.revision, current: true, requested: false, followUps };
+    }
+    case "postmortem_corrected":
+      return { ...known, current: false, requested: true, corrections: [...known.corrections, event.messageTs] };
+    case "follow_up_changed": {
+      const { id, owner, due, done } = event;
+      const followUps = known.followUps.map((item) => (item.id === id ? { ...item, owner, due, done } : item));
+      return { ...known, followUps };
+    }
+    case "record_scrubbed":
+      return state && { ...state, current: false, requested: state.revision > 0 };
     default:
-      return state;
+      return state && changesTheStory(event) ? { ...state, current: false } : state;
   }
 }

@@ -1,0 +1,41 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { MINUTE } from "../../src/incident/basics.ts";
+import type { Model } from "../../src/incident/ports.ts";
+import type { Narrate } from "../../src/incident/postmortem/narrator.ts";
+
+/** The postmortem is whole without Claude, so it does not wait long. */
+const PATIENCE_MS = 2 * MINUTE;
+
+const Cited = z.object({
+  text: z.string().max(400).describe("One sentence, without its citations"),
+  citations: z.array(z.string()).max(8).describe("Keys of `lines`, such as timeline.jsonl#L7"),
+});
+
+const submit = {
+  name: "submit_postmortem",
+  description: "Hand in the summary and any further action items.",
+  input: z.object({ summary: z.array(Cited).max(10), actionItems: z.array(Cited).max(5).default([]) }),
+};
+
+/** It has no tools: the record is all that it sees. */
+export const narrator =
+  (model: Model): Narrate =>
+  async (material, signal) => {
+    const prompt = await readFile(new URL("./prompt.md", import.meta.url), "utf8");
+    const patience = AbortSignal.timeout(PATIENCE_MS);
+    try {
+      const brief = JSON.stringify(material, null, 1);
+      const outcome = await model.perform({
+        prompt,
+        brief,
+        tools: [],
+        submit,
+        signal: AbortSignal.any([signal, patience]),
+      });
+      return outcome.ok ? { ok: true, ...outcome.result } : outcome;
+    } catch (error) {
+      if (!patience.aborted) throw error;
+      return { ok: false, reason: "it took too long" };
+    }
+  };

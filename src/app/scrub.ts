@@ -1,0 +1,55 @@
+import type { Settings } from "../config/load.ts";
+import { count, messageOf } from "../incident/text.ts";
+import { createLogger } from "../observability/logger.ts";
+import { scrubberOf, scrubIncident } from "../record/scrub.ts";
+import { connectSlack } from "../slack/client.ts";
+import { scrubSlack } from "../slack/scrub.ts";
+import type { Database } from "../store/database.ts";
+import { teamOf } from "./team.ts";
+
+export interface ScrubRequest {
+  db: Database;
+  settings: Settings;
+  id: string;
+  value: string;
+  report(line: string): void;
+}
+
+/** The store first, so that Slack being down leaves the least behind. False when Slack was tried and not reached. */
+export async function scrubEverywhere({
+  db,
+  settings: { env, config },
+  id,
+  value,
+  report,
+}: ScrubRequest): Promise<boolean> {
+  const scrub = scrubberOf(value);
+  const replaced = await scrubIncident(db, id, scrub);
+  report(
+    replaced > 0
+      ? `Replaced the value in ${count(replaced, "place")} in the record.`
+      : "The record does not hold that value.",
+  );
+  const slug = value
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, "")
+    .slice(0, 8);
+  if (slug.length >= 6 && id.includes(slug))
+    report("The incident's id and its channel's name hold a part of it, and do not change.");
+
+  if (!env.SLACK_BOT_TOKEN) {
+    report("SLACK_BOT_TOKEN is not set, so Slack was not searched.");
+    return true;
+  }
+  try {
+    const slack = await connectSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, createLogger("silent", scrub));
+    const { edited, deletedFiles, left } = await scrubSlack({ slack, sql: db, team: teamOf(config) }, id, scrub);
+    report(`In Slack, edited ${count(edited, "message")} and deleted ${count(deletedFiles, "file")}.`);
+    for (const place of left) report(`Still in ${place}`);
+    report("Rotate the secret: it may have been read.");
+    return true;
+  } catch (error) {
+    report(`Slack was not scrubbed, so run this again: ${scrub(messageOf(error))}`);
+    return false;
+  }
+}

@@ -1,0 +1,68 @@
+import { after, MINUTE } from "../basics.ts";
+import { accept, type Decider, refuse } from "../decision.ts";
+import type { FactOf } from "../events.ts";
+import type { Change } from "../snapshot.ts";
+import type { Incident } from "../state.ts";
+import { type JobKind, WRITE_POSTMORTEM } from "../work.ts";
+import { changeKey } from "./state.ts";
+
+/** A version that brings the owners and dates of action items up to date. */
+export const REFRESH_POSTMORTEM: JobKind = { kind: "refresh-postmortem", lane: "agents" };
+
+/** How far back the postmortem looks for a change that may have caused the incident. */
+export const CHANGE_WINDOW_MS = 30 * MINUTE;
+const MOST_CHANGES = 50;
+/** A meeting shares out the action items in one go, which should make one version. */
+const FOLLOW_UP_BATCH_MS = 10 * MINUTE;
+
+export const isPostmortemDue = ({ status, postmortem }: Incident): boolean =>
+  postmortem?.requested === true || (status === "resolved" && !postmortem?.current);
+
+/** Copies into the incident's log the changes from before it, so that their lines in the export never move. */
+export const noteChanges =
+  (found: readonly Change[]): Decider =>
+  ({ openedAt, postmortem }) => {
+    const noted = postmortem?.notedChanges ?? [];
+    const changes = found
+      .filter(({ timestamp }) => Date.parse(timestamp) <= Date.parse(openedAt))
+      .toSorted((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp))
+      .slice(-MOST_CHANGES)
+      .filter((change) => !noted.includes(changeKey(change)));
+    return accept(changes.length > 0 ? [{ type: "changes_noted", changes }] : []);
+  };
+
+export const requestPostmortem: Decider = ({ postmortem }) =>
+  accept(postmortem?.requested ? [] : [{ type: "postmortem_requested" }], [WRITE_POSTMORTEM]);
+
+export const correctPostmortem =
+  (text: string, messageTs: string): Decider =>
+  ({ postmortem }) =>
+    !text.trim() || postmortem?.corrections.includes(messageTs)
+      ? accept()
+      : accept([{ type: "postmortem_corrected", text, messageTs }], [WRITE_POSTMORTEM]);
+
+export const changeFollowUp =
+  (id: string, change: FactOf<"follow_up_changed">["change"], due?: string): Decider =>
+  ({ postmortem }, { actor, now }) => {
+    const item = postmortem?.followUps.find((known) => known.id === id);
+    if (!item) return refuse("unknown_item", "That action item is not in the latest postmortem.");
+    if (actor.kind !== "person") return refuse("not_a_person", "Only a person can change an action item.");
+    if (Boolean(item.done) !== (change === "reopened")) {
+      return refuse("wrong_status", `That action item is ${item.done ? "already done" : "still open"}.`);
+    }
+    if (change === "taken" && item.owner?.id === actor.id) return accept();
+    const changed = {
+      taken: { owner: actor },
+      dated: { due },
+      done: { done: true, owner: item.owner ?? actor },
+      reopened: { done: false },
+    }[change];
+    const work =
+      change === "taken" || change === "dated" ? [{ ...REFRESH_POSTMORTEM, at: after(now, FOLLOW_UP_BATCH_MS) }] : [];
+    return accept([{ type: "follow_up_changed", ...item, ...changed, change }], work);
+  };
+
+export const noteScrub =
+  (replacements: number, paths: string[]): Decider =>
+  () =>
+    accept([{ type: "record_scrubbed", replacements, files: paths.map((path) => ({ path })) }], [WRITE_POSTMORTEM]);

@@ -1,0 +1,16 @@
+import type { Sentence } from "./events.ts";
+
+/** All that the postmortemer is shown. */
+export interface Material {
+  /** The record, as the text behind each citation. */
+  lines: Record<string, string>;
+  /** The summary and the action items that code has made of it. */
+  draft: Sentence[];
+  actionItems: Sentence[];
+  principles: string[];
+}
+
+/** Nothing in it has been checked yet. */
+export type Narration = { ok: true; summary: Sentence[]; actionItems: Sentence[] } | { ok: false; reason: string };
+
+export type Narrate = (material: Material, signal: AbortSignal) => Promise<Narration>;

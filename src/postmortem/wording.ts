@@ -1,0 +1,31 @@
+import { cut, oneLine } from "../incident/text.ts";
+
+const EMAIL = /(?<![\w.%+-])(?!git@)[\w.%+-]{1,64}(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}\b/gi;
+
+export const withoutEmails = (text: string): string => text.replace(EMAIL, "[e-mail]");
+
+/** Text from outside, on one line, with no e-mail address and nothing that could pass for a citation. */
+export const harmless = (text: string): string =>
+  withoutEmails(oneLine(text))
+    .replace(/\(([^()]{0,300}\.(?:jsonl?|md)\b[^()]{0,300})\)/g, "[$1]")
+    .replace(/(\.(?:jsonl?|md))#/g, "$1 #");
+
+/** For the middle of a sentence: no longer than a reader wants, and without its full stop. */
+export const clause = (text: string, limit = 400): string => cut(harmless(text), limit).replace(/(?<!\.)\.$/, "");
+
+export const quote = (text: string, limit?: number): string => `“${clause(text, limit)}”`;
+
+export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function utc(timestamp: string): string {
+  const time = timeOf(timestamp);
+  return Number.isNaN(time) ? timestamp : new Date(time).toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** A time with no zone is taken as UTC, so that the document is the same on every machine. */
+export const timeOf = (timestamp: string): number =>
+  Date.parse(/[T ]\d\d:\d\d[\d:.]*$/.test(timestamp) ? `${timestamp}Z` : timestamp);
+
+export const clockOf = (timestamp: string): string => `${utc(timestamp).slice(-8)} UTC`;

@@ -1,0 +1,37 @@
+// From an incident's files to its postmortem. The bot and `sitrep postmortem` both go through here.
+import { z } from "zod";
+import { type Postmortem, writePostmortem } from "../postmortem/document.ts";
+import type { Files } from "../postmortem/format.ts";
+import { type IncidentRecord, parseJson, readRecord } from "../postmortem/record.ts";
+import { redactProse } from "../redaction/prose.ts";
+import { createRedactor } from "../redaction/redactor.ts";
+
+/** What the postmortem reads: not its own earlier versions, nor charts and patches. */
+export const isSourceFile = (path: string): boolean =>
+  /\.(?:jsonl?|md)$/.test(path) && !/^postmortem(?:\.md$|s\/)/.test(path);
+
+/** A folder from another tool may hold secrets. Only the built-in rules apply, since a config is no part of a folder. */
+function withoutSecrets(files: Files): Files {
+  const redact = createRedactor();
+  function cleanJson(text: string, indent?: number): string {
+    const { value, problem } = parseJson(z.unknown(), text);
+    if (problem) return redact(text);
+    const clean = JSON.stringify(redactProse(value, redact), null, indent);
+    return clean === JSON.stringify(value, null, indent) ? text : clean;
+  }
+  function clean(path: string, text: string): string {
+    if (path.endsWith(".jsonl"))
+      return text
+        .split("\n")
+        .map((line) => cleanJson(line))
+        .join("\n");
+    return path.endsWith(".json") ? cleanJson(text, 2) : redact(text);
+  }
+  return new Map([...files].filter(([path]) => isSourceFile(path)).map(([path, text]) => [path, clean(path, text)]));
+}
+
+export const recordIn = (files: Files, revision?: number | "now"): IncidentRecord =>
+  readRecord(withoutSecrets(files), revision);
+
+export const rebuildPostmortem = (files: Files, revision?: number): Postmortem =>
+  writePostmortem(recordIn(files, revision));

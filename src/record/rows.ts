@@ -1,0 +1,184 @@
+// What each event adds to the exported files. A row depends only on the log up to its event, so files only ever grow.
+import { describeResult } from "../incident/actions/events.ts";
+import { type Action, findAction } from "../incident/actions/state.ts";
+import { nameOf } from "../incident/basics.ts";
+import type { EventOf, IncidentEvent } from "../incident/events.ts";
+import { remarkText } from "../incident/observations/events.ts";
+import type { Incident } from "../incident/state.ts";
+import type { Row, RowFile } from "../postmortem/format.ts";
+
+export type Entry = { [File in RowFile]: [file: File, row: Row<File>] }[RowFile];
+
+export interface Context {
+  /** With the event folded in. */
+  incident: Incident;
+  /** The observations that were made before any action was approved. */
+  early: ReadonlySet<string>;
+}
+
+const NO_INVERSE = { description: "" };
+
+function observation(event: IncidentEvent & { observationId: string }, { incident, early }: Context): Entry[] {
+  const found = incident.observations.find(({ id }) => id === event.observationId);
+  if (!found) return [];
+  const { id, author, confirmedBy, deleted } = found;
+  const row = {
+    timestamp: event.at,
+    phase: early.has(id) ? 2 : 4,
+    observation: remarkText(found),
+    source: nameOf(author),
+  };
+  return [
+    [
+      "observations.jsonl",
+      { ...row, verified: confirmedBy !== undefined, id, confirmedBy: confirmedBy && nameOf(confirmedBy), deleted },
+    ],
+  ];
+}
+
+const changeOf = (action: Action, executedAt: string, status: string): Row<"changelog.jsonl"> => ({
+  id: action.id,
+  type: action.undoesId ? "rollback" : action.followUp ? "follow-up" : "risky-action",
+  executedAt,
+  description: action.description,
+  inverse: action.inverse,
+  status,
+  command: action.command,
+  approvedBy: action.approvals.map(nameOf),
+  precondition: action.precondition?.status ?? "not_run",
+});
+
+function rollback(original: Action | undefined, at: string, durationMs: number, errorMessage?: string): Entry[] {
+  if (!original) return [];
+  const status = errorMessage === undefined ? "rolled-back" : "rolled-back-failed";
+  const { id: originalChangeId, inverse } = original;
+  return [
+    ["changelog.jsonl", changeOf(original, at, status)],
+    [
+      "rollback-execution.jsonl",
+      { timestamp: at, originalChangeId, inverseDescription: inverse.description, status, durationMs, errorMessage },
+    ],
+  ];
+}
+
+function actionRows(event: IncidentEvent & { actionId: string }, { actions }: Incident): Entry[] {
+  const action = findAction(actions, event.actionId);
+  if (!action) return [];
+  const { at } = event;
+  const undone = findAction(actions, action.undoesId ?? "");
+  switch (event.type) {
+    case "action_proposed": {
+      const { id, description, reasoning: rationale, command } = action;
+      return [
+        [
+          "actions.jsonl",
+          { timestamp: at, action: description, blastRadius: "risky", requiresApproval: true, rationale, id, command },
+        ],
+      ];
+    }
+    case "action_started":
+      return [["changelog.jsonl", changeOf(action, at, "pending")]];
+    case "action_outcome_unknown":
+      return [["changelog.jsonl", { ...changeOf(action, at, "pending"), outcomeUnknown: true }]];
+    case "action_finished":
+    case "action_cleared": {
+      const { result, status } = action;
+      const told = result ? describeResult(result) : `${status === "executed" ? "took" : "did not take"} effect`;
+      return [
+        ["changelog.jsonl", { ...changeOf(action, at, status), result: told, output: result?.output }],
+        ...rollback(undone, at, result?.durationMs ?? 0, status === "executed" ? undefined : `it ${told}`),
+      ];
+    }
+    case "action_rejected":
+      return rollback(undone, at, 0, "it was rejected");
+    case "undone_by_hand":
+      return rollback(action, at, 0);
+    default:
+      return [];
+  }
+}
+
+const priorChanges = ({ changes, seq }: EventOf<"changes_noted">): Entry[] =>
+  changes.map(({ kind, timestamp, description, previousRef, ref, service, url }, index) => {
+    const inverse = previousRef ? { description: `Return to ${previousRef}` } : NO_INVERSE;
+    return [
+      "changelog.jsonl",
+      {
+        id: `prior-${seq}-${index + 1}`,
+        type: kind,
+        executedAt: timestamp,
+        description,
+        inverse,
+        status: "executed",
+        ref,
+        service,
+        url,
+      },
+    ];
+  });
+
+export function rowsFor(event: IncidentEvent, context: Context): Entry[] {
+  const { at: timestamp, seq } = event;
+  switch (event.type) {
+    case "changes_noted":
+      return priorChanges(event);
+    case "manual_change_recorded":
+      return [
+        [
+          "changelog.jsonl",
+          {
+            id: `manual-${seq}`,
+            type: "manual",
+            executedAt: timestamp,
+            description: event.description,
+            inverse: NO_INVERSE,
+            status: "executed",
+          },
+        ],
+      ];
+    case "safe_command_ran":
+      return [
+        [
+          "actions.jsonl",
+          { timestamp, action: event.command, blastRadius: "safe", requiresApproval: false, command: event.command },
+        ],
+      ];
+    case "playbook_step_ended": {
+      const {
+        runbookName,
+        stepNumber,
+        preconditionResult,
+        postconditionResult,
+        rollbackTriggered,
+        status,
+        title,
+        detail,
+      } = event;
+      return [
+        [
+          "runbook-execution.jsonl",
+          {
+            timestamp,
+            runbookName,
+            stepNumber,
+            preconditionResult,
+            postconditionResult,
+            rollbackTriggered,
+            status,
+            title,
+            detail,
+          },
+        ],
+      ];
+    }
+    case "postmortem_written": {
+      const { revision, narrative, proposals, principles, redactedFiles } = event;
+      return [["postmortem-versions.jsonl", { revision, narrative, proposals, principles, redactedFiles, seq }]];
+    }
+    default:
+      if ("observationId" in event) return observation(event, context);
+      return "actionId" in event && event.actionId
+        ? actionRows({ ...event, actionId: event.actionId }, context.incident)
+        : [];
+  }
+}
