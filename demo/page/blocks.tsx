@@ -14,6 +14,10 @@ const hooks = {
     }),
 };
 
+/** To Slack, `verbatim` means "find no links or mentions in plain text". The library takes it to mean "no formatting". */
+const drawable = (blocks: Block[]): Drawn[] =>
+  JSON.parse(JSON.stringify(blocks, (key, value: unknown) => (key === "verbatim" ? undefined : value)));
+
 /** Block Kit, drawn by a library, with its buttons made to work. With no channel, it is on the App Home. */
 export function Blocks({ blocks, channel, ts }: { blocks: Block[]; channel?: string; ts?: string }): ReactElement {
   const { users, channels } = useContext(Names);
@@ -46,7 +50,7 @@ export function Blocks({ blocks, channel, ts }: { blocks: Block[]; channel?: str
     <>
       <div ref={root} className="blocks">
         <Message
-          blocks={blocks as Drawn[]}
+          blocks={drawable(blocks)}
           name=""
           logo=""
           withoutWrapper

@@ -2,6 +2,7 @@ import { execa } from "execa";
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import type { TimeWindow } from "../incident/basics.ts";
+import { InputError } from "../incident/errors.ts";
 import type { Change } from "../incident/snapshot.ts";
 import { count, cut } from "../incident/text.ts";
 import { instrument, lastMinutes, minutes, type Provider } from "./provider.ts";
@@ -22,7 +23,9 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
   async function run(service: string, args: string[], cancelSignal: AbortSignal): Promise<string> {
     const cwd = repositories.get(service);
     if (!cwd)
-      throw new Error(`No repository is configured for ${service}. Known: ${[...repositories.keys()].join(", ")}.`);
+      throw new InputError(
+        `No repository is configured for ${service}. Known: ${[...repositories.keys()].join(", ")}.`,
+      );
     const result = await execa("git", args, {
       cwd,
       env: { PATH, HOME },
@@ -30,6 +33,7 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
       cancelSignal,
       reject: false,
     });
+    if (/bad revision/.test(result.stderr)) throw new InputError(result.stderr);
     if (result.failed) throw new Error(`git failed in ${cwd}: ${result.stderr || result.originalMessage}`);
     return result.stdout;
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import type { ProviderSettings } from "../config/sections/providers.ts";
 import type { TimeWindow } from "../incident/basics.ts";
+import { InputError } from "../incident/errors.ts";
 import type { LogRow } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
 import { parseLogLine } from "./log-line.ts";
@@ -70,7 +71,8 @@ export function loki(settings: ProviderSettings<"loki">, variables: Variables): 
         provider: name,
         async read({ query, minutes: length }, signal) {
           // These stages can write any text into the result, which could then be quoted as evidence.
-          if (/\|\s*(?:line|label)_format\b/.test(query)) throw new Error("Lines must be read as they were logged.");
+          if (/\|\s*(?:line|label)_format\b/.test(query))
+            throw new InputError("Lines must be read as they were logged.");
           const window = lastMinutes(length);
           return { query, window, output: printLogs(await read(query, window, 1, signal)) };
         },

@@ -6,6 +6,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import { expand, type ProviderSettings } from "../config/sections/providers.ts";
+import { InputError } from "../incident/errors.ts";
 import type { Instrument, MetricSource } from "../incident/ports.ts";
 import { count } from "../incident/text.ts";
 import type { Provider } from "./provider.ts";
@@ -84,7 +85,7 @@ export function mcp(settings: ProviderSettings<"mcp">, variables: Variables, cwd
       await peer.callTool({ name: tool, arguments: input }, undefined, { signal }),
     );
     const text = content.flatMap((part) => part.text ?? []).join("\n") || JSON.stringify(structuredContent) || "";
-    if (isError) throw new Error(text);
+    if (isError) throw new InputError(text);
     return text;
   }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import type { ProviderSettings } from "../config/sections/providers.ts";
 import type { TimeWindow } from "../incident/basics.ts";
+import { InputError } from "../incident/errors.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
 import type { MetricRow } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
@@ -93,7 +94,7 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
         signal: "metrics",
         provider: name,
         async read({ query, minutes: length }, signal) {
-          if (selectorsIn(query).length === 0) throw new Error("That query reads no metric.");
+          if (selectorsIn(query).length === 0) throw new InputError("That query reads no metric.");
           const window = lastMinutes(length);
           return { query, window, output: printSeries(await series(query, window, signal)) };
         },

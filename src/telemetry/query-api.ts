@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import { expand } from "../config/sections/providers.ts";
+import { InputError } from "../incident/errors.ts";
 import { cut, oneLine } from "../incident/text.ts";
 
 const Success = z.object({ status: z.literal("success"), data: z.unknown().optional() });
@@ -21,7 +22,9 @@ export const queryApi =
       signal,
     });
     const text = await response.text();
-    if (!response.ok) throw new Error(`it answered ${response.status}: ${cut(oneLine(text), 300)}`);
+    const queryAtFault = response.status === 400 || response.status === 422;
+    if (!response.ok)
+      throw new (queryAtFault ? InputError : Error)(`it answered ${response.status}: ${cut(oneLine(text), 300)}`);
     return Success.parse(JSON.parse(text)).data;
   };
 

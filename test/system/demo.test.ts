@@ -35,7 +35,7 @@ it("leaves the shop broken when the remedy is rejected", async () => {
 it("takes a person from a bad deploy to the postmortem in a browser, and leaves nothing after Ctrl-C", async () => {
   const temp = scratchDir();
   const child = demo([], { detached: true, env: { TMPDIR: temp } });
-  onTestFinished(() => child.kill());
+  onTestFinished(async () => child.kill() && (await child));
   let printed = "";
   child.stdout.on("data", (chunk) => {
     printed += chunk;
@@ -47,7 +47,7 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
   const crashes = [];
   page.on("pageerror", (error) => crashes.push(error));
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(60_000);
   const press = (name, within = page) => within.getByRole("button", { name }).first().click();
   const see = (text) => page.getByText(text).first().waitFor();
   async function type(text, into = ".channel") {
