@@ -1,6 +1,6 @@
 import type { Confidence } from "../incident/diagnosis/result.ts";
 import { count, duration } from "../incident/text.ts";
-import { rounded } from "./anomaly.ts";
+import { percent, rounded } from "./anomaly.ts";
 import type { ChangeVerdict } from "./changes.ts";
 import { type Clue, type Ranking, type Suspect, standing } from "./rank.ts";
 import { groupBy } from "./statistics.ts";
@@ -16,6 +16,8 @@ export interface Check {
 const WITNESS = 0.25;
 /** How far ahead of the next suspect the leader must be. */
 const CLEAR = 1.5;
+
+const isEcho = ({ echoes }: Clue): boolean => (echoes?.share ?? 0) >= 0.5;
 
 /** One signal's word against a suspect. */
 export type Witness = Pick<Clue, "service" | "signal" | "detail">;
@@ -42,7 +44,7 @@ function complaint({ service }: Suspect, { suspects }: Ranking, { complaints }: 
   const named = suspects.find(
     (other) =>
       complaints.some(({ caller, callee }) => caller === service && callee === other.service) &&
-      other.clues.some((clue) => clue.symptom === "errors" && !clue.echoes && clue.weight >= WITNESS),
+      other.clues.some((clue) => clue.symptom === "errors" && !isEcho(clue) && clue.weight >= WITNESS),
   );
   return named
     ? [{ survived: false, finding: `names ${named.service} in its errors, which has errors of its own` }]
@@ -51,7 +53,7 @@ function complaint({ service }: Suspect, { suspects }: Ranking, { complaints }: 
 
 function victim({ service, clues }: Suspect, { topology, services }: Survey): Check {
   const { echoes } = clues[0];
-  if (echoes && echoes.share >= 0.5) {
+  if (echoes && isEcho(clues[0])) {
     return { survived: false, finding: `may be a victim of ${echoes.of.service}, which ${echoes.of.phrase}` };
   }
   const seen = [...topology.below(service)].filter((other) => services.has(other)).length;
@@ -78,6 +80,16 @@ function late({ clues }: Suspect, { trigger }: Ranking): Check[] {
         ? "went wrong no later than the alert's metric"
         : `went wrong ${duration(delay)} after the alert's metric`,
     },
+  ];
+}
+
+/** Failures thin out on their way up to the callers, so their source shows at least as many as the alert does. */
+function tooSmall({ clues }: Suspect, { trigger }: Ranking): Check[] {
+  const own = clues.find(({ shift }) => shift?.metric === trigger?.shift?.metric)?.shift;
+  if (trigger?.symptom !== "errors" || !trigger.shift || !own) return [];
+  const share = own.by / trigger.shift.by;
+  return [
+    { survived: share >= 0.5, finding: `moved ${percent(share)} as far in ${own.metric} as the alerting service did` },
   ];
 }
 
@@ -110,6 +122,7 @@ export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, ch
   ...complaint(suspect, ranking, survey),
   bystander(suspect),
   ...late(suspect, ranking),
+  ...tooSmall(suspect, ranking),
   ...rival(suspect, ranking),
   ...otherChange(changes),
   ...staleChange(changes),

@@ -69,9 +69,12 @@ const NO_SAMPLE = /^(?:|nan|null|#?n\/?a|[+-]?inf(?:inity)?)$/i;
 function parseMetrics(file: TextFile, firedAt: number): MetricRow[] {
   const { rows, delimiter, refuse } = parseCsv(file, ["timestamp", "service", "metric", "value"]);
   const mark = decimalMarkOf(rows.map(({ value }) => value));
+  // Every series repeats the same few timestamps.
+  const times = new Map<string, number>();
   return rows.flatMap(({ timestamp, service, metric, value: cell }, index) => {
-    const time = parseTime(timestamp, firedAt);
+    const time = times.get(timestamp) ?? parseTime(timestamp, firedAt);
     if (time === undefined) throw refuse(index, `timestamp: ${notATime(timestamp)}`);
+    times.set(timestamp, time);
     if (!service || !metric) throw refuse(index, `${service ? "metric" : "service"} is empty`);
     if (NO_SAMPLE.test(cell)) return [];
     const value = parseNumber(cell, mark ?? ".");

@@ -145,10 +145,11 @@ function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
       : "there is no telemetry";
     return [`Inconclusive: ${why}.`, ...unseen, ...snapshot.degraded].join(" ");
   }
-  const { suspect, confidence, changes } = leading;
+  const { suspect, confidence, changes, witnesses } = leading;
   const [coincident] = changes.blamed ? [] : changes.coincident;
   return [
     `${suspect.service} is ${confidence === "low" ? "the best lead, not a proven cause" : "the likely cause"}; its trouble began at ${clock(suspect.clues[0].onset)}.`,
+    ...(witnesses.length < 2 ? ["No second signal bears it out."] : []),
     ...(changes.blamed
       ? [
           `Its errors match ${changes.blamed.kind} ${shortRef(changes.blamed.ref)}: “${cut(oneLine(changes.blamed.description), 80)}”.`,

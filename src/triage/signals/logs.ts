@@ -24,6 +24,8 @@ export interface Period {
 const WEIGHT: Record<Level, number> = { error: 1, warning: 0.7, routine: 0.3 };
 /** A rate must change by this factor to be more than a busy or a quiet spell. */
 const SURGE = 3;
+/** Each template takes a pass over its service's requests, so only the commonest get one. */
+const MAX_PER_REQUEST = 100;
 
 const quoted = (message: string): string => `“${cut(oneLine(message), 90)}”`;
 
@@ -146,12 +148,18 @@ export function logAnomalies(templates: readonly Template[], visits: readonly Vi
   const logged = new Set(templates.flatMap(({ lines }) => lines.map(({ traceId }) => traceId)));
   const seen = visits.filter(({ traceId, time, durationMs }) => logged.has(traceId) && time + durationMs <= period.end);
   const operations = groupBy(byOperation(seen), ([{ service }]) => service);
-  return templates.flatMap((template) => {
-    const traced = template.lines[0].traceId === undefined ? undefined : operations.get(template.service);
-    const findings = [
-      ...(traced ? perRequest(template, traced, period.firedAt) : silence(template, period)),
-      ...(traced && template.level === "routine" ? [] : surge(template, period)),
-    ];
-    return maxBy(findings, ({ strength }) => strength) ?? [];
-  });
+  return [...groupBy(templates, ({ service }) => service).values()]
+    .flatMap((own) =>
+      own.sort((a, b) => b.lines.length - a.lines.length).map((template, place) => ({ template, place })),
+    )
+    .flatMap(({ template, place }) => {
+      const { service, level, lines } = template;
+      const traced = lines[0].traceId === undefined ? undefined : operations.get(service);
+      const findings = [
+        ...(traced && place < MAX_PER_REQUEST ? perRequest(template, traced, period.firedAt) : []),
+        ...(traced ? [] : silence(template, period)),
+        ...(traced && level === "routine" ? [] : surge(template, period)),
+      ];
+      return maxBy(findings, ({ strength }) => strength) ?? [];
+    });
 }
