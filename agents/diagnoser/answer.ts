@@ -13,7 +13,8 @@ import type { JobHandler } from "../../src/incident/work.ts";
 import { briefing } from "../shared/briefing.ts";
 import { openNotebook } from "../shared/notebook.ts";
 import { readOnlyCommands } from "./commands.ts";
-import { DIAGNOSER, type DiagnoserParts } from "./diagnose.ts";
+import { DIAGNOSER } from "./diagnose.ts";
+import type { DiagnoserParts } from "./run.ts";
 import { timelineInstrument } from "./timeline.ts";
 
 const Draft = z.object({

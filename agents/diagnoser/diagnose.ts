@@ -1,152 +1,36 @@
-import type { Actor } from "../../src/incident/basics.ts";
+import { type Actor, after, isOpen } from "../../src/incident/basics.ts";
 import { type Decider, inTurn, record } from "../../src/incident/decision.ts";
-import {
-  completeDiagnosis,
-  duringRun,
-  endInvestigation,
-  endLoop,
-  noteModelMissing,
-  startDiagnosis,
-} from "../../src/incident/diagnosis/decide.ts";
-import { writeReport } from "../../src/incident/diagnosis/ending.ts";
-import type { Memory } from "../../src/incident/diagnosis/memory.ts";
-import { type RootCauseReport, reportMarkdown } from "../../src/incident/diagnosis/report.ts";
-import { ruledOutCauses } from "../../src/incident/diagnosis/state.ts";
-import type { Artifacts, IncidentLog, Model, Telemetry, Usage } from "../../src/incident/ports.ts";
+import { duringRun, startDiagnosis } from "../../src/incident/diagnosis/decide.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
-import { briefing, timelineText } from "../shared/briefing.ts";
-import { type Notebook, openNotebook } from "../shared/notebook.ts";
-import { type DigParts, type Dug, dig } from "./dig.ts";
-import { assessTriage, type FirstAnswer, noteDegraded, runTriage, type TriageParts } from "./first-answer.ts";
-import { type PlaybookParts, searchPlaybooks, showPrecedents } from "./leads.ts";
-import { timelineInstrument } from "./timeline.ts";
+import { openNotebook } from "../shared/notebook.ts";
+import { searchPlaybooks } from "./leads.ts";
+import { type DiagnoserParts, performRun } from "./run.ts";
 
 export const DIAGNOSER: Actor = { kind: "diagnoser" };
 
-const NO_USAGE: Usage = { steps: 0, inputTokens: 0, outputTokens: 0 };
-const BRIEFED_EVENTS = 60;
+const SEAT_POLL_MS = 5000;
+/** Each retry announces itself and may spend tokens, so they are few. */
+const RETRIES = 2;
+const BUSY = "Claude is busy with other incidents, and will look at this one when it is free.";
 
-export interface DiagnoserParts extends TriageParts, PlaybookParts, Omit<DigParts, "model"> {
-  incidents: IncidentLog;
-  artifacts: Artifacts;
-  memory: Memory;
-  model: Model | undefined;
-  telemetry: Pick<Telemetry, "collect" | "instrumentsReady">;
-  /** What Claude is told of the team's set-up: its metric providers and its configured actions. */
-  setup: Record<string, unknown>;
-  onEnded(report: RootCauseReport, usage: Usage): void;
-}
+const hasFirstAnswer = ({ investigation: { running, runs, answers } }: Incident): boolean =>
+  running && answers.at(-1)?.run === runs;
 
-interface Run {
-  number: number;
-  incident: Incident;
-  notebook: Notebook;
-  signal: AbortSignal;
-  /** Adds to the incident's log. It stops the run when the log will take no more from it. */
-  note(step: Decider): Promise<void>;
-}
-
-function answer(
-  { number, incident, note }: Run,
-  by: "triage" | "claude",
-  { assessment, fellBack }: Pick<Dug, "assessment" | "fellBack">,
-): Promise<void> {
-  const timestamp = new Date().toISOString();
-  const diagnosis = {
-    diagnosisId: `diagnosis-${incident.id}-${timestamp}`,
-    incidentId: incident.id,
-    timestamp,
-    ...assessment,
-  };
-  return note(completeDiagnosis({ run: number, by, fellBack, diagnosis }));
-}
-
-async function withClaude(parts: DiagnoserParts, model: Model, run: Run, first: FirstAnswer): Promise<Dug> {
-  const { incidents } = parts;
-  const { number, notebook, note, signal } = run;
-  const incident = await incidents.load(run.incident.id);
-  const { reports, precedents } = incident.investigation;
-  const earlier = reports.at(-1);
-  const background = earlier && [
-    await notebook.keep({
-      signal: "record",
-      provider: "sitrep",
-      query: "the last root cause report",
-      output: reportMarkdown(earlier),
-    }),
-  ];
-  const timeline = timelineText(await incidents.events(incident.id, Math.max(0, incident.version - BRIEFED_EVENTS)));
-  return dig(
-    { ...parts, model },
-    {
-      first,
-      notebook,
-      background,
-      instruments: [timelineInstrument(incidents, incident.id), ...(await parts.telemetry.instrumentsReady())],
-      ruledOut: ruledOutCauses(incident.investigation, first.findings.hypotheses),
-      // The latest diagnosis is triage's, which the facts hold already.
-      brief: (facts) =>
-        briefing(incident, {
-          latestDiagnosis: undefined,
-          timeline,
-          similarIncidents: precedents,
-          ...parts.setup,
-          ...facts,
-        }),
-      listener: {
-        started: (plan) => note(record({ type: "loop_started", run: number, ...plan })),
-        ended: (loop) => note(endLoop({ type: "loop_ended", run: number, ...loop })),
-      },
-      signal,
-    },
-  );
-}
-
-async function investigate(parts: DiagnoserParts, run: Run): Promise<void> {
-  const { model, redact } = parts;
-  const { number, incident, notebook, note, signal } = run;
-  const [snapshot, precedents] = await Promise.all([
-    parts.telemetry.collect(incident, signal),
-    parts.memory.search(incident),
-  ]);
-  await note(showPrecedents(precedents));
-
-  const first = await runTriage(parts, snapshot, notebook, `t${number}`, signal);
-  const ruledOut = ruledOutCauses(incident.investigation, first.findings.hypotheses);
-  const assessment = await noteDegraded(
-    assessTriage(first, parts.findRemedy, { ruledOut }),
-    first.snapshot.degraded,
-    notebook,
-  );
-  await answer(run, "triage", { assessment });
-
-  // A configured remedy for a blamed change is the team's own word that undoing it costs little.
-  const byTriage: Dug = { assessment, notes: { rollback: true }, loops: [], ruledOut, usage: NO_USAGE };
-  const dug = model ? await withClaude(parts, model, run, first) : byTriage;
-  const { usage, cutShort } = dug;
-  if (!model) await note(noteModelMissing);
-  else if (!cutShort || dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length) {
-    await answer(run, "claude", dug);
-  }
-
-  const report = writeReport({ ...dug, problem: incident.title, changes: snapshot.changes });
-  const path = `root-cause/run-${number}.md`;
-  await parts.artifacts.write(incident.id, path, redact(reportMarkdown(report)));
-  await note(endInvestigation({ run: number, report, path, usage, cutShort }));
-  parts.onEnded(report, usage);
-}
-
-/** One run: playbooks and memory, then triage's answer, then Claude's, then the report. */
 export const diagnoseJob =
   (parts: DiagnoserParts): JobHandler =>
-  async ({ incidentId, signal }) => {
-    const { incidents, artifacts, redact } = parts;
+  async ({ incidentId, failures, signal }) => {
+    const { incidents, artifacts, redact, seats } = parts;
+    const later = (): Date => after(new Date(), SEAT_POLL_MS);
+    const before = await incidents.load(incidentId);
+    if (seats.full() && isOpen(before) && hasFirstAnswer(before)) return later();
+
     const started = await incidents.decide(incidentId, DIAGNOSER, inTurn(startDiagnosis, searchPlaybooks(parts)));
-    if (!started.ok) return;
+    if (!started.ok) return undefined;
     const { incident } = started;
     const number = incident.investigation.runs;
+    const notebook = openNotebook(artifacts, redact, incidentId, `d${number}`);
     const unwanted = new AbortController();
 
     async function note(step: Decider): Promise<void> {
@@ -155,24 +39,20 @@ export const diagnoseJob =
       unwanted.signal.throwIfAborted();
     }
 
-    const notebook = openNotebook(artifacts, redact, incidentId, `d${number}`);
     try {
-      await investigate(parts, {
-        number,
-        incident,
-        notebook,
-        note,
-        signal: AbortSignal.any([signal, unwanted.signal]),
-      });
+      const run = { number, incident, notebook, note, signal: AbortSignal.any([signal, unwanted.signal]) };
+      if ((await performRun(parts, run)) === "ended") return undefined;
+      if (!hasFirstAnswer(before)) await note(record({ type: "notice", text: BUSY }));
+      return later();
     } catch (error) {
-      signal.throwIfAborted();
-      if (unwanted.signal.aborted) return;
-      // A retry would announce itself and spend tokens each time. People can ask for one.
+      if (unwanted.signal.aborted) return undefined;
+      if (signal.aborted || failures < RETRIES) throw error;
       const reason = cut(redact(messageOf(error)), 300);
       await incidents.decide(
         incidentId,
         DIAGNOSER,
         duringRun(number, record({ type: "diagnosis_failed", run: number, reason })),
       );
+      return undefined;
     }
   };

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { answerJob } from "../../../agents/diagnoser/answer.ts";
-import { type DiagnoserParts, diagnoseJob } from "../../../agents/diagnoser/diagnose.ts";
+import { diagnoseJob } from "../../../agents/diagnoser/diagnose.ts";
+import type { DiagnoserParts } from "../../../agents/diagnoser/run.ts";
+import { createSeats } from "../../../agents/diagnoser/seats.ts";
 import { followPlaybook } from "../../incident/actions/playbook-run.ts";
 import { ANSWER } from "../../incident/diagnosis/steering.ts";
 import { DIAGNOSE } from "../../incident/work.ts";
@@ -16,6 +18,7 @@ export function diagnosis(services: Services): Feature {
     triage,
     followPlaybook,
     model: services.modelFor(config.agents.diagnoser),
+    seats: createSeats(config.diagnosis.maxAtOnce),
     guidance: {
       principles: resolve(configDir, config.principles),
       antiPatterns: resolve(configDir, config.diagnosis.antiPatterns),

@@ -11,6 +11,14 @@ export const diagnosisSettings = {
         .string()
         .default("anti-patterns.md")
         .describe("Adds to the shipped catalogue if the file exists: a `##` heading for each."),
+      maxAtOnce: z
+        .int()
+        .min(1)
+        .max(6)
+        .default(4)
+        .describe(
+          "How many incidents Claude investigates at once in one worker. The rest get triage's answer and wait.",
+        ),
       replyBatchSeconds: z.number().nonnegative().default(30).describe("Replies this close together start one run."),
     })
     .prefault({}),

@@ -1,0 +1,133 @@
+import { type Decider, inTurn, record } from "../../src/incident/decision.ts";
+import { completeDiagnosis, endInvestigation, endLoop, noteModelMissing } from "../../src/incident/diagnosis/decide.ts";
+import { writeReport } from "../../src/incident/diagnosis/ending.ts";
+import type { Memory } from "../../src/incident/diagnosis/memory.ts";
+import { type RootCauseReport, reportMarkdown } from "../../src/incident/diagnosis/report.ts";
+import { ruledOutCauses } from "../../src/incident/diagnosis/state.ts";
+import type { Artifacts, IncidentLog, Model, Telemetry, Usage } from "../../src/incident/ports.ts";
+import { noteChanges } from "../../src/incident/postmortem/decide.ts";
+import type { Incident } from "../../src/incident/state.ts";
+import { briefing, timelineText } from "../shared/briefing.ts";
+import type { Notebook } from "../shared/notebook.ts";
+import { type DigParts, type Dug, dig } from "./dig.ts";
+import { assessTriage, type FirstAnswer, noteDegraded, runTriage, type TriageParts } from "./first-answer.ts";
+import { type PlaybookParts, showPrecedents } from "./leads.ts";
+import type { Seats } from "./seats.ts";
+import { timelineInstrument } from "./timeline.ts";
+
+const NO_USAGE: Usage = { steps: 0, inputTokens: 0, outputTokens: 0 };
+const BRIEFED_EVENTS = 60;
+
+export interface DiagnoserParts extends TriageParts, PlaybookParts, Omit<DigParts, "model"> {
+  incidents: IncidentLog;
+  artifacts: Artifacts;
+  memory: Memory;
+  seats: Seats;
+  model: Model | undefined;
+  telemetry: Pick<Telemetry, "collect" | "instrumentsReady">;
+  /** What Claude is told of the team's set-up: its metric providers and its configured actions. */
+  setup: Record<string, unknown>;
+  onEnded(report: RootCauseReport, usage: Usage): void;
+}
+
+interface Run {
+  number: number;
+  incident: Incident;
+  notebook: Notebook;
+  signal: AbortSignal;
+  /** Adds to the incident's log. It stops the run when the log will take no more from it. */
+  note(step: Decider): Promise<void>;
+}
+
+function answer(
+  { number, incident, note }: Run,
+  by: "triage" | "claude",
+  { assessment, fellBack }: Pick<Dug, "assessment" | "fellBack">,
+): Promise<void> {
+  const timestamp = new Date().toISOString();
+  const diagnosis = {
+    diagnosisId: `diagnosis-${incident.id}-${timestamp}`,
+    incidentId: incident.id,
+    timestamp,
+    ...assessment,
+  };
+  return note(completeDiagnosis({ run: number, by, fellBack, diagnosis }));
+}
+
+async function withClaude(parts: DiagnoserParts, model: Model, run: Run, first: FirstAnswer): Promise<Dug> {
+  const { incidents } = parts;
+  const { number, notebook, note, signal } = run;
+  const incident = await incidents.load(run.incident.id);
+  const { reports, precedents } = incident.investigation;
+  const earlier = reports.at(-1);
+  const background = earlier && [
+    await notebook.keep({
+      signal: "record",
+      provider: "sitrep",
+      query: "the last root cause report",
+      output: reportMarkdown(earlier),
+    }),
+  ];
+  const timeline = timelineText(await incidents.events(incident.id, Math.max(0, incident.version - BRIEFED_EVENTS)));
+  return dig(
+    { ...parts, model },
+    {
+      first,
+      notebook,
+      background,
+      instruments: [timelineInstrument(incidents, incident.id), ...(await parts.telemetry.instrumentsReady())],
+      ruledOut: ruledOutCauses(incident.investigation, first.findings.hypotheses),
+      // The latest diagnosis is triage's, which the facts hold already.
+      brief: (facts) =>
+        briefing(incident, {
+          latestDiagnosis: undefined,
+          timeline,
+          similarIncidents: precedents,
+          ...parts.setup,
+          ...facts,
+        }),
+      listener: {
+        started: (plan) => note(record({ type: "loop_started", run: number, ...plan })),
+        ended: (loop) => note(endLoop({ type: "loop_ended", run: number, ...loop })),
+      },
+      signal,
+    },
+  );
+}
+
+/** Memory, then triage's answer, then Claude's, then the report. */
+export async function performRun(parts: DiagnoserParts, run: Run): Promise<"ended" | "no seat"> {
+  const { model, redact } = parts;
+  const { number, incident, notebook, note, signal } = run;
+  const [snapshot, precedents] = await Promise.all([
+    parts.telemetry.collect(incident, signal),
+    parts.memory.search(incident),
+  ]);
+  await note(inTurn(noteChanges(snapshot.changes), showPrecedents(precedents)));
+
+  const first = await runTriage(parts, snapshot, notebook, `t${number}`, signal);
+  const ruledOut = ruledOutCauses(incident.investigation, first.findings.hypotheses);
+  const assessment = await noteDegraded(
+    assessTriage(first, parts.findRemedy, { ruledOut }),
+    first.snapshot.degraded,
+    notebook,
+  );
+  await answer(run, "triage", { assessment });
+
+  // A configured remedy for a blamed change is the team's own word that undoing it costs little.
+  const byTriage: Dug = { assessment, notes: { rollback: true }, loops: [], ruledOut, usage: NO_USAGE };
+  const dug = model ? await parts.seats.take(() => withClaude(parts, model, run, first)) : byTriage;
+  if (!dug) return "no seat";
+  const { usage, cutShort } = dug;
+  if (!model) await note(noteModelMissing);
+  else if (!cutShort || dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length) {
+    await answer(run, "claude", dug);
+  }
+
+  const report = writeReport({ ...dug, problem: incident.title, changes: snapshot.changes });
+  const path = `root-cause/run-${number}.md`;
+  await parts.artifacts.write(incident.id, path, redact(reportMarkdown(report)));
+  await note(endInvestigation({ run: number, report, path, usage, cutShort }));
+  parts.onEnded(report, usage);
+  return "ended";
+}
