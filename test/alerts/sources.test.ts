@@ -1,0 +1,175 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { arrivalOf } from "../../src/alerts/arrival.ts";
+import { readBody } from "../../src/alerts/body.ts";
+import { instant, readSeverity } from "../../src/alerts/fields.ts";
+import { readReports } from "../../src/alerts/sources.ts";
+import { alertSettings, Source } from "../../src/config/sections/alerts.ts";
+import { InputError } from "../../src/incident/errors.ts";
+import { ROOT } from "../support/basics.ts";
+
+const read = (source, body) => readReports(source, body)[0];
+const bytes = (text) => new TextEncoder().encode(text);
+
+const sns = (state) => ({
+  Type: "Notification",
+  Message: JSON.stringify({
+    AlarmName: "Errors",
+    AlarmDescription: "P2: see the wiki",
+    AlarmArn: "arn:aws:cloudwatch:eu-west-1:1:alarm:Errors",
+    NewStateValue: state,
+    StateChangeTime: "2026-01-05T10:00:00.000+0000",
+    Trigger: { Namespace: "AWS/Lambda", Dimensions: [{ name: "FunctionName", value: "shop" }] },
+  }),
+});
+const prometheus = (status) => ({
+  groupKey: 2 ** 60,
+  alerts: [{ status, labels: { alertname: "Errors", job: "shop", severity: "High" }, annotations: null }],
+});
+const pagerduty = (type) => ({
+  event: {
+    event_type: `incident.${type}`,
+    data: { id: "P1", title: "Errors", status: "triggered", priority: null, urgency: "high", service: { summary: "shop" } },
+  },
+});
+const issue = (action) => ({
+  action,
+  data: { issue: { id: 7, title: "Errors", level: "error", project: { slug: "shop" } } },
+});
+const opsgenie = (action) => ({ action, alert: { alertId: "a", message: "Errors", priority: 2, tags: ["service:shop"] } });
+
+/** A source, then the same problem firing and resolved, then an event to ignore. */
+const STORIES = [
+  ["webhook", ...["Firing", "OK"].map((status) => ({ status, title: "Errors", service: "shop", severity: 2 }))],
+  ["alertmanager", prometheus("firing"), prometheus("resolved")],
+  ["grafana", prometheus("firing"), prometheus("resolved")],
+  [
+    "grafana",
+    ...["alerting", "ok", "paused"].map((state) => ({
+      state,
+      ruleId: 1,
+      ruleName: "Errors",
+      tags: { service: "shop", severity: "major" },
+    })),
+  ],
+  [
+    "datadog",
+    { title: "[P2] [Triggered on {service:shop}] Errors", id: "1" },
+    { title: "[P2] [Recovered on {service:shop}] Errors", id: "2" },
+    { title: "A deploy", alert_type: "info" },
+  ],
+  [
+    "datadog",
+    { title: "[Warn] Errors", alert_transition: "Warn", severity: "P2", monitor_id: 9, tags: "a,service:shop" },
+    { title: "[Recovered] Other words", alert_transition: "Recovered", monitor_id: "9" },
+  ],
+  ["pagerduty", pagerduty("triggered"), pagerduty("resolved"), pagerduty("priority_updated")],
+  ["pagerduty", pagerduty("reopened"), pagerduty("resolved"), { event: { event_type: "pagey.ping", data: null } }],
+  ["sentry", issue("unresolved"), issue("resolved"), issue("assigned")],
+  [
+    "sentry",
+    { action: "triggered", data: { event: { issue_id: "7", title: "Errors", level: "error", url: "/projects/o/shop/e" } } },
+    issue("resolved"),
+    { action: "created", data: { installation: {} } },
+  ],
+  ["sentry", { id: "7", project: "shop", level: "error", message: "Errors" }, issue("resolved")],
+  ["cloudwatch", sns("ALARM"), sns("OK"), sns("INSUFFICIENT_DATA")],
+  ["cloudwatch", { Records: [{ Sns: sns("ALARM") }] }, JSON.parse(sns("OK").Message), { ...sns(), Message: "hello" }],
+  ["opsgenie", opsgenie("Create"), opsgenie("Close"), opsgenie("AddNote")],
+  [
+    "newrelic",
+    ...["ACTIVATED", "CLOSED"].map((state) => ({
+      state,
+      id: "n",
+      title: "Errors",
+      priority: "HIGH",
+      impactedEntities: ["shop"],
+    })),
+    { incident_id: 1, current_state: "acknowledged" },
+  ],
+];
+
+it.each(STORIES)("reads %s firing, resolving and passing by (%#)", (source, fires, resolves, passes) => {
+  const fired = read(source, fires);
+  expect(fired).toMatchObject({ status: "firing", title: "Errors", service: "shop", severity: "sev2" });
+  expect(read(source, resolves)).toMatchObject({ status: "resolved", key: fired.key });
+  if (passes) expect(read(source, passes).status).toBe("ignored");
+});
+
+it("follows a Sentry metric alert from warning to critical as one episode", () => {
+  const at = (action) => read("sentry", { action, data: { metric_alert: { id: "4", alert_rule: { name: "Slow" } } } });
+  expect(at("critical")).toEqual({ ...at("warning"), severity: "sev1" });
+});
+
+it("reads the Datadog template that the docs publish", () => {
+  const [, template] = /```json\n([^`]*\$EVENT_TITLE[^`]*)```/.exec(readFileSync(join(ROOT, "docs/alert-sources.md"), "utf8"));
+  const values = { EVENT_TITLE: "[Triggered] Errors", ALERT_CYCLE_KEY: "c", ALERT_PRIORITY: "P1", TAGS: "service:shop" };
+  const body = JSON.parse(template.replace(/\$(\w+)/g, (_all, name) => values[name] ?? ""));
+  expect(read("datadog", body)).toMatchObject({ title: "Errors", episode: "c", severity: "sev1", service: "shop" });
+});
+
+it.each([
+  ["sev1", ["SEV-1", "sev 0", "P1", "S1", "1", "Critical", "FATAL", "P1 - Critical"]],
+  ["sev2", ["Sev2", "p2", "HIGH", "error", "severity_2"]],
+  ["sev3", ["warning", "P3", "purple", "", undefined]],
+  ["sev4", ["P5", "low", "Info"]],
+])("reads every spelling of %s", (severity, spellings) => {
+  expect(spellings.map((spelling) => readSeverity(spelling))).toEqual(spellings.map(() => severity));
+});
+
+it("reads every spelling of a date, and no placeholder", () => {
+  const seconds = Date.UTC(2026, 0, 5, 10) / 1000;
+  const spellings = [
+    ...[seconds, seconds * 1e3, `${seconds}000`, seconds * 1e6, seconds * 1e9],
+    ...["2026-01-05T10:00:00.000000001Z", "2026-01-05T11:00:00+0100", "2026-01-05T12:00+02", "2026-01-05 10:00:00"],
+    ...["2026-01-05 10:00:00 +0000 UTC", "Mon, 05 Jan 2026 10:00:00 GMT"],
+  ];
+  expect(new Set(spellings.map((spelling) => instant.parse(spelling)))).toEqual(new Set(["2026-01-05T10:00:00.000Z"]));
+  for (const junk of ["0001-01-01T00:00:00Z", "soon", null, 0, {}]) expect(instant.parse(junk)).toBeUndefined();
+});
+
+describe("a body", () => {
+  it.each(['\ufeff{"title":"a b"}', "title=a+b", "payload=%7B%22title%22%3A%22a+b%22%7D"])("is read from %s", (text) => {
+    expect(readBody(bytes(text))).toEqual({ title: "a b" });
+  });
+
+  it("is refused past the limits, by name", () => {
+    expect(() => readBody(bytes("[".repeat(100_000) + "]".repeat(100_000)))).toThrow("nested more than 64");
+    expect(() => readReports("grafana", { alerts: Array(2001).fill({}) })).toThrow("limit of 2000");
+  });
+
+  it.each(Source.options)("that is not from %s is refused with the field that it lacks", (source) => {
+    expect(() => readReports(source, { hello: "world" })).toThrow(/^\w+: .*expected/);
+  });
+
+  it("of any shape is read into an alert that can be stored, or refused as input", () => {
+    const settings = alertSettings.alerts.parse({});
+    const junk = fc.oneof(
+      fc.jsonValue({ maxDepth: 2 }),
+      fc.string({ unit: "binary" }),
+      fc.constantFrom("__proto__", "constructor", " ", "\0", "9".repeat(400), "[P1] ".repeat(500), 1e308, -1),
+    );
+    const mutated = (value) => {
+      if (typeof value !== "object" || value === null) return fc.oneof({ weight: 3, arbitrary: fc.constant(value) }, junk);
+      const inner = Array.isArray(value)
+        ? fc.tuple(...value.map(mutated))
+        : fc.record(Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mutated(item)])));
+      return fc.oneof({ weight: 9, arbitrary: inner }, junk);
+    };
+    const bodies = STORIES.map(([source, body]) => fc.tuple(fc.constant(source), mutated(body)));
+    let stored = 0;
+    const property = fc.property(fc.oneof(...bodies), ([source, body]) => {
+      try {
+        for (const report of readReports(source, body)) {
+          if (arrivalOf(source, report, settings, (text) => text).status === "firing") stored++;
+        }
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+      }
+    });
+    fc.assert(property, { seed: 7, numRuns: 1500 });
+    expect(stored).toBeGreaterThan(500);
+  });
+});

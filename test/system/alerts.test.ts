@@ -1,0 +1,147 @@
+import { describe, expect, it } from "vitest";
+import { until } from "../support/basics.ts";
+import { textOf, useWorld } from "../support/world.ts";
+
+const idsOf = ({ body }) => body.alerts.map(({ incidentId }) => incidentId);
+const firing = (alertname, startsAt, labels = {}, status = "firing") => ({
+  alerts: [{ status, startsAt, labels: { alertname, ...labels } }],
+});
+const [MONDAY, TUESDAY] = ["2026-01-05T00:00:00Z", "2026-01-06T00:00:00Z"];
+
+describe("one problem, one channel", () => {
+  const world = useWorld({
+    withModel: false,
+    config: {
+      alerts: {
+        storm: { threshold: 1000 },
+        rules: [
+          { match: { labels: { alertname: "Watchdog" } }, ignore: true },
+          { match: { labels: { team: "security" } }, private: true, invite: ["U0BYSTANDER"] },
+        ],
+      },
+    },
+  });
+  const send = async (body) => idsOf(await world.post("/alerts/alertmanager", body))[0];
+
+  it("creates one channel for copies that come at once, from two Alertmanagers", async () => {
+    const copies = ["http://one", "http://two", "http://one"].map((externalURL) =>
+      send({ ...firing("Twins", MONDAY), externalURL }),
+    );
+    const [id, ...others] = new Set(await Promise.all(copies));
+    expect(others).toEqual([]);
+    expect(await (await world.incident(id)).events("alert_fired")).toHaveLength(1);
+    expect(world.slack.calls.filter(({ method }) => method === "conversations.create")).toHaveLength(1);
+    expect(world.slack.calls.map(({ method }) => method)).not.toContain("conversations.list");
+  });
+
+  it("joins a service's incident from any source, even one that a person started, and calls out a worse alert", async () => {
+    await world.answer(world.approver, () => world.approver.command(world.general, "start Slow --service Search"));
+    const incident = await world.incident((await world.get("/api/incidents")).incidents[0].id);
+    expect(await send(firing("SearchDown", MONDAY, { service: "search", severity: "critical" }))).toBe(incident.id);
+    await incident.sees(/Raised to .*SEV1.*SearchDown.*<@U0APPROVER>/);
+  });
+
+  it("reopens visibly when the alert fires again, and opens anew after an abort", async () => {
+    const incident = await world.incident(await send(firing("Flapping", MONDAY)));
+    await incident.type(world.approver, "close --override it stopped");
+    expect(await send(firing("Flapping", TUESDAY))).toBe(incident.id);
+    await incident.sees("Reopened: an alert fired again");
+    await incident.cardShows("1 alert firing");
+
+    await incident.type(world.approver, "abort noise");
+    expect(await send(firing("Flapping", "2026-01-07T00:00:00Z"))).not.toBe(incident.id);
+    expect(await send(firing("Flapping", MONDAY))).toBe(incident.id);
+  });
+
+  it("drops what a rule ignores, and keeps a private alert apart from its service's public incident", async () => {
+    expect(await send(firing("Watchdog", MONDAY))).toBeNull();
+    const open = await world.incident(await send(firing("Errors", MONDAY, { service: "login" })));
+    const secret = await world.incident(await send(firing("Breach", MONDAY, { service: "login", team: "security" })));
+    await until(() => secret.channel.members.has(world.bystander.id));
+    expect(secret.channel.is_private).toBe(true);
+    expect(secret.channel.members).not.toContain(world.approver.id);
+    expect(await secret.type(world.bystander, `merge ${open.id}`)).toContain("never merged");
+    expect(await open.type(world.approver, `merge ${secret.id}`)).toContain("no such incident");
+  });
+
+  it("gives any title a valid name of its own", async () => {
+    const titles = ["x".repeat(79), "支払い 🔥", "🔥", "High error rate on A", "High error rate on B", "Größe überschritten"];
+    const names = [];
+    for (const title of titles) {
+      const service = title.includes("支") ? "payments" : null;
+      const [id] = idsOf(await world.post("/alerts", { title, service }));
+      expect((await world.incident(id)).channel.name).toBe(id);
+      names.push(id.replace(/^inc-\d{8}-/, ""));
+    }
+    const rest = ["payments", "untitled", "high-error-rate", "high-error-rate-2", "grosse-uberschritten"];
+    expect(names).toEqual(["x".repeat(30), ...rest]);
+  });
+
+  it("merges, taking the alerts along, and splits them out again", async () => {
+    const kept = await world.open({ title: "Database is slow", service: "db" });
+    const folded = await world.open({ title: "Cart times out", service: "cart", severity: "sev1" });
+    await folded.type(world.bystander, `merge <#${kept.channel.id}|${kept.channel.name}>`);
+    await folded.cardShows(`goes on in* <#${kept.channel.id}>`);
+    await kept.cardShows(/SEV1.*2 alerts firing/s);
+    expect(idsOf(await world.post("/alerts", { title: "Cart errors", service: "cart" }))).toEqual([kept.id]);
+
+    expect(await kept.type(world.bystander, "split")).toContain("Cart times out");
+    expect(await kept.type(world.bystander, "split nothing like it")).toContain("No firing alert");
+    await kept.type(world.bystander, "split cart");
+    const [id] = idsOf(await world.post("/alerts", { title: "Cart errors", service: "cart", status: "resolved" }));
+    await (await world.incident(id)).cardShows(/Cart times out.*1 alert firing, 1 stopped/s);
+    await kept.cardShows("1 alert firing");
+  });
+
+  it("stores text that PostgreSQL would refuse, and counts a body that it cannot read", async () => {
+    expect((await world.post("/alerts", { title: "a\0b\ud800", service: "\0", labels: { "\0": "\0" } })).status).toBe(202);
+    expect((await world.post("/alerts/sentry", "<html>")).status).toBe(400);
+    const metrics = await (await fetch(`${world.bot.url}/metrics`)).text();
+    expect(metrics).toContain('sitrep_alert_requests_refused_total{source="sentry",reason="unreadable"} 1');
+  });
+});
+
+describe("a storm", () => {
+  const world = useWorld({ withModel: false, config: { alerts: {}, announcements: { channel: "C00000001" } } });
+
+  it("takes 400 alerts from 30 services, each sent twice, in 6 channels and 200 Slack calls", async () => {
+    world.general.members.add("U0SITREP");
+    const alerts = Array.from({ length: 400 }, (_, n) => ({
+      alerts: [
+        {
+          status: "firing",
+          startsAt: MONDAY,
+          labels: { alertname: `Problem${n}`, service: `service-${n % 30}`, severity: n === 389 ? "critical" : "warning" },
+          annotations: { description: "Something is wrong", runbook_url: "https://example.com/runbook" },
+          generatorURL: "https://example.com/graph",
+        },
+      ],
+    }));
+    const ids = [];
+    for (let n = 0; n < alerts.length; n += 5) {
+      const copies = alerts.slice(n, n + 5).flatMap((alert) => [alert, alert]);
+      ids.push(...(await Promise.all(copies.map((alert) => world.post("/alerts/alertmanager", alert)))).flatMap(idsOf));
+    }
+    expect(ids.filter((id, n) => id !== ids[n - (n % 2)])).toEqual([]);
+
+    const incidents = await Promise.all([...new Set(ids)].map(world.incident));
+    const fired = await Promise.all(incidents.map((incident) => incident.events("alert_fired")));
+    expect(incidents).toHaveLength(6);
+    expect(fired.flat()).toHaveLength(400);
+    for (const [n, incident] of incidents.entries()) await incident.cardShows(`${fired[n].length} alerts firing`);
+
+    const storm = incidents.at(-1);
+    expect(textOf(storm.card)).toContain("service-29 ×13");
+    await storm.sees(/Raised to .*SEV1.*Problem389/);
+    await until(async () => (await storm.events("investigation_ended")).length > 0);
+    expect(await storm.events("diagnosis_started")).toHaveLength(1);
+    await until(() => world.general.messages.length === 6);
+    console.log("CALLS", world.slack.calls.length, JSON.stringify(world.slack.calls.reduce((a,c)=>({...a,[c.method]:(a[c.method]??0)+1}),{})));
+    expect(world.slack.calls.length).toBeLessThanOrEqual(200);
+  });
+
+  it("never swallows an incident that a person starts", async () => {
+    await world.answer(world.approver, () => world.approver.command(world.general, "start Mine --service service-29"));
+    expect((await world.get("/api/incidents")).incidents[0]).toMatchObject({ title: "Mine" });
+  });
+});
