@@ -2,15 +2,18 @@ import type { Alert } from "../src/incident/alerts/events.ts";
 import type { IncidentEvent } from "../src/incident/events.ts";
 import { count } from "../src/incident/text.ts";
 import { context, type Message, message, say, section } from "./kit.ts";
-import { fit, link, md } from "./mrkdwn.ts";
+import { fit, join, link, md } from "./mrkdwn.ts";
 import { detail, line, type Post, type Presenters } from "./post.ts";
 
 const unlessQuiet = (event: IncidentEvent & { quiet?: boolean }): Post[] => (event.quiet ? [] : [line(event)]);
 
 export const alertPresenters: Presenters = {
-  alert_fired(event) {
+  alert_fired(event, { alerts: [first] }) {
     if (event.quiet) return [];
-    const { title, description, labels, url } = event.alert;
+    const { key, title, description, labels, url } = event.alert;
+    // Only the first alert gets a thread, since each one costs a call to Slack.
+    if (key !== first?.key)
+      return [line(event, join([description && fit(description, 300), link(url, "open")], " · "))];
     const pairs = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
     const blocks = [Boolean(description) && section(description ?? ""), pairs.length > 0 && context(pairs.join("  "))];
     return [line(event, link(url, "open")), blocks.some(Boolean) && detail(event, message(title, blocks))];

@@ -37,7 +37,7 @@ function wanted(incident: Incident): Maybe<Mrkdwn> {
   const { mergedInto, lead } = incident;
   if (mergedInto) return md`*This incident goes on in* ${placeOf(mergedInto.incidentId, mergedInto.channelId)}`;
   const waiting = waitingFor(incident);
-  const leaderless = isOpen(incident) && !lead && md`Someone to take the lead`;
+  const leaderless = isOpen(incident) && !lead && "…and someone to take the lead";
   return waiting !== undefined && join([md`👉 *Waiting for*`, fit(waiting, 300), leaderless]);
 }
 

@@ -79,7 +79,9 @@ it("gathers a storm for as long as new problems keep coming, and apart from priv
 it("groups private alerts only with those meant for the same people", () => {
   const rules = ["UA", "UB"].map((id) => ({ match: { labels: { for: id } }, private: true, invite: [id] }));
   const { send } = desk({ rules });
-  const places = ["UA", "UB", "all", "UA"].map((id, n) => send(`${n}`, { group: "g", service: "s", labels: { for: id } }));
+  const places = ["UA", "UB", "all", "UA"].map((id, n) =>
+    send(`${n}`, { group: "g", service: "s", labels: { for: id } }),
+  );
   expect(places.map((place) => places.indexOf(place))).toEqual([0, 1, 2, 0]);
 });
 
@@ -99,7 +101,8 @@ it("takes each setting from the first rule that gives it, and no broad rule's gu
       { invite: ["UALL"] },
     ],
   });
-  const routed = (rest) => route({ source: "sentry", service: "Pay-api-EU", severity: "sev1", labels: {}, ...rest }, settings);
+  const routed = (rest) =>
+    route({ source: "sentry", service: "Pay-api-EU", severity: "sev1", labels: {}, ...rest }, settings);
   expect(routed({})).toMatchObject({ ignore: false, private: false, invite: ["UALL", "UPAY"] });
   expect(routed({ severity: "sev3" }).ignore).toBe(true);
   expect(routed({ service: "pay-eu" }).ignore).toBe(true);

@@ -54,7 +54,14 @@ it("takes Grafana's signed timestamp only while it is fresh", async () => {
 });
 
 function snsMessage(fields, unsigned = {}, hash = "sha1") {
-  const message = { Message: "hello", MessageId: "1", Timestamp: "now", TopicArn: TOPIC, Type: "Notification", ...fields };
+  const message = {
+    Message: "hello",
+    MessageId: "1",
+    Timestamp: "now",
+    TopicArn: TOPIC,
+    Type: "Notification",
+    ...fields,
+  };
   const text = Object.keys(message)
     .sort()
     .map((name) => `${name}\n${message[name]}\n`);
@@ -75,7 +82,12 @@ it("checks both versions of Amazon's signature, with one fetch of the certificat
 it("fetches nothing for an unlisted topic, or from anywhere but SNS", async () => {
   const { post, fetched, log } = routeWith();
   expect(await post("cloudwatch", snsMessage({ TopicArn: `${TOPIC}-other` }))).toBe(401);
-  for (const origin of [SNS.replace("https", "http"), `${SNS}.invalid`, `${SNS}@sns.invalid`, SNS.replace("eu", "s3-eu")]) {
+  for (const origin of [
+    SNS.replace("https", "http"),
+    `${SNS}.invalid`,
+    `${SNS}@sns.invalid`,
+    SNS.replace("eu", "s3-eu"),
+  ]) {
     expect(await post("cloudwatch", snsMessage({}, { SigningCertURL: `${origin}/a.pem` }))).toBe(401);
     await post("cloudwatch", snsMessage({ Type: "SubscriptionConfirmation", SubscribeURL: `${origin}/` }), WITH_TOKEN);
   }
@@ -86,7 +98,9 @@ it("fetches nothing for an unlisted topic, or from anywhere but SNS", async () =
 it("confirms a subscription", async () => {
   const { post, fetched } = routeWith();
   const SubscribeURL = `${SNS}/?Action=ConfirmSubscription`;
-  expect(await post("cloudwatch", snsMessage({ Type: "SubscriptionConfirmation", Token: "t", SubscribeURL }))).toBe(202);
+  expect(await post("cloudwatch", snsMessage({ Type: "SubscriptionConfirmation", Token: "t", SubscribeURL }))).toBe(
+    202,
+  );
   expect(fetched).toContain(SubscribeURL);
 });
 
@@ -107,5 +121,11 @@ it("lets the requests that arrive during a commit share the next, and refuses pa
   );
   const answers = await Promise.allSettled(["!", "ab", "c", "de", "f"].map((items) => commit([...items])));
   expect(batches).toEqual(["!", "abc", "de"]);
-  expect(answers.map(({ value, reason }) => value?.join("") ?? reason.constructor)).toEqual([Error, "AB", "C", "DE", Overloaded]);
+  expect(answers.map(({ value, reason }) => value?.join("") ?? reason.constructor)).toEqual([
+    Error,
+    "AB",
+    "C",
+    "DE",
+    Overloaded,
+  ]);
 });

@@ -31,14 +31,24 @@ const prometheus = (status) => ({
 const pagerduty = (type) => ({
   event: {
     event_type: `incident.${type}`,
-    data: { id: "P1", title: "Errors", status: "triggered", priority: null, urgency: "high", service: { summary: "shop" } },
+    data: {
+      id: "P1",
+      title: "Errors",
+      status: "triggered",
+      priority: null,
+      urgency: "high",
+      service: { summary: "shop" },
+    },
   },
 });
 const issue = (action) => ({
   action,
   data: { issue: { id: 7, title: "Errors", level: "error", project: { slug: "shop" } } },
 });
-const opsgenie = (action) => ({ action, alert: { alertId: "a", message: "Errors", priority: 2, tags: ["service:shop"] } });
+const opsgenie = (action) => ({
+  action,
+  alert: { alertId: "a", message: "Errors", priority: 2, tags: ["service:shop"] },
+});
 
 /** A source, then the same problem firing and resolved, then an event to ignore. */
 const STORIES = [
@@ -70,7 +80,10 @@ const STORIES = [
   ["sentry", issue("unresolved"), issue("resolved"), issue("assigned")],
   [
     "sentry",
-    { action: "triggered", data: { event: { issue_id: "7", title: "Errors", level: "error", url: "/projects/o/shop/e" } } },
+    {
+      action: "triggered",
+      data: { event: { issue_id: "7", title: "Errors", level: "error", url: "/projects/o/shop/e" } },
+    },
     issue("resolved"),
     { action: "created", data: { installation: {} } },
   ],
@@ -104,8 +117,15 @@ it("follows a Sentry metric alert from warning to critical as one episode", () =
 });
 
 it("reads the Datadog template that the docs publish", () => {
-  const [, template] = /```json\n([^`]*\$EVENT_TITLE[^`]*)```/.exec(readFileSync(join(ROOT, "docs/alert-sources.md"), "utf8"));
-  const values = { EVENT_TITLE: "[Triggered] Errors", ALERT_CYCLE_KEY: "c", ALERT_PRIORITY: "P1", TAGS: "service:shop" };
+  const [, template] = /```json\n([^`]*\$EVENT_TITLE[^`]*)```/.exec(
+    readFileSync(join(ROOT, "docs/alert-sources.md"), "utf8"),
+  );
+  const values = {
+    EVENT_TITLE: "[Triggered] Errors",
+    ALERT_CYCLE_KEY: "c",
+    ALERT_PRIORITY: "P1",
+    TAGS: "service:shop",
+  };
   const body = JSON.parse(template.replace(/\$(\w+)/g, (_all, name) => values[name] ?? ""));
   expect(read("datadog", body)).toMatchObject({ title: "Errors", episode: "c", severity: "sev1", service: "shop" });
 });
@@ -131,9 +151,12 @@ it("reads every spelling of a date, and no placeholder", () => {
 });
 
 describe("a body", () => {
-  it.each(['\ufeff{"title":"a b"}', "title=a+b", "payload=%7B%22title%22%3A%22a+b%22%7D"])("is read from %s", (text) => {
-    expect(readBody(bytes(text))).toEqual({ title: "a b" });
-  });
+  it.each(['\ufeff{"title":"a b"}', "title=a+b", "payload=%7B%22title%22%3A%22a+b%22%7D"])(
+    "is read from %s",
+    (text) => {
+      expect(readBody(bytes(text))).toEqual({ title: "a b" });
+    },
+  );
 
   it("is refused past the limits, by name", () => {
     expect(() => readBody(bytes("[".repeat(100_000) + "]".repeat(100_000)))).toThrow("nested more than 64");
@@ -152,7 +175,8 @@ describe("a body", () => {
       fc.constantFrom("__proto__", "constructor", " ", "\0", "9".repeat(400), "[P1] ".repeat(500), 1e308, -1),
     );
     const mutated = (value) => {
-      if (typeof value !== "object" || value === null) return fc.oneof({ weight: 3, arbitrary: fc.constant(value) }, junk);
+      if (typeof value !== "object" || value === null)
+        return fc.oneof({ weight: 3, arbitrary: fc.constant(value) }, junk);
       const inner = Array.isArray(value)
         ? fc.tuple(...value.map(mutated))
         : fc.record(Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mutated(item)])));

@@ -5,7 +5,10 @@ import { decodeMarkup, readMinutes, straighten, unwrap } from "../../src/slack/t
 
 it.each([
   ["echo “a b” ‘c’ —undo x", `echo "a b" 'c' --undo x`],
-  ["curl <http://db.internal|db.internal> <https://a.example/?x=1&amp;y=2>", "curl db.internal https://a.example/?x=1&y=2"],
+  [
+    "curl <http://db.internal|db.internal> <https://a.example/?x=1&amp;y=2>",
+    "curl db.internal https://a.example/?x=1&y=2",
+  ],
   ["mail <mailto:a@b.example|a@b.example> &gt; out", "mail a@b.example > out"],
   ["<@U1|sam> in <#C1|ops> — see <!here>", "@sam in #ops — see @here"],
 ])("reads %s as it was meant", (sent, meant) => {
@@ -18,7 +21,23 @@ it("reads lengths of time", () => {
 });
 
 it("gives back whatever was typed, and survives any markup", () => {
-  const piece = fc.constantFrom("<", ">", "|", "&", "&amp;", "&lt;", "<@U1", "<http://", "“", "—", "`", '"', " ", "9", "h");
+  const piece = fc.constantFrom(
+    "<",
+    ">",
+    "|",
+    "&",
+    "&amp;",
+    "&lt;",
+    "<@U1",
+    "<http://",
+    "“",
+    "—",
+    "`",
+    '"',
+    " ",
+    "9",
+    "h",
+  );
   const typed = fc.string({ unit: fc.oneof(piece, fc.string({ unit: "binary", maxLength: 2 })), size: "medium" });
   const property = fc.property(typed, (text) => {
     expect(decodeMarkup(render(text))).toBe(text);

@@ -65,7 +65,14 @@ describe("one problem, one channel", () => {
   });
 
   it("gives any title a valid name of its own", async () => {
-    const titles = ["x".repeat(79), "支払い 🔥", "🔥", "High error rate on A", "High error rate on B", "Größe überschritten"];
+    const titles = [
+      "x".repeat(79),
+      "支払い 🔥",
+      "🔥",
+      "High error rate on A",
+      "High error rate on B",
+      "Größe überschritten",
+    ];
     const names = [];
     for (const title of titles) {
       const service = title.includes("支") ? "payments" : null;
@@ -94,7 +101,9 @@ describe("one problem, one channel", () => {
   });
 
   it("stores text that PostgreSQL would refuse, and counts a body that it cannot read", async () => {
-    expect((await world.post("/alerts", { title: "a\0b\ud800", service: "\0", labels: { "\0": "\0" } })).status).toBe(202);
+    expect((await world.post("/alerts", { title: "a\0b\ud800", service: "\0", labels: { "\0": "\0" } })).status).toBe(
+      202,
+    );
     expect((await world.post("/alerts/sentry", "<html>")).status).toBe(400);
     const metrics = await (await fetch(`${world.bot.url}/metrics`)).text();
     expect(metrics).toContain('sitrep_alert_requests_refused_total{source="sentry",reason="unreadable"} 1');
@@ -111,7 +120,11 @@ describe("a storm", () => {
         {
           status: "firing",
           startsAt: MONDAY,
-          labels: { alertname: `Problem${n}`, service: `service-${n % 30}`, severity: n === 389 ? "critical" : "warning" },
+          labels: {
+            alertname: `Problem${n}`,
+            service: `service-${n % 30}`,
+            severity: n === 389 ? "critical" : ["info", "warning", "error"][Math.floor(n / 30) % 3],
+          },
           annotations: { description: "Something is wrong", runbook_url: "https://example.com/runbook" },
           generatorURL: "https://example.com/graph",
         },
@@ -136,7 +149,6 @@ describe("a storm", () => {
     await until(async () => (await storm.events("investigation_ended")).length > 0);
     expect(await storm.events("diagnosis_started")).toHaveLength(1);
     await until(() => world.general.messages.length === 6);
-    console.log("CALLS", world.slack.calls.length, JSON.stringify(world.slack.calls.reduce((a,c)=>({...a,[c.method]:(a[c.method]??0)+1}),{})));
     expect(world.slack.calls.length).toBeLessThanOrEqual(200);
   });
 

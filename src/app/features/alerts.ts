@@ -1,10 +1,9 @@
 import { createIntake } from "../../alerts/intake.ts";
 import { createSns, fetchText } from "../../alerts/sns.ts";
-import { SigningSecrets } from "../../config/sections/alerts.ts";
 import { alertRoutes } from "../../http/alerts.ts";
 import type { Feature, Services } from "../services.ts";
 
-export function alerts({ incidents, redact, env, variables, config, registry, log }: Services): Feature {
+export function alerts({ incidents, redact, env, config, registry, log }: Services): Feature {
   // An archived channel cannot be reopened, so the window closes before then.
   const reopenMinutes = Math.min(config.alerts.reopenMinutes, (config.channels.archiveAfterHours ?? Infinity) * 60);
   return {
@@ -12,7 +11,7 @@ export function alerts({ incidents, redact, env, variables, config, registry, lo
       alertRoutes({
         intake: createIntake(incidents, { ...config.alerts, reopenMinutes }, redact),
         token: env.SITREP_WEBHOOK_TOKEN,
-        secrets: SigningSecrets.parse(variables),
+        secrets: env,
         sns: createSns(config.alerts.snsTopics, fetchText),
         registry,
         log,

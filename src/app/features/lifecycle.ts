@@ -32,7 +32,7 @@ export function lifecycle(services: Services): Feature {
     },
     controls: [
       startControls(services),
-      overviewControls({ ...services, followUpsOf: async () => [] }),
+      overviewControls({ ...services, sql }),
       observationControls(listening),
       replyControls(listening),
       lifecycleControls(incidents, people),

@@ -1,3 +1,4 @@
+import { WATCH } from "../actions/jobs.ts";
 import { after, isOpen, MINUTE } from "../basics.ts";
 import { accept, type Decider, inTurn } from "../decision.ts";
 import type { Fact, FactOf } from "../events.ts";
@@ -5,7 +6,7 @@ import { isMoreSevere } from "../lifecycle/severity.ts";
 import { moveTo } from "../lifecycle/transition.ts";
 import type { Incident } from "../state.ts";
 import { DELIVER, type Work } from "../work.ts";
-import { BURST } from "./tally.ts";
+import { BURST, total } from "./tally.ts";
 
 export type AlertNews = FactOf<"alert_fired" | "alert_resolved" | "alert_worsened">;
 
@@ -19,7 +20,7 @@ function messagesLeft({ tally, snoozedUntil }: Incident, now: Date): number {
 /** A count can wait, and the longer an incident runs the longer it may, so that a storm costs few edits. */
 function deliverLater({ openedAt }: Incident, now: Date): Work {
   const age = now.getTime() - Date.parse(openedAt);
-  return { ...DELIVER, at: after(now, Math.min(Math.max(age / 2, 1000), 10_000)) };
+  return { ...DELIVER, at: after(now, Math.min(Math.max(age, 1000), 10_000)) };
 }
 
 /** Records what the senders said. An alert more severe than its incident raises it, which is never quiet. */
@@ -30,14 +31,19 @@ const note =
     let left = messagesLeft(incident, now);
     const facts = news.flatMap((item): Fact[] => {
       const firing = item.type === "alert_fired" ? item.alert : item.type === "alert_worsened" && item;
-      if (!firing || !isMoreSevere(firing.severity, severity)) return [left-- > 0 ? item : { ...item, quiet: true }];
+      const told = left-- > 0 ? item : { ...item, quiet: true };
+      if (!firing || !isMoreSevere(firing.severity, severity)) return [told];
       const from = severity;
       severity = firing.severity;
-      return [item, { type: "severity_changed", from, to: severity, reason: `a more severe alert, ${firing.title}` }];
+      return [told, { type: "severity_changed", from, to: severity, reason: `a more severe alert, ${firing.title}` }];
     });
     const allQuiet = facts.length > 0 && facts.every((fact) => "quiet" in fact);
     return accept(facts, allQuiet && incident.channel ? [deliverLater(incident, now)] : []);
   };
+
+/** When the last alert stops, the metric is asked whether it is true. */
+const watchIfSilent: Decider = (incident) =>
+  accept([], isOpen(incident) && total(incident.tally, "firing") === 0 ? [WATCH] : []);
 
 export const invite =
   (ids: Iterable<string>): Decider =>
@@ -51,7 +57,8 @@ export const receive =
   (news: readonly AlertNews[]): Decider =>
   (incident, occasion) => {
     const fired = news.find((item) => item.type === "alert_fired");
-    if (isOpen(incident) || !fired) return note(news)(incident, occasion);
+    if (!fired) return inTurn(note(news), watchIfSilent)(incident, occasion);
+    if (isOpen(incident)) return note(news)(incident, occasion);
     const reopen = moveTo({ to: "investigating", reason: `an alert fired again, ${fired.alert.title}` });
     return inTurn(reopen, note(news))(incident, occasion);
   };

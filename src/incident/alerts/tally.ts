@@ -16,7 +16,7 @@ export interface Tally {
 export const NO_TALLY: Tally = { services: [], spokenAt: [] };
 
 /** So many alerts in a row get a message each. The rest of a burst is only counted. */
-export const BURST = 4;
+export const BURST = 3;
 
 const COUNTED_SERVICES = 100;
 

@@ -23,12 +23,15 @@ const CALLS_FOR: Partial<Record<EventType, JobKind[]>> = {
   postmortem_written: [KEEP_TIME],
 };
 
-// Nobody waits for these two, so they stand back while the first card is posted.
+// Nobody waits for an announcement or a timer, so they stand back while the first card is posted.
 const UNHURRIED_MS = 500;
+// In a storm the severity can rise several times within seconds, and one edit does for all.
+const SETTLING_MS = 5000;
 
 function upkeepAfter(event: IncidentEvent): Work[] {
-  const at = after(event.at, UNHURRIED_MS);
-  const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (job === FURNISH ? job : { ...job, at }));
+  const settling = event.type === "severity_changed" && event.actor.kind === "monitoring";
+  const at = after(event.at, settling ? SETTLING_MS : UNHURRIED_MS);
+  const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (job === FURNISH && !settling ? job : { ...job, at }));
   return event.type === "update_posted" ? [...work, { ...ANNOUNCE, ref: String(event.seq) }] : work;
 }
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { CATCH_ME_UP } from "../../../blocks/incident-card.ts";
 import { type Errand, homeView, incidentList, statusView } from "../../../blocks/overview.ts";
+import { openFollowUps } from "../../record/follow-ups.ts";
+import type { Sql } from "../../store/database.ts";
 import type { Listing } from "../../store/incident-rows.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../approvers.ts";
@@ -15,10 +17,10 @@ export interface OverviewParts {
   slack: Slack;
   visibility: Visibility;
   isApprover: IsApprover;
-  followUpsOf(userId: string): Promise<Errand[]>;
+  sql: Sql;
 }
 
-export function overviewControls({ incidents, slack, visibility, isApprover, followUpsOf }: OverviewParts): Controls {
+export function overviewControls({ incidents, slack, visibility, isApprover, sql }: OverviewParts): Controls {
   const list = async ({ user }: Request): Promise<Answer> =>
     incidentList(await visibility.openFor(user.id), new Date());
 
@@ -38,10 +40,9 @@ export function overviewControls({ incidents, slack, visibility, isApprover, fol
 
   async function visibleFollowUps(userId: string): Promise<Errand[]> {
     const errands: Errand[] = [];
-    for (const followUp of await followUpsOf(userId)) {
-      const incident = await incidents.load(followUp.incidentId);
-      const channelId = incident.channel?.id;
-      if (await visibility.maySee(userId, { ...incident, channelId })) errands.push({ ...followUp, channelId });
+    for (const followUp of await openFollowUps(sql, userId)) {
+      const text = followUp.due ? `Due ${followUp.due}: ${followUp.text}` : followUp.text;
+      if (await visibility.maySee(userId, followUp)) errands.push({ ...followUp, text });
     }
     return errands;
   }
