@@ -47,7 +47,7 @@ export async function onStage<T>(
 
     const slack = await startStandIn(readPackageFile("manifest.yml"));
     teardown.add(slack.close);
-    const you = slack.addMember("U0YOU", "you");
+    const you = slack.addMember("U0YOU", "on-call");
     slack.workspace.addChannel("incidents", you.id, false, "C0INCIDENTS").members.add(BOT.userId);
 
     const token = randomUUID();

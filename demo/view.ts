@@ -4,6 +4,7 @@ import type { Block, Home, Modal } from "./slack/block-kit.ts";
 export interface MessageView {
   ts: string;
   user: string;
+  bot_id?: string;
   text: string;
   thread_ts?: string;
   subtype?: string;

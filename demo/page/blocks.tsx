@@ -14,9 +14,19 @@ const hooks = {
     }),
 };
 
-/** To Slack, `verbatim` means "find no links or mentions in plain text". The library takes it to mean "no formatting". */
+/**
+ * Steps round two places where the library differs from Slack: it shows `verbatim` text with no formatting,
+ * and it takes any two colons, as in 12:30:05, for an emoji.
+ */
 const drawable = (blocks: Block[]): Drawn[] =>
-  JSON.parse(JSON.stringify(blocks, (key, value: unknown) => (key === "verbatim" ? undefined : value)));
+  JSON.parse(JSON.stringify(blocks), (_key, value) =>
+    value?.type === "mrkdwn"
+      ? {
+          type: "mrkdwn",
+          text: value.text.replace(/<[^<>]*>|`[^`]*`|:/g, (found: string) => (found === ":" ? "&#58;" : found)),
+        }
+      : value,
+  );
 
 /** Block Kit, drawn by a library, with its buttons made to work. With no channel, it is on the App Home. */
 export function Blocks({ blocks, channel, ts }: { blocks: Block[]; channel?: string; ts?: string }): ReactElement {

@@ -116,8 +116,7 @@ function Page(): ReactElement {
   return (
     <>
       <header className="top">
-        <b>Sitrep demo</b>{" "}
-        {stopped ? "The demo has stopped." : "A stand-in for Slack, on this machine. The bot is real."}
+        <b>Sitrep demo</b> {stopped ? "The demo has stopped." : "A stand-in for Slack. The bot is real."}
       </header>
       {workspace && shop && <Workspace workspace={workspace} shop={shop} />}
     </>

@@ -1,8 +1,8 @@
-import { type ReactElement, useContext, useState } from "react";
+import { type ReactElement, useState } from "react";
 import Markdown from "react-markdown";
 import gfm from "remark-gfm";
 import type { ChannelView, MessageView } from "../view.ts";
-import { Blocks, Names } from "./blocks.tsx";
+import { Blocks } from "./blocks.tsx";
 import { Dialog } from "./dialog.tsx";
 
 const EMOJI: Record<string, string> = { eyes: "👀", white_check_mark: "✅", pushpin: "📌" };
@@ -40,19 +40,20 @@ interface Props {
 }
 
 export function Message({ channel, message, continues, openThread }: Props): ReactElement {
-  const { ts, user, text, blocks, files = [], reactions = [], ephemeral } = message;
-  const isYou = useContext(Names).users.find(({ id }) => id === user)?.name === "you";
+  const { ts, text, blocks, files = [], reactions = [], ephemeral } = message;
+  const isYou = message.bot_id === undefined && !ephemeral;
   const pinned = channel.pins.includes(ts);
   const replies = channel.messages.filter(({ thread_ts }) => thread_ts === ts).length;
   const time = new Date(Number(ts) * 1000).toLocaleTimeString([], { timeStyle: "short" });
 
   return (
     <article id={openThread && `m${ts}`} className={pinned ? "pinned" : ephemeral ? "ephemeral" : ""}>
-      <div className={continues ? "" : isYou ? "avatar you" : "avatar"}>{!continues && (isYou ? "Y" : "S")}</div>
+      <div className={continues ? "" : isYou ? "avatar you" : "avatar"}>{!continues && (isYou ? "O" : "S")}</div>
       <div>
         {!continues && (
           <header>
-            <b>{isYou ? "You" : "Sitrep"}</b> {!isYou && <span className="badge">APP</span>} <small>{time}</small>
+            <b>{isYou ? "on-call (you)" : "Sitrep"}</b> {!isYou && <span className="badge">APP</span>}{" "}
+            <small>{time}</small>
             <small>{pinned ? " · 📌 Pinned" : ephemeral && " · Only visible to you"}</small>
           </header>
         )}
