@@ -33,7 +33,9 @@ export function choiceField(field: Field, choices: Record<string, string>): Bloc
     .slice(0, 100)
     .map(([value, label]) => ({ value, text: plain(label, 75) }));
   const initial_option = options.find(({ value }) => value === field.initial);
-  return input(field, { type: "static_select", action_id: field.name, options, initial_option });
+  const offered = Object.keys(choices).length;
+  const hint = offered > options.length ? `Only the first ${options.length} of ${offered} are listed.` : field.hint;
+  return input({ ...field, hint }, { type: "static_select", action_id: field.name, options, initial_option });
 }
 
 export const form = (id: string, title: string, submit: string, blocks: Maybe<Block>[]): ModalView => ({

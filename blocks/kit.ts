@@ -70,7 +70,7 @@ const button = ({ id, label, incidentId, ref, style, confirm }: ButtonSpec): But
   type: "button",
   action_id: id,
   text: plain(label, 75),
-  value: ref ? `${incidentId} ${ref}` : incidentId,
+  value: cut(ref ? `${incidentId} ${ref}` : incidentId, 2000),
   style,
   confirm: confirm && {
     title: plain(confirm.title, 100),
@@ -94,7 +94,7 @@ export const fits = (blocks: readonly Block[]): boolean =>
 
 /** Keeps the blocks that fit, from the top, and says how many did not. */
 export function message(notification: Text, candidates: readonly Maybe<Block>[]): Message {
-  const all = present(candidates);
+  const all = candidates.some(Boolean) ? present(candidates) : [section(notification)];
   let total = 0;
   const overflow = all.findIndex((block, index) => {
     total += characters(block);

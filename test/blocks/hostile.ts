@@ -30,7 +30,7 @@ function text(schema, name) {
   if (schema.format === "date") return fc.constant("2026-01-05");
   if (schema.pattern) return fc.stringMatching(new RegExp(schema.pattern), { size: "xsmall" });
   if (OWN_NAME.test(name)) return fc.constant("X1");
-  return hostileText.map((value) => (schema.minLength ? `x${value}` : value).slice(0, schema.maxLength));
+  return hostileText.map((value) => (schema.minLength ? `x${value}` : value).slice(0, schema.maxLength).toWellFormed());
 }
 
 function list(schema, name, depth) {
