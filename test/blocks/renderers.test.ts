@@ -56,9 +56,14 @@ function flawsIn(rendered) {
 
 /** Every type of event once. Those that begin something come first, so that the rest have something to change. */
 function history(round) {
-  const facts = Fact.options.map((schema, n) => fc.sample(hostile(schema), { seed: SEED + round * 1000 + n, numRuns: 1 })[0]);
+  const facts = Fact.options.map(
+    (schema, n) => fc.sample(hostile(schema), { seed: SEED + round * 1000 + n, numRuns: 1 })[0],
+  );
   const rank = ({ type }) => (/_(opened|proposed|started|written|recorded|fired)$/.test(type) ? 0 : 1);
-  const [shuffled] = fc.sample(fc.shuffledSubarray(facts, { minLength: facts.length }), { seed: SEED + round, numRuns: 1 });
+  const [shuffled] = fc.sample(fc.shuffledSubarray(facts, { minLength: facts.length }), {
+    seed: SEED + round,
+    numRuns: 1,
+  });
   const names = fc.sample(hostileText, { seed: SEED + round, numRuns: facts.length });
   const ordered = round % 2 ? shuffled.sort((a, b) => rank(a) - rank(b)) : facts;
   return ordered.map((fact, n) => {
@@ -69,7 +74,14 @@ function history(round) {
 
 const many = (item) => Array(120).fill(item);
 const listed = (incident, text) => ({ ...incident, service: text, channelId: "C1", openedAt: NOW });
-const errand = (text) => ({ incidentId: "inc-1", title: text, text, due: "2026-01-05", ownerId: "U1", channelId: "C1" });
+const errand = (text) => ({
+  incidentId: "inc-1",
+  title: text,
+  text,
+  due: "2026-01-05",
+  ownerId: "U1",
+  channelId: "C1",
+});
 
 /** The renderers that are called from outside `blocks/`, other than the timeline's, with their arguments. */
 const CALLS = {
@@ -78,7 +90,10 @@ const CALLS = {
   criteriaForm: (_incident, text) => [many(text).map((_, n) => `provider_${n}`)],
   detourNotice: (incident, text) => [incident, text],
   dueForm: () => [],
-  evidenceView: (_incident, text) => [{ path: text, at: AT, signal: "logs", provider: text, query: text, output: text }, text],
+  evidenceView: (_incident, text) => [
+    { path: text, at: AT, signal: "logs", provider: text, query: text, output: text },
+    text,
+  ],
   fixForm: (_incident, text) => [["checkout"], new Proxy({}, { get: () => text })],
   followUpList: (_incident, text) => [many(errand(text)), "2026-01-06"],
   help: (_incident, text) => [many({ usage: "x <y>", purpose: "Does x" }), text],
@@ -104,24 +119,28 @@ const CALLS = {
 
 const template = (text) => ({ description: text, command: text, parameters: { version: { pattern: text } } });
 
-it.each(Array.from({ length: ROUNDS }, (_, round) => round))("renders any history within Slack's rules (%i)", (round) => {
-  const flaws = [];
-  const check = (what, rendered) => flaws.push(...flawsIn(rendered).map((flaw) => `${what}: ${flaw.slice(0, 300)}`));
-  const events = history(round);
-  let incident = emptyIncident("inc-1");
-  for (const event of events) {
-    incident = evolve(incident, event);
-    check(event.type, blocks.postsFor(event, incident, team));
-    if (incident.openedAt && event.seq % 4 === round % 4) {
-      for (const card of blocks.liveCards(incident, team)) check(card.key, card);
+it.each(Array.from({ length: ROUNDS }, (_, round) => round))(
+  "renders any history within Slack's rules (%i)",
+  (round) => {
+    const flaws = [];
+    const check = (what, rendered) => flaws.push(...flawsIn(rendered).map((flaw) => `${what}: ${flaw.slice(0, 300)}`));
+    const events = history(round);
+    let incident = emptyIncident("inc-1");
+    for (const event of events) {
+      incident = evolve(incident, event);
+      check(event.type, blocks.postsFor(event, incident, team));
+      if (incident.openedAt && event.seq % 4 === round % 4) {
+        for (const card of blocks.liveCards(incident, team)) check(card.key, card);
+      }
     }
-  }
-  for (const text of fc.sample(hostileText, { seed: SEED + round, numRuns: 3 })) {
-    for (const [name, argumentsFor] of Object.entries(CALLS)) check(name, blocks[name](...argumentsFor(incident, text)));
-  }
-  expect([...new Set(flaws)]).toEqual([]);
-  expect(blocks.topicOf(incident).length).toBeLessThanOrEqual(250);
-});
+    for (const text of fc.sample(hostileText, { seed: SEED + round, numRuns: 3 })) {
+      for (const [name, argumentsFor] of Object.entries(CALLS))
+        check(name, blocks[name](...argumentsFor(incident, text)));
+    }
+    expect([...new Set(flaws)]).toEqual([]);
+    expect(blocks.topicOf(incident).length).toBeLessThanOrEqual(250);
+  },
+);
 
 it("leaves out no renderer", () => {
   const sourceIn = (folder) =>
@@ -133,7 +152,9 @@ it("leaves out no renderer", () => {
   const renderers = [...sourceIn("blocks").matchAll(signature)]
     .filter(([, , type]) => /^(Message|ModalView|HomeView)$/.test(type))
     .map(([, name]) => name);
-  const imported = [...sourceIn("src").matchAll(/import \{([^}]*)\} from "[./]*blocks\//g)].flatMap(([, names]) => names.match(/\w+/g));
+  const imported = [...sourceIn("src").matchAll(/import \{([^}]*)\} from "[./]*blocks\//g)].flatMap(([, names]) =>
+    names.match(/\w+/g),
+  );
   expect(renderers).toContain("statusView");
   expect(renderers.filter((name) => imported.includes(name) && !CALLS[name] && name !== "message")).toEqual([]);
 });
@@ -150,7 +171,10 @@ it("says so whenever it leaves something out", () => {
 });
 
 it("finds the flaws that it looks for", () => {
-  const raw = (text, verbatim = true) => ({ text: "x", blocks: [{ type: "section", text: { type: "mrkdwn", text, verbatim } }] });
+  const raw = (text, verbatim = true) => ({
+    text: "x",
+    blocks: [{ type: "section", text: { type: "mrkdwn", text, verbatim } }],
+  });
   for (const bad of [raw(`<@U${MARK}>`), raw("a &am"), raw("x".repeat(3001)), raw("@here", false)]) {
     expect(flawsIn(bad)).not.toEqual([]);
   }
