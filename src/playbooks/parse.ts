@@ -37,6 +37,8 @@ const STEP = /^#{2,3}\s*Step\s+(\d{1,6})\s*[:.–—-]?(.*)$/i;
 const SECTION = /^#{1,2}\s/;
 const LABEL = /^[*_]{0,2}([a-z][a-z _-]{0,30})[*_]{0,2}:(?:\*\*|__)?(.*)$/i;
 const BULLET = /^(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?(.*)$/i;
+const LIKE_A_LIST = /^(pre|post|exec|rol+b|undo|revert)[a-z]{0,16}$/;
+const CONDITION = /^\W*(if|when|unless|otherwise|else|or|either|only|optional\w*|(to )?(undo|revert)|on fail\w*)\b/i;
 const FENCE = /^(?:```[^`]*|~~~.*)$/;
 
 function instructionOf(text: string): Instruction {
@@ -47,51 +49,60 @@ function instructionOf(text: string): Instruction {
 
 function parseStep(number: number, title: string, lines: string[]): PlaybookStep {
   const lists: Record<List, string[]> = { preconditions: [], execute: [], postconditions: [], rollback: [] };
+  const refuse = (why: string): never => {
+    throw new Malformed(`step ${number} ${why}`);
+  };
   let blastRadius: string | undefined;
   let list: string[] | undefined;
   let continues = false;
+  let fenced = false;
+  /** A bullet such as "If that fails:". What nests under it is for a person to decide. */
+  let condition: { text: string; indent: number } | undefined;
 
   for (const raw of lines) {
     const line = raw.trim();
-    const [, label = "", rest = ""] = LABEL.exec(line) ?? [];
+    const indent = raw.search(/\S/);
+    const bullet = BULLET.exec(line)?.[1];
+    const [, label = "", rest = ""] = LABEL.exec(bullet ?? line) ?? [];
     const key = label.toLowerCase().replace(/[ _-]/g, "");
     const name = LISTS.get(key);
-    const bullet = BULLET.exec(line)?.[1];
+    if (line !== "" && indent <= (condition?.indent ?? -1)) condition = undefined;
+
     if (line === "" || FENCE.test(line) || /^-{3,}$/.test(line)) {
+      fenced = fenced !== FENCE.test(line);
       continues = false;
     } else if (key === "blastradius") {
+      if (blastRadius) refuse('has two "blastRadius:" lines. Is a heading missing?');
       blastRadius = rest
         .split("#")[0]
         ?.replace(/[`*"']/g, "")
         .trim()
         .toLowerCase();
-    } else if (name) {
+    } else if (name && (bullet === undefined || rest === "")) {
       list = lists[name];
       continues = rest.trim() !== "";
       if (continues) list.push(rest.trim());
-    } else if (bullet === undefined && key && rest === "" && !/^\s/.test(raw)) {
-      // Read as more of the list above, a misspelt "rollback:" would put the undo among the commands to run.
-      if (list) throw new Malformed(`step ${number} has an unknown list, "${label}:"`);
     } else if (bullet !== undefined) {
-      if (LISTS.has(bullet.toLowerCase().replace(/[ *_-]|:(?=\**$)/g, ""))) {
-        throw new Malformed(`step ${number}: "${bullet}" must stand on a line of its own, without a bullet`);
-      }
-      list?.push(bullet);
+      list?.push(condition ? `${condition.text} ${bullet}` : bullet);
+      if (CONDITION.test(bullet)) condition ??= { text: bullet, indent };
       continues = true;
-    } else if (continues && list?.length) {
+    } else if (rest === "" && LIKE_A_LIST.test(key)) {
+      // Read as more of the list above, a misspelt "rollback:" would put the undo among the commands to run.
+      refuse(`has an unknown list, "${label}:"`);
+    } else if (continues && indent > 0 && list?.length) {
       list.push(`${list.pop()} ${line}`);
-    } else if (/^\s/.test(raw) || list?.length === 0) {
+    } else if (fenced || indent > 0 || list?.length === 0) {
       list?.push(line);
     } else {
-      // A paragraph ends the list: the bullets after it are notes.
+      // A paragraph or a heading ends the list: the bullets after it are notes.
       list = undefined;
     }
   }
 
   if (blastRadius !== "safe" && blastRadius !== "risky") {
-    throw new Malformed(`step ${number} needs "blastRadius: safe" or "blastRadius: risky"`);
+    return refuse('needs "blastRadius: safe" or "blastRadius: risky"');
   }
-  if (lists.execute.length === 0) throw new Malformed(`step ${number} has nothing under "execute:"`);
+  if (lists.execute.length === 0) refuse('has nothing under "execute:"');
   return {
     number,
     title: title || `Step ${number}`,
@@ -115,7 +126,8 @@ function parseSteps(body: string): PlaybookStep[] {
       if (number <= (found.at(-1)?.number ?? 0)) throw new Malformed(`step ${number} is out of order: count up from 1`);
       lines = [];
       found.push({ number, title: title.trim(), lines });
-    } else if (!fenced && SECTION.test(line)) lines = undefined;
+    } else if (!fenced && /^##\s*Step\b/i.test(line)) throw new Malformed(`"${line.trim()}" needs a number`);
+    else if (!fenced && SECTION.test(line)) lines = undefined;
     else lines?.push(line);
   }
   if (fenced) throw new Malformed("a code fence is never closed");

@@ -18,8 +18,8 @@ export interface Split {
 
 type Takes = Kind | "nothing" | "attached";
 
-function flagsOf(rule: Rule, longFlags: boolean): [string, Takes][] {
-  return list(rule.flags ?? "").flatMap((entry) => {
+function flagsOf(flags: string | undefined, longFlags: boolean): [string, Takes][] {
+  return list(flags ?? "").flatMap((entry) => {
     const [name = "", kind] = entry.split("=");
     const takes = kind === undefined ? "nothing" : kind === "?" ? "attached" : ((kind || "text") as Kind);
     const names = longFlags || name.startsWith("--") ? [name] : [...name.slice(1)].map((letter) => `-${letter}`);
@@ -43,13 +43,15 @@ function refuseExceptions(name: string, exceptions: string[], args: Word[], long
 export function splitArguments(program: string, root: Rule, args: Word[]): Split {
   const split: Split = { name: program, rules: [root], flags: [], operands: [] };
   const longFlags = root.longFlags === true;
-  const known = new Map(flagsOf(root, longFlags));
+  const known = new Map(flagsOf(root.flags, longFlags));
+  let leading = new Map(flagsOf(root.leadingFlags, longFlags));
+  const lookUp = (name: string): Takes | undefined => leading.get(name) ?? known.get(name);
   const rest = [...args];
   let rule = root;
   let flagsEnded = false;
 
   const takeFlag = (name: string, word: Word, attached: string | undefined): void => {
-    const takes = known.get(name);
+    const takes = lookUp(name);
     if (name.includes(UNKNOWN)) risky(`a flag of ${split.name} is not spelt out`);
     if (!takes && rule.otherFlagsBut === undefined) risky(`${split.name} ${shown(name)} is not known to be read-only`);
     const value = attached === undefined ? undefined : { ...word, text: attached };
@@ -61,7 +63,7 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
     const letters = known.has("-#") ? word.text.replace(/^-\d+/, "-") : word.text;
     for (let index = 1; index < letters.length; index++) {
       const name = `-${letters[index]}`;
-      const takesValue = (known.get(name) ?? "nothing") !== "nothing";
+      const takesValue = (lookUp(name) ?? "nothing") !== "nothing";
       takeFlag(name, word, (takesValue && letters.slice(index + 1)) || undefined);
       if (takesValue) return;
     }
@@ -69,19 +71,24 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
 
   for (let word = rest.shift(); word; word = rest.shift()) {
     const { text } = word;
-    if (!flagsEnded && text === "--") flagsEnded = true;
+    if (!flagsEnded && text === "--" && !rule.sub) flagsEnded = true;
     else if (!flagsEnded && /^-./s.test(text)) {
-      if (word.glob && /^[^=]*[*?[]/.test(text) && !rule.expands) risky(`${shown(text)} could expand to any flag`);
+      if (word.glob && /^[^=]*[*?[]/.test(text) && rule.expands !== "anything")
+        risky(`${shown(text)} could expand to any flag`);
       const equals = text.indexOf("=");
       if (!longFlags && !text.startsWith("--")) takeCluster(word);
       else if (equals < 0) takeFlag(text, word, undefined);
       else takeFlag(text.slice(0, equals), word, text.slice(equals + 1));
     } else if (rule.sub && split.operands.length === 0) {
+      if (split.flags.some(({ value }) => value?.splits || value?.glob)) {
+        risky(`the shell could expand an unquoted value to another subcommand of ${split.name}`);
+      }
       const next = isKnown(word) && !word.glob && Object.entries(rule.sub).find(([names]) => matches(names, text))?.[1];
       rule = next || risky(`${split.name} ${shown(text)} is not known to be read-only`);
       split.name += ` ${text}`;
       split.rules.push(rule);
-      for (const [name, takes] of flagsOf(rule, longFlags)) known.set(name, takes);
+      for (const [name, takes] of flagsOf(rule.flags, longFlags)) known.set(name, takes);
+      leading = new Map(flagsOf(rule.leadingFlags, longFlags));
     } else {
       split.operands.push(word);
       flagsEnded ||= Boolean(rule.wraps ?? rule.flagsFirst);
@@ -95,7 +102,9 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
 
   // A quoted value of a flag stays that value. Anything else that the shell fills in could turn out to be a flag.
   const values = split.flags.flatMap(({ value }) => (value?.splits ? [value] : []));
-  const unsure = [...values, ...(rule.wraps ? [] : split.operands)].find(mayBecomeFlag);
-  if (unsure && !rule.expands) risky(`the shell could expand ${shown(unsure.text)} to a flag of ${split.name}`);
+  const unsure = [...values, ...split.operands.slice(0, rule.wraps ? 0 : rule.flagsFirst ? 1 : undefined)]
+    .filter(mayBecomeFlag)
+    .find((word) => (rule.expands === "names" ? word.opaque || word.glob : !rule.expands));
+  if (unsure) risky(`the shell could expand ${shown(unsure.text)} to a flag of ${split.name}`);
   return split;
 }

@@ -14,10 +14,11 @@ const CREDENTIAL_PATHS = [
   /(^|\/)\.config\/(gcloud|gh|hub|rclone|doctl|argocd|helm|sops)(\/|$)/,
   /(^|\/)(\.envrc|\.env([.-].*)?|[^/]*\.env|environ|environment|g?shadow-?|shadow\.\w+|master\.passwd|opasswd)$/,
   /(^|\/)[._]?(netrc|pgpass|npmrc|yarnrc|pypirc|htpasswd|s3cfg|boto|dockercfg|terraformrc|gitconfig|curlrc|wgetrc)$/,
-  /(^|\/)\.?(my\.cnf|mylogin\.cnf|debian\.cnf|pg_service\.conf|erlang\.cookie|userlist\.txt|wp-config\.php|database\.ya?ml)$/,
+  /(^|\/)\.?(my\.cnf|mylogin\.cnf|debian\.cnf|pg_service\.conf|erlang\.cookie|userlist\.txt|auth\.json|rclone\.conf|wp-config\.php|database\.ya?ml)$/,
   /(^|\/)(\.\w*_?history|\.(bash|zsh)rc|\.(bash_)?profile|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|ssh_host_\w+_key)$/,
   /\.(key|pem|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|ovpn|tfvars|tfstate(\.backup)?)(\.(bak|old|orig|gz))?$/,
-  /(^|[/._-])(secrets?|credentials?|creds|tokens?|passwords?|private|privkey|kubeconfig|service-?account|api[_-]?keys?|key(?=\.json)|keys)([/._-]|$)(?!.*\.(log|crt|pub)$|log$)/,
+  /(^|[/._-])(secrets?|credentials?|creds|tokens?|passwords?|pass|priv(ate)?[._-]?keys?|(ssl|tls|pki)\/private|kubeconfig|service-?account|api[_-]?keys?|key(?=\.json)|keys)([/._-]|$)(?!.*\.(log(\.\d+)?(\.gz)?|crt|pub)$|log$)/,
+  /^(~\w*|\/root|\/home\/[^/]+)\/\.(?!.*(\.log|\.pub|known_hosts)$)/,
   /\/etc\/(kubernetes\/([\w-]+\.conf$|pki(?!.*\.crt$))|rancher|wireguard|default\/|sysconfig\/|redis|vault)|\.git\/config$/,
   /^\/(proc\/(kcore|.*\/mem)|dev\/(k?mem|port|tcp|udp|sd|nvme|xvd|vd|mapper).*)($|\/)/,
 ];

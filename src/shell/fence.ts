@@ -10,7 +10,8 @@ export interface Fence {
   paths: string[];
   hosts: string[];
   /** The bot's own files, which no list can open. */
-  own: string[];
+  dataDir: string;
+  secretFiles: string[];
 }
 
 const MAX_TREE_ENTRIES = 20_000;
@@ -66,7 +67,8 @@ async function treeProblem(folder: string, isOwn: (path: string) => Promise<bool
 /** The first reason why these may not be reached from `cwd`, if there is one. */
 export async function findBreach(fence: Fence, reaches: Reach[], cwd: string): Promise<string | undefined> {
   const roots = await Promise.all(fence.paths.map(resolveLinks));
-  const own = await Promise.all(fence.own.map(resolveLinks));
+  const dataDir = await resolveLinks(fence.dataDir);
+  const own = [dataDir, ...(await Promise.all(fence.secretFiles.map(resolveLinks)))];
   const identities = (await Promise.all(own.map(identityOf))).filter(Boolean);
   const isOwn = async (path: string): Promise<boolean> =>
     own.some((each) => isWithin(each, path)) || identities.includes(await identityOf(path));
@@ -78,14 +80,14 @@ export async function findBreach(fence: Fence, reaches: Reach[], cwd: string): P
     if (await isOwn(path)) return `${shown(target)} is one of Sitrep's own files`;
     const root = roots.find((each) => isWithin(each, path));
     if (!root || PER_PROCESS.test(given)) return `${shown(target)} is not within commands.paths`;
-    if (kind === "entry" || kind === "cwd") return undefined;
+    if ((kind === "walk" || kind === "tree") && isWithin(path, dataDir))
+      return `${shown(target)} holds Sitrep's own files`;
+    if (kind === "entry" || kind === "cwd" || kind === "walk") return undefined;
     if (isCredentialPath(join(basename(root), relative(root, path))))
       return `${shown(target)} leads to what may be credentials`;
     if (kind === "file" && (await stat(path).catch(() => undefined))?.isDirectory())
       return `${shown(target)} is a folder: name files`;
-    if (kind !== "tree") return undefined;
-    if (own.some((each) => isWithin(path, each))) return `${shown(target)} holds Sitrep's own files`;
-    return treeProblem(path, isOwn);
+    return kind === "tree" ? treeProblem(path, isOwn) : undefined;
   }
 
   // A path is tried from every folder in which some program of the pipeline starts.

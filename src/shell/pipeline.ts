@@ -18,7 +18,16 @@ export interface PipelineOptions {
 
 type Outcome = Awaited<ReturnType<Shell["runSafe"]>>;
 
-/** Starts each program directly, with no shell, and joins them. The exit code is that of the last one to fail. */
+/** If a program that feeds another fails, the last one's exit code says nothing about the system. */
+function brokenFeed(stages: Stage[], codes: (number | null)[]): string | undefined {
+  const index = stages.slice(0, -1).findIndex(({ argv }, at) => {
+    const foundNothing = codes[at] === 1 && /(grep|^rg)$/.test(argv[0] ?? "");
+    return codes[at] !== 0 && !foundNothing;
+  });
+  return index < 0 ? undefined : `[${stages[index]?.argv[0]} failed with exit code ${codes[index]}]`;
+}
+
+/** Starts each program directly, with no shell, and joins them. */
 export async function runPipeline(stages: Stage[], options: PipelineOptions): Promise<Outcome> {
   const { cwd, timeoutMs, maxOutputBytes, signal } = options;
   signal?.throwIfAborted();
@@ -55,6 +64,7 @@ export async function runPipeline(stages: Stage[], options: PipelineOptions): Pr
         // As SIGPIPE would, this stops a writer only once it writes more.
         next.on("close", () =>
           stream
+            .unpipe(next.stdin)
             .on("data", () => {
               cutShort.add(child);
               stop(child);
@@ -108,10 +118,11 @@ export async function runPipeline(stages: Stage[], options: PipelineOptions): Pr
   const text = Buffer.concat(chunks).subarray(0, maxOutputBytes).toString("utf8").replaceAll("\0", "\uFFFD");
   // Cut between words: half a secret would get past redaction.
   const whole = text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf(" "), 0));
+  const broken = timedOut ? undefined : brokenFeed(stages, codes);
   const result: CommandResult = {
-    exitCode: capped || timedOut || codes.includes(null) ? null : (codes.findLast((code) => code !== 0) ?? 0),
+    exitCode: capped || timedOut || broken ? null : (codes.at(-1) ?? null),
     timedOut,
-    output: capped ? `${whole}\n[stopped after ${maxOutputBytes} bytes of output]` : text,
+    output: capped ? `${whole}\n[stopped after ${maxOutputBytes} bytes of output]` : text + (broken ?? ""),
     durationMs: Math.round(performance.now() - started),
   };
   return { ok: true, result };

@@ -1,12 +1,13 @@
 // Judges one program with its arguments, by the tables.
 import { splitArguments } from "./arguments.ts";
 import { isCredentialTree, mayBeCredentialPath, namesSecret } from "./credentials.ts";
-import { type Call, type Kind, list, type Rule, risky } from "./rule.ts";
+import { type Call, type Extent, type Kind, list, type Rule, risky } from "./rule.ts";
+import { isScriptVariable } from "./variables.ts";
 import { isKnown, shown, texts, UNKNOWN, type Word } from "./words.ts";
 
-/** A file or host that a command names. A `tree` is a folder whose every file may be shown; a `file` must not be a folder. */
+/** A file or host that a command names. */
 export interface Reach {
-  kind: "path" | "file" | "entry" | "tree" | "cwd" | "host";
+  kind: Exclude<Kind, "text" | "literal" | "login"> | Extent;
   target: string;
 }
 
@@ -28,12 +29,14 @@ export interface Inquiry {
   showsUnknownFiles: boolean;
   /** The command in hand has input from a pipe or a redirect, other than a bare `echo`. */
   hasInput: boolean;
+  /** Its pipeline starts with a listing of names. */
+  readsListing: boolean;
   judgeScript(source: string): void;
 }
 
 const SYSTEM_FOLDER = /^\/(usr\/(local\/)?)?s?bin\/(?=[^/]+$)/;
 
-export function noteUse(inquiry: Inquiry, kind: Kind | "tree" | "file", word: Word): void {
+export function noteUse(inquiry: Inquiry, kind: Kind | Extent, word: Word): void {
   const secret = kind !== "login" && word.variables?.find(namesSecret);
   if (secret) risky(`$${secret} may hold a credential`);
   if (kind === "literal" && !isKnown(word)) risky(`${shown(word.text)} must be spelt out to be judged`);
@@ -42,12 +45,15 @@ export function noteUse(inquiry: Inquiry, kind: Kind | "tree" | "file", word: Wo
     if (mayBeCredentialPath(word) || (kind === "tree" && isCredentialTree(word.text))) {
       risky(`${shown(word.text)} may hold credentials`);
     }
-    if (word.text.endsWith(UNKNOWN) && word.variables) risky("which file it shows depends on a variable");
+    if (word.text.endsWith(UNKNOWN) && word.variables?.some((name) => !isScriptVariable(name)))
+      risky("which file it shows depends on a variable");
     inquiry.showsUnknownFiles ||= word.text.endsWith(UNKNOWN);
   }
   if (kind !== "host" && (word.glob || word.text.startsWith("~"))) {
     inquiry.obstacles.push(`${shown(word.text)} needs a shell to expand it`);
   }
+  if (kind === "host" && word.opaque) risky("a command's output would be sent to a host");
+  if (kind !== "host" && word.text.startsWith("@")) inquiry.obstacles.push("some programs read @file for arguments");
   inquiry.reaches.push({ kind, target: word.text });
 }
 
@@ -59,6 +65,7 @@ function applyRule(inquiry: Inquiry, program: string, root: Rule, args: Word[]):
     name,
     args,
     operands,
+    readsListing: inquiry.readsListing,
     has: (names) => among(names).length > 0,
     values: (names) => among(names).map((flag) => flag.value?.text ?? ""),
     uses: (kind, word) => noteUse(inquiry, kind, word),
@@ -77,6 +84,8 @@ function applyRule(inquiry: Inquiry, program: string, root: Rule, args: Word[]):
   for (const [index, operand] of (rule.wraps ? [] : operands).entries()) {
     const kind = kinds[index] ?? kinds.find((each) => each.endsWith("*"));
     if (!kind) risky(`${name} with the argument ${shown(operand.text)} is not known to be read-only`);
+    // The second file of `uniq` or `xxd` is where it writes.
+    if (operand.glob && /^(path|text)$/.test(kind)) risky(`${shown(operand.text)} could expand to more arguments`);
     call.uses(kind.replace("*", "") as Kind, operand);
   }
   for (const { check, unfenced = "" } of rules) {

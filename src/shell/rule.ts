@@ -17,12 +17,17 @@ export function risky(reason: string): never {
  */
 export type Kind = "text" | "literal" | "path" | "entry" | "cwd" | "host" | "login";
 
+/** A `tree` may have every file below it shown, and a `walk` every name. A `file` must not be a folder. */
+export type Extent = "tree" | "walk" | "file";
+
 export interface Rule {
   /**
    * The read-only flags, which subcommands inherit. `-abc` is three switches and `-#` any number; `-n=` takes text
    * and `-f=path` another kind; `--color=?` takes a value only if it is attached. Any other flag is risky.
    */
   flags?: string;
+  /** Flags that hold only before the subcommand: after `git branch`, `-C` means copy. */
+  leadingFlags?: string;
   /** Flags that are not listed are harmless too, except these and their abbreviations. */
   otherFlagsBut?: string;
   /** Flags are whole words after one dash, as in `openssl x509 -noout`. */
@@ -35,8 +40,11 @@ export interface Rule {
   sub?: Table;
   /** It is read-only without a subcommand too. */
   bare?: true;
-  /** No flag makes it change anything, so the shell may fill in its arguments: variables, globs, substitutions. */
-  expands?: true;
+  /**
+   * What the shell may fill in where it could become a flag: `anything` if no flag can do harm; `names` (variables, and
+   * the output of a listing) if it only ever reads, but has flags that lead elsewhere. Otherwise nothing.
+   */
+  expands?: "anything" | "names";
   /** Its first operand starts another command, which is judged in turn. */
   wraps?: true;
   /** Flags, or "always", that take it past the runner's lists. It is then left to a person. */
@@ -56,10 +64,12 @@ export interface Call {
   has(flags: string): boolean;
   values(flags: string): string[];
   /** Declares an argument that the rule's `flags` and `operands` do not. */
-  uses(kind: Kind | "tree" | "file", word: Word): void;
+  uses(kind: Kind | Extent, word: Word): void;
   /** Judges a command that this one starts. */
   runs(words: Word[]): void;
   runsScript(script: Word): void;
+  /** Its standard input comes from a listing of names, such as `kubectl get`. */
+  readsListing: boolean;
   /** Declares that its standard input goes to a server. */
   sendsInput(): void;
   leaveToPerson(why: string): void;
@@ -68,9 +78,9 @@ export interface Call {
 export const list = (names: string): string[] => names.split(/\s+/).filter(Boolean);
 
 /** Harmless whatever its arguments. */
-export const ANY: Rule = { otherFlagsBut: "", operands: "text*", expands: true };
+export const ANY: Rule = { otherFlagsBut: "", operands: "text*", expands: "anything" };
 /** Takes names, and only the flags that it inherits. */
-export const NAMES: Rule = { operands: "text*", expands: true };
+export const NAMES: Rule = { operands: "text*", expands: "names" };
 
 /** Matches, case-sensitively, one of several names in which `*` stands for anything. */
 export function matches(names: string, value: string): boolean {

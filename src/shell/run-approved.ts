@@ -22,6 +22,9 @@ export function runApproved(
   command: string,
   { cwd, variables = {}, env, timeoutMs }: RunOptions,
 ): Promise<CommandResult> {
+  if (command.includes("\0")) {
+    return Promise.resolve({ exitCode: null, timedOut: false, output: "No shell can take a NUL byte.", durationMs: 0 });
+  }
   const started = performance.now();
   const child = spawn("/bin/sh", ["-c", "--", command], {
     cwd,

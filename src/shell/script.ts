@@ -8,7 +8,7 @@ import {
   type SyntaxNode,
   type WordPart,
 } from "unbash";
-import { mayBeCredentialPath } from "./credentials.ts";
+import { isCredentialTree, mayBeCredentialPath } from "./credentials.ts";
 import { type Inquiry, judgeProgram, noteUse, type Tables } from "./programs.ts";
 import { risky } from "./rule.ts";
 import { checkVariable } from "./variables.ts";
@@ -32,8 +32,14 @@ export interface Findings extends Pick<Inquiry, "names" | "reaches" | "obstacles
 type SyntaxWord = Extract<SyntaxNode, { type: "Word" }>;
 
 const MAX_DEPTH = 8;
+const MAX_STAGES = 12;
 const PLAIN_PARAMETER = /^\$(\w+|\{\w+(:?-[\w./:][\w./:-]*)?\}|[?$])$/;
-const BRACE_LIST = /^(?<before>[\w./-]*)\{(?<items>[\w./-]*(,[\w./-]*)+)\}(?<after>[\w./-]*)$/;
+const BRACE_LIST = /^(?<before>[\w.]*\/[\w./-]*)\{(?<items>[\w./-]*(,[\w./-]*)+)\}(?<after>[\w./-]*)$/;
+
+/** Programs whose output is names, ids or times. */
+const LISTING =
+  /^((kubectl|oc) get|(docker|podman|crictl) (ps|pods|images)|pgrep|pidof|date|hostname|whoami|uname|id|nproc|seq)$/;
+const isListing = (name = ""): boolean => LISTING.test(name);
 
 export function judgeLine(tables: Tables, line: string): Findings {
   const stages: Stage[] = [];
@@ -46,26 +52,29 @@ export function judgeLine(tables: Tables, line: string): Findings {
     obstacles: [],
     showsUnknownFiles: false,
     hasInput: false,
+    readsListing: false,
     judgeScript: (source) => visit(parse(source)),
   };
   const needsShell = (what: string): void => void inquiry.obstacles.push(`${what} needs a shell`);
 
-  function visitExpansion(part: WordPart): void {
+  function visitExpansion(part: WordPart): boolean {
     if (part.type === "CommandExpansion" || part.type === "ProcessSubstitution") {
       if (!part.script || /^\$\{|^>/.test(part.text)) risky(`${shown(part.text)} is not understood`);
       const first = inquiry.names.length;
       visit(part.script);
-      const spells = inquiry.names.slice(first).some((name) => /^(echo|printf|base64|rev|xxd)$/.test(name));
-      if (spells && part.type === "CommandExpansion")
-        risky("a substitution spells out arguments that cannot be judged");
-    } else if (part.type === "AnsiCQuoted") {
+      needsShell(shown(part.text));
+      return part.type === "CommandExpansion" && !isListing(inquiry.names[first]);
+    }
+    if (part.type === "AnsiCQuoted") {
       // sh and bash end such a string at different places if it holds a quote.
       if (/\\['0xuUc]/.test(part.text)) risky(`${shown(part.text)} hides its text in escapes`);
-      return;
-    } else if (!PLAIN_PARAMETER.test(part.text) && !/^\$\(\([\d\s+*/%-]+\)\)$/.test(part.text)) {
+      return false;
+    }
+    if (!PLAIN_PARAMETER.test(part.text) && !/^\$\(\([\d\s+*/%-]+\)\)$/.test(part.text)) {
       risky(`the expansion ${shown(part.text)} is not understood`);
     }
     needsShell(shown(part.text));
+    return false;
   }
 
   function read(syntax: SyntaxWord): Word {
@@ -78,11 +87,14 @@ export function judgeLine(tables: Tables, line: string): Findings {
     const { before, items, after } = BRACE_LIST.exec(syntax.text)?.groups ?? {};
     if (!items) return [read(syntax)];
     needsShell(shown(syntax.text));
-    return items.split(",").map((item) => ({ text: before + item + after }));
+    const words = items.split(",").map((item) => ({ text: before + item + after }));
+    everyWord.push(...words);
+    return words;
   }
 
   function visitRedirect(redirect: Redirection, stage: Stage): void {
     if (redirect.descriptor?.type === "FileDescriptorVariable") risky("a named file descriptor is not understood");
+    inquiry.readsListing &&= !redirect.operator.startsWith("<");
     inquiry.hasInput ||=
       redirect.operator.startsWith("<") && (redirect.type !== "Redirect" || redirect.target?.value !== "/dev/null");
     if (redirect.type === "HereDoc") {
@@ -140,13 +152,16 @@ export function judgeLine(tables: Tables, line: string): Findings {
 
   function visitPipeline({ commands, prefixes, operators }: Pipeline): void {
     if (prefixes.length > 0 || operators.includes("|&")) needsShell("!, time or |&");
-    const outer = inquiry.hasInput;
+    if (commands.length > MAX_STAGES) inquiry.obstacles.push(`it starts more than ${MAX_STAGES} programs`);
+    const { hasInput, readsListing } = inquiry;
+    const first = inquiry.names.length;
     for (const command of commands) {
       visit(command);
+      inquiry.readsListing = isListing(inquiry.names[first]);
       const words = command.type === "Command" ? [command.name, ...command.args].map((word) => word?.text) : [];
       inquiry.hasInput = !/^(true|echo( -n| Q| ""| '')?)$/.test(words.join(" "));
     }
-    inquiry.hasInput = outer;
+    Object.assign(inquiry, { hasInput, readsListing });
   }
 
   function visitAll(nodes: readonly (SyntaxNode | undefined)[], what?: string): void {
@@ -203,7 +218,11 @@ export function judgeLine(tables: Tables, line: string): Findings {
 
   inquiry.judgeScript(line);
   if (inquiry.names.length === 0) risky("there is no command to judge");
-  const source = inquiry.showsUnknownFiles && everyWord.find((word) => mayBeCredentialPath({ ...word, glob: true }));
+  const source =
+    inquiry.showsUnknownFiles &&
+    everyWord.find(
+      (word) => mayBeCredentialPath({ ...word, glob: true }) || (word.text !== "" && isCredentialTree(word.text)),
+    );
   if (source) risky(`${shown(source.text)} may lead it to credentials`);
   return { names: inquiry.names, reaches: inquiry.reaches, obstacles: inquiry.obstacles, stages };
 }

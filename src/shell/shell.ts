@@ -1,9 +1,10 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, resolve } from "node:path";
 import type { Settings } from "../config/load.ts";
 import type { CommandResult } from "../incident/actions/events.ts";
 import type { Shell } from "../incident/ports.ts";
 import { createClassifier } from "./classify.ts";
+import { namesSecret } from "./credentials.ts";
 import { childEnvironment } from "./environment.ts";
 import { type Fence, findBreach } from "./fence.ts";
 import { runPipeline } from "./pipeline.ts";
@@ -20,15 +21,19 @@ const READ_ONLY_DEFAULTS = {
   GIT_CONFIG_VALUE_0: "false",
 };
 
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 export function createShell(settings: Settings): Shell {
   const { config, configDir, dataDir, envFile } = settings;
   const { hosts, timeoutSeconds, maxOutputBytes } = config.commands;
   const classify = createClassifier(config.commands);
   const paths = config.commands.paths.map((path) => resolve(configDir, path));
-  const fence: Fence = { paths, hosts, own: [dataDir, envFile] };
   const configured = childEnvironment(settings, "readEnv");
+  const credentialFiles = [configured, childEnvironment(settings, "writeEnv")]
+    .flatMap((variables) => Object.entries(variables))
+    .flatMap(([name, value]) => (namesSecret(name) ? value.split(delimiter).filter(isAbsolute) : []))
+    .filter((path) => !isFolder(path));
+  const fence: Fence = { paths, hosts, dataDir, secretFiles: [envFile, ...credentialFiles] };
   const env = {
     ...READ_ONLY_DEFAULTS,
     // Git must not climb from a listed folder to a repository around it.

@@ -1,13 +1,21 @@
 import { namesSecret } from "./credentials.ts";
 import { matches, risky } from "./rule.ts";
-import { shown, type Word } from "./words.ts";
+import { mayBecomeFlag, shown, type Word } from "./words.ts";
 
 /** They choose a format, an account or a server. Others, like PAGER or LD_PRELOAD, can choose what runs. */
 const HARMLESS = `LANG LANGUAGE LC_* TZ TERM COLUMNS LINES NO_COLOR SYSTEMD_COLORS AWS_PROFILE AWS_REGION
-  AWS_DEFAULT_REGION AWS_DEFAULT_OUTPUT CLOUDSDK_CORE_PROJECT HELM_NAMESPACE ETCDCTL_API GH_REPO PGHOST PGUSER
+  AWS_DEFAULT_REGION AWS_DEFAULT_OUTPUT CLOUDSDK_CORE_PROJECT HELM_NAMESPACE ETCDCTL_API PGHOST PGUSER
   PGPASSWORD PGSSLMODE PGCONNECT_TIMEOUT MYSQL_PWD REDISCLI_AUTH VAULT_ADDR`;
 /** Names that a script gives its own variables, and that no program reads. */
 const LOCAL = /^([a-z][a-z0-9_]*(?<!proxy)|[A-Z]|(\w+_)?(POD|PODS|NS|NAMESPACE|NODE|NAME|PID|SVC|SERVICE|APP|ID))$/;
+
+export const isScriptVariable = (name: string): boolean => LOCAL.test(name);
+
+/** Any variable of the environment could be a credential, so only these may be printed. */
+export const isPrintable = (name: string): boolean =>
+  !namesSecret(name) &&
+  (LOCAL.test(name) ||
+    /^(PATH|HOME|USER|SHELL|LANG|TZ|HOSTNAME|PWD|\w+_(ENV|REGION|HOME|PROFILE|LEVEL|VERSION))$/.test(name));
 
 /** `exported` is for `NAME=value command`; otherwise the variable is the shell's own. */
 export function checkVariable(name: string, value: Word, exported: boolean): void {
@@ -16,6 +24,7 @@ export function checkVariable(name: string, value: Word, exported: boolean): voi
     risky(`setting ${name} can change what a program does`);
   if (/^(TZ|TERM|L[AC]\w+)$/.test(name) && /^:?[/.]|\.\./.test(value.text)) risky(`${name} is set to a file`);
   if (exported) return;
-  if (/^-|\s/.test(value.text)) risky(`${name} is set to ${shown(value.text)}, which could become a flag`);
-  if (value.variables?.some(namesSecret)) risky(`${name} is set to what may be a credential`);
+  if (value.opaque || /^-|\s/.test(value.text) || (value.glob && mayBecomeFlag(value)))
+    risky(`${name} is set to ${shown(value.text)}, which could become a flag`);
+  if (value.variables?.some((each) => !isPrintable(each))) risky(`${name} is set to what may be a credential`);
 }

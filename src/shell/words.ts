@@ -10,6 +10,8 @@ export interface Word {
   glob?: boolean;
   /** It holds an unquoted expansion, which the shell may split into more arguments. */
   splits?: boolean;
+  /** It holds output or file names that could be any text at all, and not just the names in a listing. */
+  opaque?: boolean;
   /** The variables that it expands. */
   variables?: string[];
 }
@@ -28,8 +30,8 @@ export function shown(text: string): string {
   return line.length > 60 ? `${line.slice(0, 59)}…` : line;
 }
 
-/** `onExpansion` is given each part that is more than text, to judge it. */
-export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => void): Word {
+/** `onExpansion` is given each part that is more than text, to judge it and say whether it is opaque. */
+export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => boolean): Word {
   if (!syntax.parts) return { text: syntax.value };
   const word: Word = { text: "" };
   const add = (part: WordPart, quoted: boolean): void => {
@@ -39,7 +41,7 @@ export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => vo
       word.text += part.text;
       word.glob = true;
     } else {
-      onExpansion(part);
+      if (onExpansion(part)) word.opaque = true;
       if (part.type === "AnsiCQuoted") word.text += part.value;
       else if (part.type === "ProcessSubstitution") word.text += "/dev/stdin";
       else {

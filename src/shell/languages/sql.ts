@@ -3,7 +3,7 @@ import { matches, risky } from "../rule.ts";
 import { shown } from "../words.ts";
 
 /** No comments, backslashes or dollar quotes: servers and clients disagree on where those end. */
-const TOKEN = /^(?:\s+|'[^'\\]*'|"[^"\\]*"|`[^`\\]*`|\w+|(?!--|\/\*|:=|&["'])[-+*/%<>=!~|&@:.,;()[\]^?])/;
+const TOKEN = /^(?:\s+|'[^'\\]*'|"[^"\\]*"|`\w+`|\w+|(?!--|\/\*|:=|&["'])[-+*/%<>=!~|&@:.,;()[\]^?])/;
 
 const READS = "select with show explain describe desc table values";
 const WRITES = `insert update delete merge into create alter drop truncate grant revoke copy call do execute prepare set
@@ -13,7 +13,7 @@ const CREDENTIALS =
 
 /** Words that take parentheses without being functions. */
 const SYNTAX = `select from where and or not in exists any all some as on using join lateral over filter values by when then
-  else case having union except intersect distinct between like ilike is explain group limit array row materialized
+  else case having union except intersect distinct between like ilike is explain analyze group limit array row materialized
   numeric decimal varchar char interval timestamp`;
 /** A function that is not listed may do anything. */
 const FUNCTIONS = `count sum avg min max round floor ceil ceiling abs trunc mod power sqrt greatest least coalesce nullif ifnull

@@ -2,7 +2,7 @@ import { type Call, type Rule, risky, type Table } from "../rule.ts";
 import { shown, texts } from "../words.ts";
 
 /** These tools have thousands of flags, nearly all of them filters, so the few that are not are listed instead. */
-const read = (except: string): Rule => ({ otherFlagsBut: except, operands: "text*", expands: true });
+const read = (except: string): Rule => ({ otherFlagsBut: except, operands: "text*", expands: "names" });
 
 const AWS_READ = read(
   "--endpoint-url --ca-bundle --no-verify-ssl --debug --with-decryption --cli-input-json --cli-input-yaml --include-value --include-values --unmask --cli-auto-prompt",
@@ -18,9 +18,11 @@ const AWS_OPERATIONS = `describe-* list-* lookup-* search-* filter-log-events ta
   get-deployment-group get-pipeline-state get-pipeline-execution get-execution-history get-alias get-function-concurrency
   get-event-source-mapping get-provisioned-concurrency-config get-rest-apis get-stage get-stages get-apis get-resources
   get-trace-summaries get-service-graph get-findings get-web-acl get-send-quota get-send-statistics get-key-rotation-status
-  get-query-execution get-job-run get-job-runs get-resource-metrics`;
+  get-query-execution get-job-run get-job-runs get-resource-metrics get-item query scan wait get-template
+  get-template-summary get-command-invocation test-dns-answer get-databases get-tables get-table
+  get-maintenance-window get-anomalies get-reservation-* get-dnssec get-certificate download-db-log-file-portion`;
 const AWS_REVEALS =
-  /user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
+  /^describe-.*(credentials|password|token)|user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
 
 function checkAws(call: Call): void {
   const words = texts(call.args);
@@ -46,18 +48,39 @@ const GCLOUD_GROUPS = groups(
   databases backups topics subscriptions buckets objects managed-zones record-sets service-accounts roles policies channels
   dashboards uptime sinks metrics logs repositories docker queues triggers releases rollouts configurations`,
   {
-    "list describe list-instances list-errors get-health get-status get-iam-policy get-serial-port-output": GCLOUD_READ,
+    "list describe list-instances list-errors get-health get-status get-iam-policy get-serial-port-output tail-serial-port-output get-server-config":
+      GCLOUD_READ,
   },
 );
 const GCLOUD_LOGS: Table = { logs: { sub: { "read tail list": GCLOUD_READ } } };
+
+const GCLOUD: Table = {
+  container: {
+    sub: {
+      clusters: { sub: { "list describe": GCLOUD_READ } },
+
+      ...GCLOUD_GROUPS.sub,
+    },
+  },
+  "app functions": { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } },
+  logging: { sub: { "read tail": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+  builds: { sub: { log: GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+  config: { sub: { "get get-value": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+  storage: { sub: { "ls du": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
+  run: { sub: { services: { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } }, ...GCLOUD_GROUPS.sub } },
+  "compute sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets":
+    GCLOUD_GROUPS,
+  auth: { sub: { list: {} } },
+  "version info": {},
+};
 
 const AZ_READ = read("--debug --show-secrets --show-values --include-user-data --expand");
 const AZ_GROUPS = groups(
   `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway route-table route metrics alert
   activity-log log-analytics workspace account container server db flexible-server replica group plan slot deployment operation
-  revision repository namespace queue topic subscription eventhub assignment definition`,
+  log logs app-insights autoscale diagnostic-settings blob share endpoint peering private-dns revision repository namespace queue topic subscription eventhub assignment definition`,
   {
-    "list show list-instances list-ip-addresses list-usage list-locations list-definitions list-sizes list-skus show-tags show-usage show-backend-health get-instance-view get-upgrades get-versions":
+    "list show list-instances list-ip-addresses list-usage list-locations list-definitions list-sizes list-skus show-tags show-usage show-backend-health get-instance-view get-upgrades get-versions query tail list-deleted list-vm-resize-options show-health":
       AZ_READ,
   },
 );
@@ -74,26 +97,7 @@ export const CLOUD: Table = {
   },
   gcloud: {
     flags: "--project= --format= --region= --zone= --configuration= --quiet -q --version",
-    sub: {
-      // A cluster's description can hold its client key.
-      container: {
-        sub: {
-          clusters: { sub: { "list describe": GCLOUD_READ } },
-          "get-server-config": GCLOUD_READ,
-          ...GCLOUD_GROUPS.sub,
-        },
-      },
-      "app functions": { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } },
-      logging: { sub: { "read tail": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
-      builds: { sub: { log: GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
-      config: { sub: { "get get-value": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
-      storage: { sub: { "ls du": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
-      run: { sub: { services: { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } }, ...GCLOUD_GROUPS.sub } },
-      "compute sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets":
-        GCLOUD_GROUPS,
-      auth: { sub: { list: {} } },
-      "version info": {},
-    },
+    sub: { "alpha beta": { sub: GCLOUD }, ...GCLOUD },
   },
   gsutil: {
     sub: {
@@ -111,7 +115,7 @@ export const CLOUD: Table = {
       texts(call.args).some((text) => /(^|=)@/.test(text)) && risky("az would read a parameter from a file"),
     sub: {
       [`account group resource vm vmss disk aks acr network monitor storage sql postgres mysql redis cosmosdb webapp functionapp
-        appservice containerapp container deployment servicebus eventhubs keyvault role`]: AZ_GROUPS,
+        appservice cdn afd containerapp container deployment servicebus eventhubs keyvault role`]: AZ_GROUPS,
       version: {},
     },
   },

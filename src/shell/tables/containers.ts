@@ -26,13 +26,13 @@ const CONTAINER: Table = {
   logs: LOGS,
   stats: { ...NAMES, flags: `${FORMAT} -a --all --no-stream` },
   // Further operands go to ps, which can print environments.
-  top: { operands: "text", expands: true },
+  top: { operands: "text", expands: "names" },
   "port diff": NAMES,
 };
 
 // Not `config`, which prints the file with its variables filled in.
 const COMPOSE: Rule = {
-  flags: "-f=entry --file=entry -p= --project-name= --profile=",
+  leadingFlags: "-f=entry --file=entry -p= --project-name= --profile=",
   sub: {
     "ps ls images": { ...LIST, flags: `${LIST.flags} --services --status=` },
     logs: LOGS,
@@ -42,7 +42,7 @@ const COMPOSE: Rule = {
 
 export const CONTAINERS: Table = {
   "docker podman nerdctl": {
-    flags: "--context= --version --help",
+    leadingFlags: "--context= --version --help",
     sub: {
       ...CONTAINER,
       images: LIST,

@@ -76,12 +76,10 @@ export const DATABASES: Table = {
     flags: `-AtxqXHwlV1 -c=literal --command=literal -h= --host= -p= --port= -U= --username= -d=login --dbname=login -F= --csv
       --no-align --tuples-only --expanded --quiet --no-psqlrc --no-password --list --version --field-separator=`,
     operands: "login text",
-    expands: true,
     check: checkPsql,
   },
   pg_isready: {
     flags: "-q -h= --host= -p= --port= -U= --username= -d=login --dbname=login -t= --timeout=",
-    expands: true,
     check: (call) => usesServer(call, "-h --host", "-p --port", call.values("-d --dbname")),
   },
   pg_lsclusters: {},
@@ -89,7 +87,6 @@ export const DATABASES: Table = {
   "mysql mariadb": {
     flags: `${MYSQL_LOGIN} -BNstEvrAV -e=literal --execute=literal -D= --database= --batch --skip-column-names --silent --table --vertical --version`,
     operands: "text",
-    expands: true,
     check: checkMysql,
   },
   "mysqladmin mariadb-admin": {
@@ -108,7 +105,6 @@ export const DATABASES: Table = {
       --json --no-auth-warning --pattern= --count=`,
     flagsFirst: true,
     operands: "text*",
-    expands: true,
     unfenced: "-c",
     check: checkRedis,
   },

@@ -5,13 +5,16 @@ import { mayBecomeFlag, shown, UNKNOWN, type Word } from "../words.ts";
 const HERE: Word = { text: "." };
 
 /** Shows the files that it is given. */
-const shows = (flags: string): Rule => ({ flags, operands: "path*", expands: true });
+const shows = (flags: string): Rule => ({ flags, operands: "path*", expands: "anything" });
 
 /** Shows only names and sizes; of the current folder, if it is given none. */
-const lists = (rule: Rule): Rule => ({
+const lists = (rule: Rule, descends: (call: Call) => boolean = () => false): Rule => ({
   operands: "entry*",
-  expands: true,
-  check: (call) => call.operands.length === 0 && call.uses("entry", HERE),
+  expands: "anything",
+  check(call) {
+    for (const path of call.operands.length > 0 ? call.operands : [HERE])
+      call.uses(descends(call) ? "walk" : "entry", path);
+  },
   ...rule,
 });
 
@@ -39,7 +42,7 @@ const GREP: Rule = {
     --dereference-recursive --byte-offset --null-data --color=? --colour=? --include= --exclude= --exclude-dir= --label=
     --binary-files= --no-group-separator --group-separator= --version`,
   operands: "text*",
-  expands: true,
+  expands: "anything",
   unfenced: "-R --dereference-recursive",
   check: (call) => checkSearch(call, call.has("-r -R --recursive --dereference-recursive")),
 };
@@ -58,7 +61,7 @@ function checkFind(call: Call): void {
     if (rest.shift()?.text !== "-P") call.leaveToPerson("would follow links");
   const folders: Word[] = [];
   while (rest[0] && !/^[-(!]/.test(rest[0].text)) folders.push(rest.shift() as Word);
-  for (const folder of folders.length > 0 ? folders : [HERE]) call.uses("entry", folder);
+  for (const folder of folders.length > 0 ? folders : [HERE]) call.uses("walk", folder);
 
   for (let word = rest.shift(); word; word = rest.shift()) {
     if (FIND_TESTS.test(word.text)) rest.shift();
@@ -67,8 +70,11 @@ function checkFind(call: Call): void {
       const end = rest.findIndex(({ text }, index) => text === ";" || (text === "+" && rest[index - 1]?.text === "{}"));
       if (end < 0) risky("find -exec has no end");
       const command = rest.splice(0, end + 1).slice(0, -1);
-      // What it finds starts with a folder's name, so is never a flag; but `+` passes several.
-      call.runs(command.map((each) => ({ ...each, text: each.text.replaceAll("{}", UNKNOWN) })));
+      call.runs(
+        command.map((each) =>
+          each.text.includes("{}") ? { text: each.text.replaceAll("{}", UNKNOWN), opaque: true } : each,
+        ),
+      );
       call.leaveToPerson("-exec starts programs on files that cannot be checked first");
     } else if (!FIND_SWITCHES.includes(word.text)) risky(`find ${shown(word.text)} is not known to be read-only`);
   }
@@ -120,19 +126,21 @@ export const FILES: Table = {
       "-ucyqsiwbBaNr -U= -C= -W= -I= --unified=? --brief --side-by-side --suppress-common-lines --color=? --ignore-all-space --recursive",
     ),
     // Given a folder, it follows the links inside.
-    check: (call) => call.operands.forEach((file) => void call.uses("file", file)),
+    check: (call) => {
+      for (const file of call.operands) {
+        call.uses("file", file);
+        if (call.has("-r --recursive")) call.uses("tree", file);
+      }
+    },
   },
   sort: {
     flags:
       "-bdfghiMnRrVcCsuz -k= -t= -S= --key= --field-separator= --numeric-sort --human-numeric-sort --general-numeric-sort --version-sort --reverse --unique --stable --ignore-case",
     operands: "path*",
   },
-  // A second operand is where it writes.
   uniq: {
     flags: "-cdDiuz -f= -s= -w= --count --repeated --unique --ignore-case",
     operands: "path",
-    check: (call) =>
-      call.operands.some((word) => word.glob) && risky("uniq writes to the second file that a wildcard matches"),
   },
   "less more": {
     ...shows("-NSRrFXin"),
@@ -149,22 +157,32 @@ export const FILES: Table = {
     operands: "text*",
     check: (call) => checkSearch(call, true),
   },
-  wc: { flags: "-clmwL --lines --words --bytes --chars", operands: "entry*", expands: true },
-  "md5sum sha1sum sha256sum sha512sum cksum": { flags: "-bt", operands: "entry*", expands: true },
-  ls: lists({ otherFlagsBut: "", unfenced: "-L --dereference", flags: "-I= -w= --sort= --time-style= --ignore=" }),
-  du: lists({
-    flags: `-abchkmsxSHP0 -d= -t= -B= --max-depth= --threshold= --exclude= --all --total --summarize --human-readable
+  wc: { flags: "-clmwL --lines --words --bytes --chars", operands: "entry*", expands: "anything" },
+  "md5sum sha1sum sha256sum sha512sum cksum": { flags: "-bt", operands: "entry*", expands: "anything" },
+  ls: lists(
+    {
+      flags: `-1aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxXZ -I= -w= --all --almost-all --directory --human-readable --inode --reverse
+      --recursive --size --full-time --group-directories-first --color=? --sort= --time= --time-style= --block-size= --ignore=`,
+      unfenced: "-L",
+    },
+    (call) => call.has("-R --recursive"),
+  ),
+  du: lists(
+    {
+      flags: `-abchkmsxSHP0 -d= -t= -B= --max-depth= --threshold= --exclude= --all --total --summarize --human-readable
       --apparent-size --one-file-system --inodes --si --time=? --block-size=`,
-  }),
-  tree: lists({ flags: "-adfhpsugDFCix -L= -I= -P= --du --dirsfirst --noreport" }),
+    },
+    () => true,
+  ),
+  tree: lists({ flags: "-adfhpsugDFCix -L= -I= -P= --du --dirsfirst --noreport", expands: undefined }, () => true),
   stat: lists({ flags: "-Lft -c= --format= --printf= --dereference --file-system --terse" }),
-  file: lists({ flags: "-biLhs --brief --mime --mime-type" }),
+  file: lists({ flags: "-biLhs --brief --mime --mime-type", expands: "names" }),
   "readlink realpath": lists({ flags: "-femnsqv" }),
   "getfacl lsattr namei": lists({ flags: "-adlmopnx" }),
   "test [": {
     otherFlagsBut: "",
     operands: "text*",
-    expands: true,
+    expands: "names",
     check(call) {
       if (call.args.some(({ text }) => /^-[vR]$/.test(text))) risky("test -v evaluates its argument");
       for (const [index, { text }] of call.args.entries()) {
@@ -174,7 +192,7 @@ export const FILES: Table = {
       }
     },
   },
-  find: { longFlags: true, otherFlagsBut: "", operands: "text*", expands: true, check: checkFind },
+  find: { longFlags: true, otherFlagsBut: "", operands: "text*", expands: "anything", check: checkFind },
   tar: {
     flags: "-tvzjJa -f= --list --verbose --gzip --bzip2 --xz --zstd --file= --wildcards",
     operands: "text*",
@@ -185,6 +203,12 @@ export const FILES: Table = {
     flags: "-ltvq",
     operands: "entry",
     check: (call) => /^-q*[ltv]/.test(call.args[0]?.text ?? "") || risky("unzip extracts files"),
+  },
+  tee: {
+    flags: "-a",
+    operands: "literal",
+    check: (call) =>
+      call.operands.some(({ text }) => !/^\/dev\/(null|stderr)$/.test(text)) && risky("tee writes to a file"),
   },
   zipinfo: { flags: "-1lmsvht", operands: "entry" },
 };

@@ -7,15 +7,16 @@ function checkPaths(call: Call): void {
   for (const word of call.operands) {
     call.uses("path", { ...word, glob: false, variables: undefined, text: word.text.replace(/^[^:]*:/, "") });
   }
+  for (const range of call.values("-L")) call.uses("path", { text: range.split(":").at(-1) ?? "" });
   // Given two paths and no repository, diff compares any files or folders.
-  if (call.name === "git diff" && call.operands.length === 2) for (const word of call.operands) call.uses("file", word);
+  if (call.name === "git diff" && call.operands.length === 2) for (const word of call.operands) call.uses("tree", word);
 }
 
 const DIFF = `-pswbuzRMC -U=? -S= -G= --patch --no-patch --stat=? --shortstat --numstat --dirstat=? --summary --raw --name-only
   --name-status --unified=? --color=? --no-color --word-diff=? --diff-filter= --ignore-all-space --check --exit-code --quiet
   --no-ext-diff --no-renames --compact-summary`;
-const LOG = `${DIFF} -# -igE -n= --max-count= --skip= --oneline --graph --decorate=? --no-decorate --all --branches=? --tags=?
-  --remotes=? --since= --after= --until= --before= --author= --committer= --grep= --format=? --pretty=? --date= --abbrev-commit
+const LOG = `${DIFF} -# -igEm -L=literal -n= --max-count= --skip= --oneline --graph --decorate=? --no-decorate --all --branches=? --tags=?
+  --remotes=? --since= --after= --until= --before= --author= --committer= --grep= --format=? --pretty=? --date= --abbrev-commit --invert-grep --full-history --simplify-by-decoration --date-order --source --parents
   --abbrev=? --merges --no-merges --first-parent --follow --reverse --left-right --cherry-pick --ancestry-path --topo-order
   --relative-date --regexp-ignore-case --no-walk=? --count`;
 const REFS =
@@ -35,6 +36,8 @@ const listing = (flags: string): Rule => ({
 
 function checkApi(call: Call): void {
   if (call.values("-X --method").some((method) => method !== "GET")) risky("gh api is read-only only with GET");
+  if (call.values("-H --header").some((header) => /method/i.test(header)))
+    risky("that header could turn the request into another");
   const path = call.operands[0]?.text ?? "";
   if (/graphql|token|secret|:\/\/|\.env/.test(path)) risky(`gh api ${shown(path)} is not known to be read-only`);
 }
@@ -59,7 +62,7 @@ const GH_READ: Rule = {
 
 export const GIT: Table = {
   git: {
-    flags: "-P -C=cwd --no-pager --no-optional-locks --version",
+    leadingFlags: "-P -C=cwd --no-pager --no-optional-locks --version",
     check(call) {
       if (call.values("-C").length > 1) call.leaveToPerson("moves more than once");
       call.uses("entry", { text: "." });
@@ -89,7 +92,7 @@ export const GIT: Table = {
         operands: "text*",
       },
       "ls-files ls-tree": { flags: "-rlmodstcz --name-only --others --modified --exclude-standard", operands: "text*" },
-      "merge-base name-rev cherry show-ref count-objects": {
+      "merge-base name-rev show-branch check-ignore cherry show-ref count-objects": {
         flags: "-vH --is-ancestor --all --tags --heads",
         operands: "text*",
       },
@@ -126,11 +129,12 @@ export const GIT: Table = {
     flags: "-R= --repo= --json= -q=literal --jq=literal --template= --version --help",
     check: checkJq,
     sub: {
-      "pr issue run release workflow repo label cache": { sub: { "list ls view status checks diff watch": GH_READ } },
+      "pr issue release workflow repo label cache": { sub: { "list ls view status checks diff": GH_READ } },
+      run: { sub: { "list ls": { ...GH_READ, flags: `${GH_READ.flags} -w= -u= -e= -c=` }, "view watch": GH_READ } },
       search: { sub: { "prs issues commits repos": GH_READ } },
       auth: { sub: { status: {} } },
       api: {
-        flags: "-i -X=literal --method=literal --paginate --include --slurp",
+        flags: "-i -X=literal --method=literal -H=literal --header=literal --paginate --include --slurp",
         operands: "literal",
         check: checkApi,
       },

@@ -3,11 +3,11 @@ import { shown, UNKNOWN, type Word } from "../words.ts";
 
 /** A GET should change nothing, but these words in a path or query say that it does. */
 const ACTS =
-  /^(delete|remove|destroy|drop|purge|flush\w*|clear|reset|restart|reboot|reload|refresh|shutdown|quit\w*|stop|start|kill|terminate|drain|enable|disable|toggle|pause|resume|trigger|run|exec|execute|invoke|rollback|deploy|promote|failover|migrate|invalidate|evict|cancel|revoke|rotate|create|update|set|insert|truncate|alter|logout|gc|forcemerge|build(withparameters)?|hooks?|webhooks?|method)$/;
+  /^(delete|remove|destroy|drop|purge|flush\w*|clear|reset|restart|reboot|reload|refresh|shutdown|quit\w*|stop|start|kill|terminate|drain|enable|disable|toggle|pause|resume|trigger|run|exec|execute|invoke|rollback|deploy|promote|failover|migrate|invalidate|evict|cancel|revoke|rotate|create|update|set|insert|truncate|alter|logout|gc|forcemerge|build(withparameters)?|action|cmd|hooks?|webhooks?|method)$/;
 const HOLDS_CREDENTIALS =
   /169\.254\.|metadata\.google|^(\w+:\/\/)?metadata\b|100\.100\.100\.200|fd00:ec2|\/(secrets?|[\w-]*credentials?|creds|tokens?|env|\.env|heapdump|configprops|config_dump|api-?keys?)([/?.]|$)|\/v1\/(kv|auth)\//i;
 /** Endpoints whose query is a read-only language, where any word may appear. */
-const QUERY_API = /\/(api\/v1\/(query(_range)?|series|labels?)|_search|_count)\b.*/;
+const QUERY_API = /\/(api\/v1\/(query(_range)?|series|labels?)|_search|_count)(\?.*)?$/;
 
 function checkUrl(call: Call, word: Word): void {
   const url = word.text.replace(/%([2-7][0-9a-f])/gi, (_, hex: string) =>
@@ -32,6 +32,7 @@ function checkUrl(call: Call, word: Word): void {
 }
 
 function checkCurl(call: Call): void {
+  if (call.args.some((word) => word.opaque)) risky("curl would send a command's output to a host");
   const method = call.values("-X --request").find((name) => !/^(GET|HEAD|OPTIONS)$/.test(name));
   if (method !== undefined) risky(`curl -X ${shown(method)} can change something`);
   const data = call.values("-d --data --data-urlencode");
@@ -69,7 +70,7 @@ export const HTTP: Table = {
       --no-progress-meter -X=literal --request=literal -H= --header= -A= --user-agent= -e= --referer= -m= --max-time=
       --connect-timeout= --retry= --retry-delay= --retry-connrefused --max-redirs= -o= --output= -D= --dump-header= -w=literal
       --write-out=literal -d=literal --data=literal --data-urlencode=literal -u= --user= -r= --range= --url= --resolve=
-      --noproxy= --tls-max= --cacert=entry --cert=entry --key=entry`,
+      --noproxy= --retry-max-time= --retry-all-errors --path-as-is --no-keepalive --http2-prior-knowledge --limit-rate= --tls-max= --cacert=entry --cert=entry --key=entry`,
     operands: "text*",
     unfenced: "-L --location --resolve",
     check: checkCurl,

@@ -77,6 +77,7 @@ const KUBECTL: Table = {
     },
   },
   plugin: { sub: { list: {} } },
+  argo: { sub: { rollouts: { sub: { "get list status": named("-w --watch --no-color") } } } },
 };
 
 // No --kubeconfig, --server or -v: they can run a credential plug-in, send the token elsewhere, or log it.
@@ -109,7 +110,7 @@ export const KUBERNETES: Table = {
       "list ls": {
         flags: `${HELM_OUTPUT} -Aadqr --all-namespaces --all --date --short --reverse --deployed --failed --pending
           --superseded --uninstalled --uninstalling --no-headers -f= --filter= -m= --max= --offset= -l= --selector=`,
-        expands: true,
+        expands: "names",
       },
       // As JSON or YAML, a release's status includes its values, which often hold passwords.
       status: named("--revision= --show-desc --show-resources"),
@@ -135,10 +136,10 @@ export const KUBERNETES: Table = {
     },
   },
   flux: {
-    flags: "-n= --namespace= --context= -A --all-namespaces",
+    flags: "-n= --namespace= --context=",
     sub: {
-      "get events stats tree": named("--status-selector= --for= --no-header"),
-      logs: { flags: "--level= --kind= --name= --since= --tail= -f" },
+      "get events stats tree": named("-A --all-namespaces --status-selector= --for= --no-header"),
+      logs: { flags: "-A --all-namespaces --level= --kind= --name= --since= --tail= -f" },
       "check version": {},
     },
   },

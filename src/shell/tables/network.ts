@@ -32,19 +32,19 @@ const firewall: Rule = {
 const READ_PEM = "-in=entry -inform= -noout -text";
 
 export const NETWORK: Table = {
-  dig: { flags: "-46 -t= -p= -x=host", operands: "text*", expands: true, check: checkLookup },
-  host: { flags: "-46avT -t= -W=", operands: "text*", expands: true, check: checkLookup },
+  dig: { flags: "-46 -t= -p= -x=host", operands: "text*", expands: "names", check: checkLookup },
+  host: { flags: "-46avT -t= -W=", operands: "text*", expands: "names", check: checkLookup },
   nslookup: {
     longFlags: true,
     flags: "-type=? -query=? -q=? -timeout=? -debug",
     operands: "text*",
-    expands: true,
+    expands: "names",
     check: (call) =>
       call.operands[0]?.text === "-" ? risky("nslookup would take its commands from its input") : checkLookup(call),
   },
   resolvectl: { bare: true, sub: { "status statistics": NAMES, query: { operands: "host*" } } },
-  "ping ping6": { flags: "-46nqDO -c= -i= -W= -w= -s= -t= -M= -I=", operands: "host", expands: true },
-  "traceroute traceroute6 tracepath": { flags: "-46nITUb -m= -p= -q= -w=", operands: "host", expands: true },
+  "ping ping6": { flags: "-46nqDO -c= -i= -W= -w= -s= -t= -M= -I=", operands: "host", expands: "names" },
+  "traceroute traceroute6 tracepath": { flags: "-46nITUb -m= -p= -q= -w=", operands: "host", expands: "names" },
   mtr: {
     flags: "-46rwnbzTu -c= -P= -i= --report --report-wide --report-cycles= --no-dns --tcp --port=",
     operands: "host",
@@ -55,11 +55,11 @@ export const NETWORK: Table = {
     flags: `-ahtulnpsexiom46Hrw -f= -A= --all --tcp --udp --listening --numeric --processes --summary --info --no-header`,
     operands: "text*",
   },
-  netstat: { otherFlagsBut: "", operands: "text*", expands: true },
+  netstat: { otherFlagsBut: "", operands: "text*", expands: "names" },
   nstat: { flags: "-asz", operands: "text*" },
   ip: {
     longFlags: true,
-    flags: "-4 -6 -s -stats -br -brief -c -color -d -details -j -json -p -pretty -o -oneline -h",
+    leadingFlags: "-4 -6 -s -stats -br -brief -c -color -d -details -j -json -p -pretty -o -oneline -h",
     sub: {
       "a addr address": { bare: true, sub: { "s show sh list ls": { operands: "text*" } } },
       "l link r ro route n neigh neighbor neighbour rule maddr tunnel": IP_OBJECT,
@@ -93,7 +93,7 @@ export const NETWORK: Table = {
     longFlags: true,
     sub: {
       x509: {
-        flags: `${READ_PEM} -dates -enddate -startdate -subject -issuer -serial -fingerprint -sha1 -sha256 -checkend= -checkhost=
+        flags: `${READ_PEM} -dates -enddate -startdate -subject -issuer -serial -fingerprint -md5 -sha1 -sha256 -sha512 -email -certopt= -checkend= -checkhost=
           -ext= -modulus -pubkey -hash -subject_hash -issuer_hash -purpose -nameopt= -ocsp_uri -outform=`,
       },
       crl: { flags: `${READ_PEM} -lastupdate -nextupdate -issuer` },

@@ -3,7 +3,6 @@ import { NAMES, type Rule, risky, type Table } from "../rule.ts";
 
 const kafka = (flags: string): Rule => ({
   flags: `--bootstrap-server=host --zookeeper=host --command-config=entry --list --describe ${flags}`,
-  expands: true,
   check: (call) => call.has("--list --describe") || risky(`${call.name} is read-only only with --list or --describe`),
 });
 
@@ -43,6 +42,7 @@ export const SERVICES: Table = {
     flags: HASHICORP,
     sub: {
       "status version": {},
+      kv: { sub: { list: { operands: "text" } } },
       "secrets auth audit policy": { sub: { list: {} } },
       operator: {
         sub: { "members key-status": {}, raft: { sub: { "list-peers": {}, autopilot: { sub: { state: {} } } } } },

@@ -1,5 +1,5 @@
-import { namesSecret } from "../credentials.ts";
 import { ANY, type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { isPrintable } from "../variables.ts";
 import { texts } from "../words.ts";
 
 const named = (flags: string): Rule => ({ ...NAMES, flags });
@@ -12,12 +12,15 @@ const onlyWith = (required: string, rule: Rule): Rule => ({
 /** BSD's `e` and macOS's `-E` show each process's environment. */
 function checkPs(call: Call): void {
   const words = texts(call.args);
-  const isValue = (index: number): boolean =>
-    /^(-[a-zA-Z]*[oOCpuUgGtq]|[a-z]*[ok]|--[a-z]+)$/.test(words[index - 1] ?? "") &&
-    !/^(--(forest|no-?head\w*|headers|cumulative)|-\w*aux?)$/.test(words[index - 1] ?? "");
-  const shows = words.some((text, index) => /^[a-zA-Z]*e[a-zA-Z]*$/.test(text) && !isValue(index));
-  // procps reads `-auxe` as BSD flags, since it cannot read it otherwise.
-  if (shows || words.some((text) => /environ|(^|[,\s])env\b|^-[a-zA-Z]*E|^-(?=[a-z]*x)[a-z]*e/.test(text))) {
+  const isValue = (text: string, before = ""): boolean =>
+    /^(-[a-zA-Z]*[oOC]|[a-z]*[ok]|--(sort|format|user))$/.test(before) ||
+    // With no such user, procps reads `-u eww` as BSD flags. It reads `-axe` that way too.
+    (/^-[a-zA-Z]*[uUG]$/.test(before) && /[bdiqyz]/.test(text));
+  const bsd = words.some(
+    (text, index) =>
+      /^[a-zA-Z]*e[a-zA-Z\d,]*$/.test(text.split(/(?<=[oOk])/)[0] ?? "") && !isValue(text, words[index - 1]),
+  );
+  if (bsd || words.some((text) => /environ|(^|[,\s])env\b|^-[a-zA-Z]*E|^-(?=[a-z]*x)[a-z]*e/.test(text))) {
     risky("ps would print environments, which may hold credentials");
   }
 }
@@ -29,13 +32,20 @@ function checkSystemctlShow(call: Call): void {
 }
 
 export const SYSTEM: Table = {
-  [`uptime w who whoami id groups uname arch nproc pwd free vmstat iostat mpstat lsmem lspci lsusb lsmod lsscsi lsipc lslocks
-    lsns ipcs pstree pidof getconf getenforce sestatus lsb_release numastat locale tty users cal which whereis systemd-cgls`]:
+  [`uptime w whoami id groups uname arch nproc pwd free vmstat iostat mpstat lsmem lsusb lsmod lsscsi lsipc lslocks
+    lsns ipcs pstree pidof getconf getenforce sestatus lsb_release numastat locale tty cal which whereis systemd-cgls`]:
     ANY,
+  who: {
+    flags: "-abHqruT",
+    operands: "text text",
+    check: (call) => call.operands.length === 1 && risky("who would read that file"),
+  },
+  lspci: { flags: "-vnktD -s= -d=" },
+  exit: { operands: "text", unfenced: "always" },
   type: { ...ANY, unfenced: "always" },
-  cd: { operands: "entry", expands: true, unfenced: "always" },
+  cd: { operands: "path", expands: "names", unfenced: "always" },
   ulimit: { flags: "-aHSnucfmsvl", unfenced: "always" },
-  ps: { ...ANY, check: checkPs },
+  ps: { ...ANY, expands: "names", check: checkPs },
   pgrep: named(
     "-aflcinovxw -u= -U= -P= -g= -G= -t= -d= --full --list-full --list-name --count --exact --newest --oldest",
   ),
@@ -46,7 +56,7 @@ export const SYSTEM: Table = {
   "pmap pwdx": named("-xXdqp"),
   slabtop: { flags: "-o -s= --once --sort=" },
   lscpu: { flags: "-abcJ -e=? -p=? --extended=? --json" },
-  df: { otherFlagsBut: "--sync", flags: "-t= -x= -B=", operands: "text*", expands: true },
+  df: { otherFlagsBut: "--sync", flags: "-t= -x= -B=", operands: "text*", expands: "names" },
   lsblk: named("-abdfJlmnpPrStD -o= -e= --output= --fs --json --all"),
   blkid: named("-o= -s= -L= -U="),
   findmnt: named("-ADJlnru -t= -o= -T= -S= --target= --types= --json --df"),
@@ -69,7 +79,7 @@ export const SYSTEM: Table = {
   lsof: {
     flags: "-nPtalRwUNV -i=? -p= -u= -c= -d= -s=? -F=?",
     operands: "text*",
-    expands: true,
+    expands: "names",
     check: (call) =>
       call.operands.some(({ text }) => /^\+(?!L\d*$|[Ddc]$)/.test(text)) &&
       risky("that + option of lsof is not known to be read-only"),
@@ -109,12 +119,7 @@ export const SYSTEM: Table = {
   printenv: {
     operands: "literal*",
     check: (call) =>
-      (call.operands.length > 0 &&
-        call.operands.every(
-          ({ text }) =>
-            /^(PATH|HOME|USER|SHELL|LANG|TZ|HOSTNAME|PWD|\w+_(ENV|REGION|HOME|PROFILE|LEVEL|VERSION))$/.test(text) &&
-            !namesSecret(text),
-        )) ||
+      (call.operands.length > 0 && call.operands.every(({ text }) => isPrintable(text))) ||
       risky("printenv may print credentials"),
   },
   crontab: onlyWith("-l", { flags: "-l -u=" }),
@@ -135,11 +140,13 @@ export const SYSTEM: Table = {
       (call.operands[1]?.text === "status" && /^[\w@.-]+$/.test(call.operands[0]?.text ?? "")) ||
       risky("service is read-only only with status"),
   },
-  journalctl:
-    named(`-# -xefrkqalm -b=? -n=? -u= -p= -t= -g= -o= -S= -U= -F= -D=entry --unit= --user-unit= --priority= --identifier=
+  journalctl: {
+    operands: "text*",
+    flags: `-# -xefrkqalm -b=? -n=? -u= -p= -t= -g= -o= -S= -U= -F= -D=entry --unit= --user-unit= --priority= --identifier=
     --grep= --output= --output-fields= --since= --until= --lines=? --boot=? --follow --reverse --dmesg --no-pager --pager-end
     --catalog --utc --no-hostname --quiet --all --full --no-tail --user --system --disk-usage --list-boots --verify --header
-    --facility= --case-sensitive=? --directory=entry --file=entry --merge`),
+    --facility= --case-sensitive=? --directory=entry --file=entry --merge`,
+  },
   "systemd-analyze": { flags: "--no-pager", bare: true, sub: { "time blame critical-chain": NAMES } },
   "systemd-cgtop": { flags: "-1bmcit -n= -d=" },
   loginctl: { flags: "--no-pager", bare: true, sub: { "list-* session-status user-status": NAMES } },
@@ -147,12 +154,22 @@ export const SYSTEM: Table = {
   supervisorctl: { sub: { "status pid version avail": NAMES, tail: named("-# -f") } },
   pm2: { sub: { "list ls status": {}, "describe show": NAMES, logs: named("--lines= --nostream --err") } },
   jps: { flags: "-lq" },
-  jstat: { longFlags: true, flags: "-gc -gcutil -gccause -gccapacity -class -t", operands: "text*", expands: true },
+  jstat: { longFlags: true, flags: "-gc -gcutil -gccause -gccapacity -class -t", operands: "text*", expands: "names" },
   jstack: named("-l"),
   nginx: onlyWith("-t -T -v -V", { flags: "-tTvVq", unfenced: "-t -T" }),
-  "apachectl apache2ctl": { flags: "-tSMvV", sub: { "configtest status": {} } },
+  "apachectl apache2ctl": {
+    leadingFlags: "-tSMvV",
+    bare: true,
+    sub: { "configtest status": {} },
+    check: (call) => call.args.length === 1 || risky(`${call.name} could start the server`),
+  },
   dpkg: onlyWith("-l -L -s -S --list", { flags: "-lLsS --list", operands: "text*" }),
-  rpm: onlyWith("-q", { flags: "-qailf --last", operands: "literal*" }),
+  rpm: {
+    flags: "-qailf --last",
+    operands: "literal*",
+    check: (call) =>
+      /^-q[^%]*$/.test(texts(call.args).join(" ")) || risky("rpm is read-only only with -q first, and no macros"),
+  },
   apt: { sub: { "list show policy": { flags: "--installed --upgradable", operands: "text*" } } },
   "apt-cache": { sub: { "policy show madison": { operands: "text*" } } },
   "node python python3 ruby npm java": {

