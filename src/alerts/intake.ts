@@ -31,6 +31,7 @@ async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settin
   const picture = await loadPicture(sql, arrivals, settings);
   const { places, deliveries, changedLinks } = plan(arrivals, picture, settings);
   const openings: LinkRow[] = [];
+  const joins = new Map<string, Decider>();
 
   for (const [target, delivery] of deliveries) {
     const news = receive(delivery.news);
@@ -39,10 +40,11 @@ async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settin
       const { id } = await incidents.open(target.opening, MONITORING, step);
       target.id = id;
       if (!target.opening.storm) openings.push({ name: `opening ${id}`, incidentId: id, touchedAt: picture.now });
-    } else if (!(await incidents.decide(target.id ?? "", MONITORING, step)).ok) {
-      throw new Outdated();
+    } else if (target.id) {
+      joins.set(target.id, step);
     }
   }
+  if (!(await incidents.decideEach(MONITORING, joins))) throw new Outdated();
   const links = [...changedLinks].map(([name, { target, ...link }]) => ({ ...link, name, incidentId: target.id }));
   await saveLinks(sql, [...links, ...openings]);
   return places;

@@ -6,6 +6,8 @@ import type { Incident } from "../incident/state.ts";
 import type { Work } from "../incident/work.ts";
 import { type Sql, select } from "./database.ts";
 
+const Id = z.object({ id: z.string() });
+
 export const parseEvent = (body: unknown): IncidentEvent => ({ ...Stamp.parse(body), ...Fact.parse(body) });
 
 export async function readEvents(sql: Sql, id: string, afterSeq: number): Promise<IncidentEvent[]> {
@@ -15,45 +17,52 @@ export async function readEvents(sql: Sql, id: string, afterSeq: number): Promis
 }
 
 const COLUMNS = "version, title, status, severity, service, private, channel_id, opened_at, ended_at";
-const VALUES = "$3, $4, $5, $6, $7, $8, $9, $10, $11";
-const CREATE_HEAD = `INSERT INTO incidents (id, ${COLUMNS}) SELECT $1, ${VALUES} WHERE $2 = 0 ON CONFLICT DO NOTHING`;
-const MOVE_HEAD = `UPDATE incidents SET (${COLUMNS}) = (${VALUES}) WHERE id = $1 AND version = $2`;
+const CREATE_HEADS = `INSERT INTO incidents (id, ${COLUMNS}) SELECT id, ${COLUMNS} FROM given WHERE id = ANY($2)
+  ON CONFLICT DO NOTHING`;
+// The list of ids keeps the planner on the index: it cannot tell how few rows the JSON holds.
+const MOVE_HEADS = `UPDATE incidents SET (${COLUMNS}) = (${COLUMNS.replace(/\w+/g, "given.$&")}) FROM given
+  WHERE incidents.id = ANY($2) AND incidents.id = given.id AND incidents.version = given.expected`;
 
-// One statement, so it is atomic with no transaction. When the head row is not won, nothing else is written.
-const appendAfter = (head: string): string => `
-  WITH head AS (
-    ${head} RETURNING id
+// One statement, so it is atomic with no transaction. When a head row is not won, nothing else is written for it.
+const appendAfter = (heads: string): string => `
+  WITH given AS (
+    SELECT * FROM jsonb_to_recordset($1::jsonb) AS given (
+      id text, expected integer, version integer, title text, status text, severity text, service text,
+      private boolean, channel_id text, opened_at timestamptz, ended_at timestamptz, events jsonb, work jsonb)
+  ), head AS (
+    ${heads} RETURNING incidents.id
   ), appended AS (
     INSERT INTO events (incident_id, seq, format, body)
-    SELECT id, (body->>'seq')::integer, ${EVENT_FORMAT}, body FROM head, jsonb_array_elements($12::jsonb) AS body
+    SELECT id, (body->>'seq')::integer, ${EVENT_FORMAT}, body
+    FROM head JOIN given USING (id), jsonb_array_elements(given.events) AS body
   ), owed AS (
     INSERT INTO pending_work AS pending (incident_id, kind, ref, lane, run_at)
     SELECT id, kind, coalesce(ref, ''), lane, min(coalesce(at, now()))
-    FROM head, jsonb_to_recordset($13::jsonb) AS work (kind text, ref text, lane text, at timestamptz)
+    FROM head JOIN given USING (id), jsonb_to_recordset(given.work) AS job (kind text, ref text, lane text, at timestamptz)
     GROUP BY 1, 2, 3, 4
-    ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = least(pending.run_at, excluded.run_at)
+    ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = excluded.run_at
+    WHERE pending.run_at IS NULL OR excluded.run_at < pending.run_at
   )
   SELECT id FROM head`;
 
-/** Compare-and-set: false if the log has grown since the decision was made. */
-export async function append(sql: Sql, next: Incident, events: IncidentEvent[], work: Work[]): Promise<boolean> {
-  const expected = next.version - events.length;
-  const { rows } = await sql.query(appendAfter(expected === 0 ? CREATE_HEAD : MOVE_HEAD), [
-    next.id,
-    expected,
-    next.version,
-    next.title,
-    next.status,
-    next.severity,
-    next.service ?? null,
-    next.private,
-    next.channel?.id ?? null,
-    next.openedAt,
-    next.endedAt ?? null,
-    JSON.stringify(events),
-    JSON.stringify(work),
-  ]);
-  return rows.length > 0;
+export interface Append {
+  /** The state after `events`. */
+  incident: Incident;
+  events: IncidentEvent[];
+  work: Work[];
+}
+
+/** Compare-and-set, for new incidents or for known ones. Returns the ids of those whose log had not grown meanwhile. */
+export async function append(sql: Sql, appends: readonly Append[]): Promise<Set<string>> {
+  if (appends.length === 0) return new Set();
+  const given = appends.map(({ incident, events, work }) => {
+    const { id, version, title, status, severity, service, channel, openedAt, endedAt } = incident;
+    const head = { id, version, title, status, severity, service, private: incident.private, channel_id: channel?.id };
+    return { ...head, opened_at: openedAt, ended_at: endedAt, expected: version - events.length, events, work };
+  });
+  const text = appendAfter(given[0]?.expected === 0 ? CREATE_HEADS : MOVE_HEADS);
+  const won = await select(sql, Id, text, [JSON.stringify(given), given.map(({ id }) => id)]);
+  return new Set(won.map(({ id }) => id));
 }
 
 const Listing = z.object({
@@ -89,13 +98,13 @@ export const listIncidents = (sql: Sql, { limit, before, openOnly }: Page): Prom
 
 export async function idOfChannel(sql: Sql, channelId: string): Promise<string | undefined> {
   const text = "SELECT id FROM incidents WHERE channel_id = $1";
-  return (await select(sql, z.object({ id: z.string() }), text, [channelId]))[0]?.id;
+  return (await select(sql, Id, text, [channelId]))[0]?.id;
 }
 
 /** Namesakes are numbered up to twenty. Later ones get a random suffix, so that no opening reads them all. */
 export async function unusedId(sql: Sql, base: string): Promise<string> {
   const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? base : `${base}-${index + 1}`));
   const text = "SELECT id FROM incidents WHERE id = ANY($1)";
-  const taken = new Set((await select(sql, z.object({ id: z.string() }), text, [numbered])).map(({ id }) => id));
+  const taken = new Set((await select(sql, Id, text, [numbered])).map(({ id }) => id));
   return numbered.find((id) => !taken.has(id)) ?? `${base}-${randomBytes(3).toString("hex")}`;
 }

@@ -11,6 +11,7 @@ import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
 import { redactProse } from "../redaction/prose.ts";
 import type { Database, Sql } from "./database.ts";
 import {
+  type Append,
   append,
   idOfChannel,
   type Listing,
@@ -25,6 +26,8 @@ export interface Incidents extends IncidentLog {
   find(id: string): Promise<Incident | undefined>;
   inChannel(channelId: string): Promise<Incident | undefined>;
   list(page: Page): Promise<Listing[]>;
+  /** Like `decide` for each incident, by id, and usually in one statement. False if any of them refused. */
+  decideEach(actor: Actor, deciders: ReadonlyMap<string, Decider>): Promise<boolean>;
   /** Opens an incident, and applies `firstSteps` in the same append. */
   open(opening: Opening, actor: Actor, ...firstSteps: Decider[]): Promise<Incident>;
 }
@@ -61,19 +64,35 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
     return incident;
   }
 
-  async function commit(current: Incident, decision: Acceptance, occasion: Occasion): Promise<Outcome | undefined> {
+  function prepare(current: Incident, decision: Acceptance, occasion: Occasion): Append {
     // Parsed on the way in as on the way out: an event that could not be read back is never stored.
     const events: IncidentEvent[] = stamp(decision.facts, current, occasion).map((event) =>
       parseEvent(redactProse(event, redact)),
     );
-    const work = workOwed(events, decision.work);
-    const incident = events.reduce(evolve, current);
-    if (work.length > 0) {
-      if (!(await append(sql, incident, events, work))) return undefined;
-      remember(incident);
-      appended();
+    return { incident: events.reduce(evolve, current), events, work: workOwed(events, decision.work) };
+  }
+
+  async function write(appends: Append[]): Promise<Set<string>> {
+    const won = await append(sql, appends);
+    for (const { incident } of appends) if (won.has(incident.id)) remember(incident);
+    if (won.size > 0) appended();
+    return won;
+  }
+
+  async function commit(current: Incident, decision: Acceptance, occasion: Occasion): Promise<Outcome | undefined> {
+    const next = prepare(current, decision, occasion);
+    const lost = next.work.length > 0 && (await write([next])).size === 0;
+    return lost ? undefined : { ok: true, incident: next.incident, events: next.events };
+  }
+
+  async function decide(id: string, actor: Actor, decider: Decider): Promise<Outcome> {
+    for (;;) {
+      const current = await load(id);
+      const occasion = { now: new Date(), actor };
+      const decision = decider(current, occasion);
+      const outcome = decision.ok ? await commit(current, decision, occasion) : decision;
+      if (outcome) return outcome;
     }
-    return { ok: true, incident, events };
   }
 
   return {
@@ -87,14 +106,22 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
       return id === undefined ? undefined : find(id);
     },
 
-    async decide(id, actor, decider) {
-      for (;;) {
-        const current = await load(id);
-        const occasion = { now: new Date(), actor };
-        const decision = decider(current, occasion);
-        const outcome = decision.ok ? await commit(current, decision, occasion) : decision;
-        if (outcome) return outcome;
+    decide,
+
+    async decideEach(actor, deciders) {
+      const occasion = { now: new Date(), actor };
+      // Decided on the remembered states, unread: the append finds out which of them were old.
+      const hopeful = [...deciders].flatMap(([id, decider]) => {
+        const known = recall(id);
+        const decision = known && decider(known, occasion);
+        return known && decision?.ok && decision.facts.length > 0 ? [prepare(known, decision, occasion)] : [];
+      });
+      const won = await write(hopeful);
+      let allAccepted = true;
+      for (const [id, decider] of deciders) {
+        if (!won.has(id) && !(await decide(id, actor, decider)).ok) allAccepted = false;
       }
+      return allAccepted;
     },
 
     async open(opening, actor, ...firstSteps) {
