@@ -1,6 +1,5 @@
 import type { Check } from "../../src/incident/actions/check.ts";
 import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
-import type { Interlock } from "../../src/incident/actions/interlock.ts";
 import { checked, endStep, outcomeOfStep, type StepOutcome } from "../../src/incident/actions/playbook-run.ts";
 import type { PlaybookRun } from "../../src/incident/actions/progress.ts";
 import { propose } from "../../src/incident/actions/propose.ts";
@@ -20,7 +19,6 @@ const WHILE_PAUSED_MS = 1000;
 
 export interface FollowerParts extends SafeParts {
   playbooks: Playbooks;
-  interlock: Interlock;
   evaluate: Evaluate;
   redact: Redact;
 }

@@ -1,4 +1,5 @@
 import type { CommandResult } from "../../src/incident/actions/events.ts";
+import type { Interlock } from "../../src/incident/actions/interlock.ts";
 import { record } from "../../src/incident/decision.ts";
 import type { IncidentLog, Shell } from "../../src/incident/ports.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
@@ -7,11 +8,12 @@ import { DEPLOYER, notify } from "./actor.ts";
 export interface SafeParts {
   incidents: IncidentLog;
   shell: Shell;
+  interlock: Interlock;
 }
 
 /** Runs a read-only command and records its result. One that Sitrep may not run is suggested to a person. */
 export async function runAndRecord(
-  { incidents, shell }: SafeParts,
+  { incidents, shell, interlock }: SafeParts,
   { incidentId, signal }: Job,
   command: string,
   requestId: string,
@@ -21,7 +23,8 @@ export async function runAndRecord(
   );
   if (earlier?.type === "safe_command_ran") return earlier.result;
 
-  const run = await shell.runSafe(command, signal);
+  const paused = (await interlock.pausedBy()) && { ok: false as const, reason: "Execution is paused." };
+  const run = paused || (await shell.runSafe(command, signal));
   signal.throwIfAborted();
   if (!run.ok) {
     await notify(incidents, incidentId, `Not run, but a person could run it: ${command} (${run.reason})`);

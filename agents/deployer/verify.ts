@@ -43,11 +43,11 @@ export function verifyJob(parts: VerifierParts): JobHandler {
   /** Reaches back before the change, to show what it did. */
   async function chart(
     { actions }: Incident,
-    { criteria, since }: Recovery,
+    { criteria, since, afterActionId }: Recovery,
     window: TimeWindow,
     signal: AbortSignal,
   ): Promise<string> {
-    const change = actions.findLast(({ finishedAt, followUp }) => finishedAt && !followUp);
+    const change = actions.find(({ id }) => id === afterActionId);
     const changedAt = change?.finishedAt ?? since;
     const span = between(after(changedAt, Date.parse(changedAt) - Date.parse(window.end)), window.end);
     return drawChart({

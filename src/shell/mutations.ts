@@ -1,28 +1,31 @@
 import { parse } from "unbash";
 import { z } from "zod";
 
-const Word = z.object({ text: z.string(), value: z.string().optional() });
-const Redirect = z.object({ operator: z.string(), target: Word.nullish() });
+const Word = z.object({ type: z.literal("Word"), text: z.string(), value: z.string().optional() });
+const Redirect = z.object({ operator: z.string(), target: Word });
 const Node = z.object({
   type: z.string(),
   name: Word.optional().catch(undefined),
-  args: z.array(Word).catch([]),
-  redirects: z.array(Redirect).catch([]),
+  prefix: z.array(z.unknown()).catch([]),
+  suffix: z.array(z.unknown()).catch([]),
+  redirects: z.array(z.unknown()).catch([]),
 });
 
 const MANY = Number.POSITIVE_INFINITY;
 const SHELL = /(?:^|\/)(?:ba|da|z|k)?sh$/;
 const REPEATS = /^(?:For|While|ArithmeticFor|Select|Function)/;
 
+const only = <T>(kind: z.ZodType<T>, nodes: unknown[]): T[] => nodes.flatMap((node) => kind.safeParse(node).data ?? []);
+
 const writesFile = ({ operator, target }: z.infer<typeof Redirect>): boolean =>
-  operator.includes(">") && !/^(?:\/dev\/(?:null|stdout|stderr)|[\d-])$/.test(target?.text ?? "");
+  operator.includes(">") && !/^(?:\/dev\/(?:null|stdout|stderr)|[\d-])$/.test(target.text);
 
 /** How many commands in a line may change something. What a script or a program does inside counts as one. */
 export function countMutations(line: string, isSafe: (command: string) => boolean): number {
-  function own({ type, name, args, redirects }: z.infer<typeof Node>): number {
-    const writes = redirects.filter(writesFile).length;
+  function own({ type, name, prefix, suffix, redirects }: z.infer<typeof Node>): number {
+    const writes = only(Redirect, [...prefix, ...suffix, ...redirects]).filter(writesFile).length;
     if (type !== "Command" || !name || name.text === "cd") return writes;
-    const words = [name, ...args];
+    const words = [name, ...only(Word, suffix)];
     const flag = words.findIndex(({ text }, at) => /^-\w*c$/.test(text) && SHELL.test(words[at - 1]?.text ?? ""));
     const script = flag < 0 ? undefined : words[flag + 1]?.value;
     const inner = script ? countMutations(script, isSafe) : 0;

@@ -39,8 +39,8 @@ it("takes a real fault from Alertmanager's call to the postmortem", async () => 
   );
   scriptRemedy(world.model, "CheckoutErrors", {
     query: ERROR_RATIO,
-    command: `cp ${settings} ${settings}.bad && echo '{"price": 5}' > ${settings}`,
-    undo: `cp ${settings}.bad ${settings}`,
+    command: `echo '{"price": 5}' > ${settings}`,
+    undo: `echo '{"price": ' > ${settings}`,
     windowMinutes: 0.05,
   });
 

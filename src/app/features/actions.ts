@@ -8,6 +8,7 @@ import { playbookJob } from "../../../agents/deployer/playbook.ts";
 import { safeCommandJob } from "../../../agents/deployer/safe.ts";
 import { screenJob } from "../../../agents/deployer/screen.ts";
 import { remindOrExpire } from "../../incident/actions/approval.ts";
+import { flawsInCatalogue } from "../../incident/actions/catalogue-flaws.ts";
 import { EXPIRE, FOLLOW_PLAYBOOK, RUN_SAFE, SCREEN } from "../../incident/actions/jobs.ts";
 import type { Policy } from "../../incident/actions/proposal.ts";
 import { EXECUTE, PLAN } from "../../incident/work.ts";
@@ -38,6 +39,8 @@ export function actions(services: Services): Feature {
     interlock: createInterlock(db, incidents),
     evaluate: createEvaluate(shell, gauge, redact),
   };
+  for (const flaw of flawsInCatalogue(config.services, parts.policy, [...telemetry.metrics.keys()]))
+    services.log.warn(flaw);
   const approvalsNeededFor = (service = ""): number =>
     config.services[service]?.approvalsNeeded ?? config.actions.approvalsNeeded;
 

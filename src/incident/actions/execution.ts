@@ -1,7 +1,7 @@
 import { accept, type Decider, inTurn, record, refuse, schedule } from "../decision.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
 import { watchRecovery } from "../recovery/decide.ts";
-import { EXECUTE } from "../work.ts";
+import { DIAGNOSE, EXECUTE } from "../work.ts";
 import { about, hasExpired, NOT_APPROVER } from "./approval.ts";
 import type { CheckResult } from "./check.ts";
 import { type CommandResult, describeResult, succeeded } from "./events.ts";
@@ -38,9 +38,12 @@ const stopOthers = ({ id }: Action, what: string): Decider =>
 const escalate = ({ id }: Action, reason: string): Decider =>
   inTurn(record({ type: "action_escalated", actionId: id, reason }), shiftTo("investigating"));
 
+/** The cause may have been misjudged. Whatever the diagnoser proposes next waits for a person too. */
+const rethink = ({ diagnosisId }: Action): Decider => (diagnosisId ? schedule(DIAGNOSE) : nothing);
+
 function tookEffect(action: Action): Decider {
   if (action.followUp) return nothing;
-  return isRemedy(action) ? watchRecovery(action.criteria) : shiftTo("investigating");
+  return isRemedy(action) ? watchRecovery(action.criteria, action.id) : shiftTo("investigating");
 }
 
 function afterCommand(action: Action, result: CommandResult): Decider {
@@ -48,6 +51,7 @@ function afterCommand(action: Action, result: CommandResult): Decider {
   if (action.followUp) return nothing;
   return inTurn(
     stopOthers(action, "failed"),
+    rethink(action),
     escalate(action, `it ${describeResult(result)}, and may have been partly applied. Nothing was undone.`),
   );
 }
@@ -80,13 +84,13 @@ function afterPostcondition(action: Action, { status }: CheckResult): Decider {
     return inTurn(stop, escalate(action, "its postcondition could not be evaluated. Nothing was undone."));
   }
   const { command, description } = action.inverse;
-  return command
-    ? inTurn(
-        stop,
-        escalate(action, "its postcondition does not hold, so it is being reverted."),
-        revert(action, command),
-      )
-    : inTurn(stop, escalate(action, `its postcondition does not hold. Undo it by hand: ${description}`));
+  const next = command ? "so it is being reverted." : `and it must be undone by hand: ${description}`;
+  return inTurn(
+    stop,
+    escalate(action, `its postcondition does not hold, ${next}`),
+    command ? revert(action, command) : nothing,
+    rethink(action),
+  );
 }
 
 export const recordPostcondition = (actionId: string, result: CheckResult): Decider =>
@@ -119,7 +123,7 @@ export const keep = (actionId: string): Decider =>
     if (incident.status !== "investigating" || latest !== action || action.undone) {
       return refuse("late", `The incident has moved on since ${actionId}.`);
     }
-    return watchRecovery(action.criteria)(incident, occasion);
+    return watchRecovery(action.criteria, action.id)(incident, occasion);
   });
 
 /** Frees the target. */

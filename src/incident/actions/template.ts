@@ -9,7 +9,7 @@ import { Change } from "../snapshot.ts";
 import { Check } from "./check.ts";
 import { Inverse, type Proposal } from "./proposal.ts";
 
-const PLACEHOLDER = /\{\{\s*(?!end\b|else\b)([a-z]\w*)\s*\}\}/gi;
+export const PLACEHOLDER = /\{\{\s*(?!end\b|else\b)([a-z]\w*)\s*\}\}/gi;
 
 /** No shell splits, expands or unquotes these, and none starts a flag: a value is one argument wherever it stands. */
 const INERT = /^(?!.*\.\.)\w[\w.:/@+=-]{0,199}$/;

@@ -18,10 +18,12 @@ export const knownCriteria = (incident: Incident, catalogue: Catalogue): Criteri
   incident.investigation.diagnoses.at(-1)?.resolutionCriteria;
 
 /** Starts the window afresh, on the given criteria or else on those already fixed. */
-export const watchRecovery = (given?: FixedCriteria): Decider =>
+export const watchRecovery = (given?: FixedCriteria, afterActionId?: string): Decider =>
   inTurn(shiftTo("monitoring"), (incident) => {
     const criteria = given ?? incident.recovery?.criteria;
-    return criteria && isOpen(incident) ? accept([{ type: "recovery_watched", criteria }], [VERIFY]) : accept();
+    return criteria && isOpen(incident)
+      ? accept([{ type: "recovery_watched", criteria, afterActionId }], [VERIFY])
+      : accept();
   });
 
 /** For when no action of Sitrep's starts the watch. `offered` counts only if nothing is frozen yet. */

@@ -10,7 +10,7 @@ const HEADLINES: Record<Verdict["verdict"], string> = {
 };
 
 export const recoveryEvents = [
-  event("recovery_watched", { criteria: FixedCriteria }),
+  event("recovery_watched", { criteria: FixedCriteria, afterActionId: z.string().optional() }),
   event("recovery_checked", { ...Verdict.shape, evidencePath: z.string(), chartPath: z.string().optional() }),
 ] as const;
 

@@ -6,6 +6,8 @@ export interface Recovery {
   criteria: FixedCriteria;
   /** Only samples taken from this time on count. */
   since: string;
+  /** The action that began this watch, if one did. */
+  afterActionId?: string;
   check?: EventOf<"recovery_checked">;
   /** Only proof clears this: neither a new watch nor the data going missing does. */
   seenFailing?: boolean;
@@ -19,10 +21,16 @@ export const hasFreshProof = (recovery: Recovery | undefined, now: Date): boolea
 export const isSeenFailing = (recovery: Recovery | undefined): boolean => recovery?.seenFailing === true;
 
 export function evolveRecovery(recovery: Recovery | undefined, event: IncidentEvent): Recovery | undefined {
-  const restarted = (): Recovery | undefined => recovery && { ...recovery, since: event.at, check: undefined };
+  const restarted = (): Recovery | undefined =>
+    recovery && { ...recovery, since: event.at, afterActionId: undefined, check: undefined };
   switch (event.type) {
     case "recovery_watched":
-      return { criteria: event.criteria, since: event.at, seenFailing: recovery?.seenFailing };
+      return {
+        criteria: event.criteria,
+        since: event.at,
+        afterActionId: event.afterActionId,
+        seenFailing: recovery?.seenFailing,
+      };
     case "recovery_checked": {
       const seenFailing = event.verdict === "unverifiable" ? recovery?.seenFailing : event.verdict === "failing";
       return recovery && { ...recovery, check: event, seenFailing };

@@ -72,7 +72,9 @@ export function operationControls(parts: OperationParts): Controls {
   };
 
   const resume: Subcommand["run"] = async (_text, request) => {
-    await requireApprover(request, (await incidents.inChannel(request.channelId))?.service);
+    if (!(await isApprover(request.user.id, undefined))) {
+      await requireApprover(request, (await incidents.inChannel(request.channelId))?.service);
+    }
     if (!(await interlock.resume())) return "Execution is not paused.";
     await note(request, { type: "execution_resumed" });
     return "Resumed. Approved actions will now run.";

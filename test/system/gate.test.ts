@@ -1,0 +1,421 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { until } from "../support/basics.ts";
+import { call } from "../support/model.ts";
+import { scriptRemedy, twoProviders } from "../support/scripts.ts";
+import { labelsOn, textOf, useWorld } from "../support/world.ts";
+
+const goal = (metricName) => ({
+  metricName,
+  threshold: 0.05,
+  comparison: "lt",
+  windowMinutes: 0.02,
+  provider: "prometheus",
+});
+
+const flip = {
+  description: "Turn on {{flag}}",
+  parameters: { flag: {} },
+  command: "touch {{flag}}",
+  inverse: { description: "Turn it off in the console" },
+  precondition: { command: "test ! -e {{flag}}" },
+  postcondition: { command: "test -e {{flag}}" },
+};
+
+const hang = {
+  description: "Hang",
+  command: "touch hung; sleep 60",
+  inverse: { description: "Clean up", command: "rm hung" },
+  precondition: { command: "true" },
+  postcondition: { command: "false" },
+};
+
+const PLAYBOOK = `---
+name: drain
+classification: standard
+applicableSymptoms:
+  - zebra stampede
+---
+## Step 1: Look
+blastRadius: safe
+execute:
+- \`echo looking at {{service}}\`
+
+## Step 2: Ask
+blastRadius: safe
+execute:
+- Ask the owner of {{service}}.
+
+## Step 3: Drain
+blastRadius: safe
+precondition-check:
+- \`test ! -e {{service}}.drained\`
+execute:
+- \`touch {{service}}.drained\`
+postcondition-check:
+- \`test -e {{service}}.healthy\`
+rollback:
+- \`rm {{service}}.drained\`
+`;
+
+function helpers(world) {
+  const path = (name) => join(world.dir, name);
+  return {
+    has: (name) => existsSync(path(name)),
+    read: (name) => readFileSync(path(name), "utf8"),
+    touch: (name) => writeFileSync(path(name), ""),
+    shows: (card, text) => until(() => textOf(card).includes(text)),
+    async propose(incident, fields) {
+      const id = `a${(await incident.state()).actions.length + 1}`;
+      await incident.type(world.approver, "run");
+      await world.submit(world.approver, { undo: "true", ...fields });
+      return incident.sees(new RegExp(`^\\*(Approval needed for|Action) ${id}\\b`));
+    },
+  };
+}
+
+describe("the gate", () => {
+  const world = useWorld({
+    config({ dir, prometheus }) {
+      mkdirSync(join(dir, "books"));
+      writeFileSync(join(dir, "books/drain.md"), PLAYBOOK);
+      return {
+        providers: twoProviders(prometheus.url),
+        commands: { paths: [dir] },
+        playbooks: { shipped: false, folders: ["books"] },
+        actions: { settleSeconds: 0, timeoutSeconds: 20 },
+        services: {
+          flags: { actions: { flip } },
+          payments: { approvers: ["S0PAYMENTS"], approvalsNeeded: 2 },
+          ...Object.fromEntries(
+            ["vanished", "healthy", "byhand", "frozen"].map((name) => [name, { recovery: goal(name) }]),
+          ),
+          idle: { recovery: { ...goal("idle"), trafficQuery: "requests" } },
+        },
+      };
+    },
+  });
+  const { has, read, touch, shows, propose } = helpers(world);
+  // An alert would join its service's open incident.
+  async function openFlags() {
+    const incident = await world.open({ service: "flags" });
+    onTestFinished(() => incident.type(world.approver, "close --override done"));
+    return incident;
+  }
+  const approve = (incident, card) => incident.click(world.approver, card, "Approve");
+  const lastRun = async (incident) => (await until(async () => (await incident.events("deploy_ended")).at(-1))).result;
+
+  it("checks, asks, checks again, records, runs and checks, in that order", async () => {
+    const incident = await openFlags();
+    await incident.type(world.bystander, "action flip flag=ordered");
+    await approve(incident, await incident.sees("Approval needed"));
+    expect(await lastRun(incident)).toMatchObject({ executed: [{ actionId: "a1", status: "executed" }], aborted: [] });
+    const steps = (await incident.state()).events
+      .filter(({ actionId }) => actionId)
+      .map(({ type, stage }) => stage ?? type);
+    expect(steps.join(" ")).toBe(
+      "action_proposed precondition approval_requested action_approved precondition action_started action_finished postcondition",
+    );
+  });
+
+  it("asks nobody when the precondition is false, and refuses a check that writes", async () => {
+    const incident = await world.open();
+    const card = await propose(incident, { command: "touch never", precondition: "test -e absent" });
+    expect(textOf(card)).toContain("Not run: its precondition does not hold");
+    expect(labelsOn(card)).toEqual([]);
+    await incident.type(world.approver, "run");
+    expect(await world.submit(world.approver, { command: "true", undo: "true", precondition: "touch sly" })).toContain(
+      "must be read-only",
+    );
+    expect(has("sly")).toBe(false);
+  });
+
+  it("reverts on a false postcondition, escalates and stops the remaining actions", async () => {
+    const incident = await world.open();
+    const first = await propose(incident, { command: "touch bad", undo: "rm bad", postcondition: "test -e absent" });
+    const second = await propose(incident, { command: "touch later" });
+    await approve(incident, first);
+    await shows(first, "It has been undone");
+    expect(textOf(await incident.sees("needs a person"))).toContain(`<@${world.approver.id}>`);
+    await shows(second, "Not run");
+    expect(has("bad")).toBe(false);
+    expect((await lastRun(incident)).aborted).toMatchObject([
+      { reason: "postcondition_failed" },
+      { reason: "stopped" },
+    ]);
+  });
+
+  it.each([
+    ["the command fails", { command: "touch half1; exit 1" }, "half1"],
+    [
+      "the postcondition cannot be evaluated",
+      { command: "touch half2", postcondition: "test -e /etc/hostname" },
+      "half2",
+    ],
+  ])("undoes nothing when %s, until a person asks", async (_case, fields, file) => {
+    const incident = await world.open();
+    await approve(incident, await propose(incident, { ...fields, undo: `rm ${file}` }));
+    const question = await incident.sees("Nothing was undone");
+    expect(has(file)).toBe(true);
+    await incident.click(world.approver, question, "Propose the undo");
+    await approve(incident, await incident.sees("Approval needed for a2"));
+    await until(() => !has(file));
+  });
+
+  it("needs two different members of the service's group", async () => {
+    const [ann, bob] = ["ANN", "BOB"].map((name) => world.slack.addMember(`U0${name}`, name));
+    world.slack.workspace.userGroups.set("S0PAYMENTS", [ann.id, bob.id]);
+    const incident = await world.open({ service: "payments" });
+    const card = await propose(incident, { command: "touch paid" });
+    expect(await approve(incident, card)).toContain("Only an approver");
+    expect(await incident.click(ann, card, "Approve")).toContain("second approver");
+    expect(await incident.click(ann, card, "Approve")).toContain("different approver");
+    expect((await incident.state()).actions[0].status).toBe("proposed");
+    await incident.click(bob, card, "Approve");
+    await shows(card, "Approved by <@U0ANN> and <@U0BOB>. It succeeded");
+  });
+
+  it("takes the buttons away during a slow command, and lets one action at a time at a service", async () => {
+    const incident = await openFlags();
+    const slow = await propose(incident, { command: "echo ran >> slow; until test -e slow.go; do sleep 0.05; done" });
+    const stale = structuredClone(slow);
+    await approve(incident, slow);
+    await shows(slow, "Running");
+    expect(labelsOn(slow)).toEqual([]);
+    for (const label of ["Approve", "Reject"])
+      expect(await incident.click(world.approver, stale, label)).toContain("already approved");
+
+    const other = await world.open();
+    await other.type(world.approver, "action flags/flip flag=queued");
+    const queued = await other.sees("Approval needed");
+    await approve(other, queued);
+    await shows(queued, `flags is locked by a1 of ${incident.id}`);
+    expect(has("queued")).toBe(false);
+    touch("slow.go");
+    await shows(queued, "It succeeded");
+    expect(read("slow")).toBe("ran\n");
+  });
+
+  it("makes a new proposal of an edit, which the old approval does not cover", async () => {
+    const incident = await openFlags();
+    await incident.type(world.approver, "action flip flag=first");
+    const card = await incident.sees("Approval needed");
+    const stale = structuredClone(card);
+    await incident.click(world.bystander, card, "Edit");
+    expect(await world.submit(world.bystander, { flag: "second" })).toContain("Only an approver");
+    await incident.click(world.approver, card, "Edit");
+    await world.submit(world.approver, { flag: "second" });
+    expect(textOf(await incident.sees("Approval needed for a2"))).toContain("touch second");
+    expect(await approve(incident, stale)).toContain("edited into a2");
+    expect(has("first") || has("second")).toBe(false);
+  });
+
+  it("tells the next diagnosis why a remedy was rejected, and does not offer it again", async () => {
+    world.prometheus.metrics.unloved = () => 0.4;
+    scriptRemedy(world.model, "unloved", { query: "unloved", command: "touch unloved", undo: "rm unloved" });
+    const incident = await world.open({ title: "Checkout unloved" });
+    await incident.click(world.approver, await incident.sees("Approval needed"), "Reject");
+    await until(() => world.slack.workspace.ephemerals.at(-1).text.includes("Rejected"));
+    await world.submit(world.approver, { reason: "the migration cannot be reversed" });
+    await incident.sees("action a1 already, which is rejected");
+    const diagnosing = world.model.requests.filter(({ tools }) =>
+      tools.some(({ name }) => name === "submit_diagnosis"),
+    );
+    expect(JSON.stringify(diagnosing.at(-1).messages)).toContain("the migration cannot be reversed");
+  });
+
+  it("sends a draft with two mutations back to the model once", async () => {
+    world.prometheus.metrics.greedy = () => 0.4;
+    scriptRemedy(world.model, "greedy", { query: "greedy" });
+    const check = { command: "true" };
+    world.model.on("submit_proposal", "greedy", ({ brief }) => {
+      const command = brief.includes("only one change") ? "touch one" : "touch one && rm two";
+      const proposal = {
+        description: "Do it",
+        reasoning: "",
+        command,
+        inverse: { description: "By hand" },
+        precondition: check,
+        postcondition: check,
+      };
+      return [call("submit_proposal", { proposal })];
+    });
+    const incident = await world.open({ title: "Checkout greedy" });
+    await incident.sees("Approval needed");
+    expect((await incident.state()).actions).toMatchObject([{ command: "touch one" }]);
+  });
+
+  it("rolls back newest first, leaves an inverse with no command to a person, and stops at a failure", async () => {
+    const incident = await openFlags();
+    for (const fields of [
+      { command: "touch r1", undo: "rm r1" },
+      { command: "touch r2", undo: "exit 7" },
+    ]) {
+      const card = await propose(incident, fields);
+      await approve(incident, card);
+      await shows(card, "It succeeded");
+    }
+    await incident.type(world.approver, "action flip flag=r3");
+    await approve(incident, await incident.sees("Approval needed for a3"));
+    await incident.sees("The postcondition of a3 holds");
+
+    await incident.type(world.bystander, "rollback");
+    const task = await incident.sees("A person must undo a3");
+    expect(await incident.click(world.bystander, task, "I have undone it")).toContain("Only an approver");
+    expect((await incident.state()).actions.map(({ undone }) => undone)).not.toContain(true);
+    await incident.click(world.approver, task, "I have undone it");
+    await approve(incident, await incident.sees(/Approval needed.*Undo a2/s));
+    await incident.sees("The rollback stopped: a4 failed. Not undone: a2, a1");
+    expect(has("r1")).toBe(true);
+  });
+
+  it("offers the undo after an abort", async () => {
+    const incident = await world.open();
+    const card = await propose(incident, { command: "touch needless", undo: "rm needless" });
+    await approve(incident, card);
+    await shows(card, "It succeeded");
+    await incident.type(world.approver, "abort false alarm");
+    const undo = await incident.sees("Approval needed for a2");
+    expect(has("needless")).toBe(true);
+    await approve(incident, undo);
+    await until(() => !has("needless"));
+    expect((await incident.state()).status).toBe("aborted");
+  });
+
+  it("lets anyone pause every incident, and only an approver resume", async () => {
+    const [here, there] = [await world.open(), await world.open()];
+    await here.type(world.bystander, "pause not now");
+    const card = await propose(there, { command: "touch resumed" });
+    await approve(there, card);
+    await shows(card, "bystander has paused all execution");
+    expect(await here.type(world.bystander, "resume")).toContain("Only an approver");
+    expect(has("resumed")).toBe(false);
+    await here.type(world.approver, "resume");
+    await until(() => has("resumed"));
+  });
+
+  it("runs a read-only command by hand for an approver alone", async () => {
+    const incident = await world.open();
+    expect(await incident.type(world.bystander, "check echo hello")).toContain("Only an approver");
+    expect(await incident.type(world.approver, "check touch x")).toContain("not provably read-only");
+    await incident.type(world.approver, "check echo hello");
+    expect((await incident.sees(/^hello$/m)).thread_ts).toBeDefined();
+  });
+
+  it.each([
+    ["well", true, "success"],
+    ["ill", false, "recovered_via_rollback"],
+  ])(
+    "follows a playbook on a service that ends up %s, gating a step that is mislabelled safe",
+    async (service, healthy, status) => {
+      if (healthy) touch(`${service}.healthy`);
+      const incident = await world.open({ title: `Zebra stampede in ${service}`, service });
+      await incident.click(world.bystander, await incident.sees(`Ask the owner of ${service}`), "Done");
+      const card = await incident.sees("Approval needed");
+      expect(has(`${service}.drained`)).toBe(false);
+      await approve(incident, card);
+      await until(async () => (await incident.events("playbook_ended")).length > 0);
+      expect((await incident.events("playbook_step_ended")).map((step) => step.status)).toEqual([
+        "success",
+        "success",
+        status,
+      ]);
+      expect(has(`${service}.drained`)).toBe(healthy);
+    },
+  );
+
+  it("does not take a resolved alert with no data behind it for recovery", async () => {
+    const alert = { title: "Gone quiet", service: "vanished" };
+    const incident = await world.open(alert);
+    await world.post("/alerts", { ...alert, status: "resolved" });
+    await incident.sees("❓ Cannot verify recovery: the query returned no data");
+    expect(await incident.type(world.approver, "close")).toContain("Cannot verify");
+    expect((await incident.state()).status).toBe("monitoring");
+  });
+
+  it("flags criteria that already hold", async () => {
+    world.prometheus.metrics.healthy = () => 0.01;
+    const card = await propose(await world.open({ service: "healthy" }), { command: "touch x" });
+    expect(textOf(card)).toMatch(/healthy stays below 0.05.*No checks.*already hold/s);
+  });
+
+  it("proves a change made by hand, with a chart, and keeps others from closing while the metric fails", async () => {
+    let fixedAt = Number.POSITIVE_INFINITY;
+    world.prometheus.metrics.byhand = (time) => (time < fixedAt ? 0.4 : 0.01);
+    const incident = await world.open({ service: "byhand" });
+    for (const text of ["close --override bored", "abort bored"])
+      expect(await incident.type(world.bystander, text)).toContain("only an approver");
+    fixedAt = Date.now();
+    await incident.type(world.bystander, "did restarted the cache");
+    const proof = await incident.sees("Recovery proven");
+    expect((await incident.file(/\.png$/)).subarray(1, 4).toString()).toBe("PNG");
+    await incident.click(world.bystander, proof, "Close");
+    await incident.reaches("resolved");
+  });
+
+  it("does not take silence for recovery", async () => {
+    Object.assign(world.prometheus.metrics, { idle: () => 0, requests: () => 0 });
+    const incident = await world.open({ service: "idle" });
+    await incident.type(world.approver, "verify");
+    await incident.sees("traffic has fallen to nothing");
+  });
+
+  it("does not take an old value, repeated, for recovery", async () => {
+    const scrapedAt = Date.now() / 1000 - 30;
+    Object.assign(world.prometheus.metrics, { frozen: () => 0, "max(timestamp(frozen))": () => scrapedAt });
+    const incident = await world.open({ service: "frozen" });
+    await incident.type(world.approver, "verify");
+    await incident.sees("the data is stale");
+  });
+
+  it("takes criteria from a form, as a share of the baseline", async () => {
+    const recently = Date.now() - 60_000;
+    world.prometheus.metrics.latency = (time) => (time < recently ? 200 : 230);
+    const incident = await world.open();
+    await incident.type(world.bystander, "verify");
+    const fields = { metricName: "latency", baselineComparison: "percent-of-baseline", windowMinutes: "0.02" };
+    expect(await world.submit(world.bystander, { ...fields, threshold: "lots" })).toHaveProperty("threshold");
+    expect(await world.submit(world.bystander, { ...fields, threshold: "120" })).toContain("120% of baseline (240)");
+    await incident.sees("Recovery proven");
+  });
+});
+
+describe("with short requests and no free-form commands", () => {
+  const world = useWorld({
+    withModel: false,
+    config: ({ dir }) => ({
+      commands: { paths: [dir] },
+      actions: { expiryMinutes: 0.15, freeForm: false, timeoutSeconds: 1 },
+      services: { flags: { actions: { flip } }, slow: { actions: { hang } } },
+    }),
+  });
+  const { has, shows } = helpers(world);
+
+  it("refuses a typed command", async () => {
+    expect(await (await world.open()).type(world.approver, "run touch x --undo rm x")).toContain("turned off");
+  });
+
+  it("undoes nothing when a command times out", async () => {
+    const incident = await world.open({ service: "slow" });
+    await incident.type(world.approver, "action hang");
+    await incident.click(world.approver, await incident.sees("Approval needed"), "Approve");
+    await incident.sees(/timed out.*Nothing was undone/);
+    expect((await incident.state()).actions).toMatchObject([{ status: "failed" }]);
+    expect(has("hung")).toBe(true);
+  });
+
+  it("reminds, expires across a restart, and answers a late click", async () => {
+    const incident = await world.open({ service: "flags" });
+    await incident.type(world.approver, "action flip flag=late");
+    const card = await incident.sees("Approval needed");
+    const stale = structuredClone(card);
+    expect(textOf(await incident.sees("is still waiting"))).toContain(`<@${world.approver.id}>`);
+    await world.bot.stop();
+    await world.start();
+    await shows(card, "the request expired");
+    expect(labelsOn(card)).toEqual([]);
+    expect(await incident.click(world.approver, stale, "Approve")).toContain("expired");
+    expect(has("late")).toBe(false);
+  });
+});
