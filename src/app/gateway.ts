@@ -19,7 +19,7 @@ function catchingUp({ db }: Services, teardown: Teardown): () => void {
   let owed = false;
   function ask(): void {
     owed = false;
-    pending.askForOpenIncidents(CATCH_UP).catch(() => {
+    pending.askForRecentIncidents(CATCH_UP).catch(() => {
       owed = true;
     });
   }

@@ -31,7 +31,12 @@ export async function serveHttp(parts: HttpParts): Promise<{ port: number; stop(
     await next();
     onAnswer?.(routePath(c, -1), c.res.status, (performance.now() - began) / 1000);
   });
-  app.use(bodyLimit({ maxSize: BODY_LIMIT, onError: (c) => c.json(tooLarge, 413) }));
+  const countBytes = bodyLimit({ maxSize: BODY_LIMIT, onError: (c) => c.json(tooLarge, 413) });
+  app.use(async (c, next) => {
+    // Counting turns the body into a web stream, which is slow. Node already holds a body to its declared length.
+    if (c.req.header("transfer-encoding")) return countBytes(c, next);
+    return Number(c.req.header("content-length")) > BODY_LIMIT ? c.json(tooLarge, 413) : next();
+  });
   for (const group of routes) app.route("/", group);
   app.notFound((c) => c.json({ error: "No such route." }, 404));
   app.onError((err, c) => {

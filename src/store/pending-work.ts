@@ -33,7 +33,8 @@ export interface PendingWork {
   /** The work that has been due for `ms` and more, oldest first, up to a limit for each lane. */
   overdue(ms: number, limits: Record<Lane, number>): Promise<Due[]>;
   load(): Promise<LaneLoad[]>;
-  askForOpenIncidents(job: JobKind): Promise<void>;
+  /** For each incident with a channel that is open, or has ended within a day. */
+  askForRecentIncidents(job: JobKind): Promise<void>;
   claim(ticket: Ticket, leaseMs: number): Promise<Claim | undefined>;
   /** False if the job has passed to another worker. */
   renew(claim: Claim, leaseMs: number): Promise<boolean>;
@@ -76,10 +77,11 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
        FROM pending_work GROUP BY lane`,
     ),
 
-  async askForOpenIncidents({ kind, lane }) {
+  async askForRecentIncidents({ kind, lane }) {
     await sql.query(
       `INSERT INTO pending_work (incident_id, kind, ref, lane)
-       SELECT id, $1, '', $2 FROM incidents WHERE ended_at IS NULL AND channel_id IS NOT NULL ORDER BY id
+       SELECT id, $1, '', $2 FROM incidents
+       WHERE coalesce(ended_at, now()) > now() - interval '1 day' AND channel_id IS NOT NULL ORDER BY id
        ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = now()`,
       [kind, lane],
     );

@@ -31,7 +31,8 @@ export function connectPostgres(connectionString: string, log: Logger): Database
         throw error;
       }
     },
-    queuePool: () => createPool({ options: "-c search_path=bullmq" }),
+    // The queue may lose anything, so its commits need not wait for the disk.
+    queuePool: () => createPool({ options: "-c search_path=bullmq -c synchronous_commit=off" }),
     close: () => pool.end(),
   };
 }

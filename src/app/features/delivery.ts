@@ -1,4 +1,5 @@
 import { DELIVER } from "../../incident/work.ts";
+import { recordCorrection } from "../../slack/controls/postmortem.ts";
 import { recordReply } from "../../slack/controls/replies.ts";
 import { CATCH_UP, catchUpJob } from "../../slack/delivery/catch-up.ts";
 import { deliveryJob } from "../../slack/delivery/deliver.ts";
@@ -7,6 +8,10 @@ import type { Feature, Services } from "../services.ts";
 export function delivery(services: Services): Feature {
   const { pacedSlack: slack, db: sql, incidents, artifacts, team, config, log } = services;
   const replies = { ...services, sql, batchSeconds: config.diagnosis.replyBatchSeconds };
+  async function hear(message: object): Promise<void> {
+    await recordReply(replies, message);
+    await recordCorrection(replies, message);
+  }
   return {
     jobs: {
       [DELIVER.kind]: deliveryJob({
@@ -18,7 +23,7 @@ export function delivery(services: Services): Feature {
         announcements: config.announcements.channel,
         log,
       }),
-      [CATCH_UP.kind]: catchUpJob({ slack, sql, incidents, hear: (message) => recordReply(replies, message) }),
+      [CATCH_UP.kind]: catchUpJob({ slack: slack.unhurried, sql, incidents, hear }),
     },
   };
 }

@@ -1,8 +1,8 @@
 import { DETOUR } from "../../../blocks/detour.ts";
 import type { Post, Team } from "../../../blocks/post.ts";
 import { liveCards, pinnedCard } from "../../../blocks/timeline.ts";
+import { isOpen } from "../../incident/basics.ts";
 import type { Artifacts, IncidentLog } from "../../incident/ports.ts";
-import type { Incident } from "../../incident/state.ts";
 import type { Job, JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
@@ -21,6 +21,7 @@ const CALLS_IN_A_PASS = 5;
 // While a channel is at its limit, chatter gathers for this long between passes.
 const GATHER_MS = 1000;
 const TRIES_OF_AN_UPLOAD = 7;
+const PIN = "pin";
 
 export interface DeliveryParts {
   slack: PacedSlack;
@@ -47,14 +48,10 @@ const waitOf = (step: Promise<unknown>): Promise<number | undefined> =>
 export function deliveryJob(parts: DeliveryParts): JobHandler {
   const { slack, sql, incidents, artifacts, team, announcements, log } = parts;
 
-  async function invite(channel: string, { lead, service, private: isPrivate }: Incident): Promise<void> {
-    const users = new Set([...(lead ? [lead.id] : []), ...(isPrivate ? [] : team.approversFor(service))]);
-    if (users.size > 0) await slack.client.conversations.invite({ channel, users: [...users].join(","), force: true });
-  }
-
   return async ({ incidentId, failures, signal }: Job): Promise<Date | undefined> => {
     const ledger = slackLedger(sql, incidentId);
     const [incident, cursor] = await Promise.all([incidents.load(incidentId), ledger.cursor()]);
+    if (incident.archived && !isOpen(incident)) return undefined;
     const [home, events] = await Promise.all([
       ensureChannel(parts, ledger, incident),
       incidents.events(incidentId, cursor),
@@ -68,17 +65,18 @@ export function deliveryJob(parts: DeliveryParts): JobHandler {
     const readArtifact = (path: string): Promise<string | undefined> => artifacts.read(incidentId, path);
     const poster = await openPoster(
       { slack, ledger, incidentId, readArtifact, lastTry: failures >= TRIES_OF_AN_UPLOAD, log },
-      [DETOUR, "pin", "invite", ...liveKeys, ...inHand.flatMap(keysAround)],
+      [DETOUR, PIN, ...liveKeys, ...inHand.flatMap(keysAround)],
     );
     const { known } = poster;
     const send = createRoute({ incident, home, announcements, poster, log });
     const isUnsent = (post: Post): boolean => !known.has(keyOf(post));
 
-    async function once(step: string, call: () => Promise<unknown>): Promise<void> {
-      if (known.has(step)) return;
-      const refusal = await unlessRefused(call());
-      if (refusal && !refusal.startsWith("already_")) log.warn({ incidentId, step, refusal }, "Slack refused a step");
-      await ledger.note(step, null);
+    async function pinCard(channel: string): Promise<void> {
+      const timestamp = known.get(card.key)?.ts;
+      if (!timestamp || known.has(PIN)) return;
+      const refusal = await unlessRefused(slack.client.pins.add({ channel, timestamp }));
+      if (refusal && refusal !== "already_pinned") log.warn({ incidentId, refusal }, "Slack refused to pin the card");
+      await ledger.note(PIN, null);
     }
 
     async function sendCard(channel: string): Promise<void> {
@@ -105,11 +103,7 @@ export function deliveryJob(parts: DeliveryParts): JobHandler {
     const waits: (number | undefined)[] = [];
     const { channel } = home;
     let postWait = channel ? await waitOf(sendCard(channel)) : undefined;
-    const timestamp = known.get(card.key)?.ts;
-    if (channel && timestamp) {
-      const pin = once("pin", () => slack.client.pins.add({ channel, timestamp }));
-      waits.push(...(await Promise.all([waitOf(pin), waitOf(once("invite", () => invite(channel, incident)))])));
-    }
+    if (channel) waits.push(await waitOf(pinCard(channel)));
     postWait ??= await waitOf(sendBacklog());
     const delivered = (posts.find(({ post }) => isUnsent(post))?.seq ?? through + 1) - 1;
     if (delivered > cursor) await ledger.advance(delivered);

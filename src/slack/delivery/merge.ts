@@ -31,6 +31,7 @@ export function nextBundle([first, ...rest]: [Post, ...Post[]], { isLive, tsOf }
 
   const placeOf = (post: Post): string | undefined => {
     if (post.kind === "reaction") return post.messageTs;
+    if (post.kind === "message" && post.threadTs) return post.threadTs;
     return post.threadOf && (tsOf(post.threadOf) ?? post.threadOf);
   };
   const keys = [first.key];

@@ -29,6 +29,7 @@ const MARGIN_MS = 250;
 const MESSAGES_IN_A_CHANNEL = { calls: 5, ms: 5000 + MARGIN_MS };
 // All channels share one limit on edits, which a card that changes with every alert must not use up.
 const EDITS_OF_A_MESSAGE = { calls: 2, ms: 6000 };
+const UNHURRIED_SHARE = 0.6;
 
 function limitsOn(method: string, { channel, ts }: Record<string, unknown>): Limit[] {
   const limits = [{ bucket: method, calls: PER_MINUTE[method] ?? TIER[3], ms: 60_000 + MARGIN_MS }];
@@ -36,6 +37,12 @@ function limitsOn(method: string, { channel, ts }: Record<string, unknown>): Lim
   if (method === "chat.update") limits.push({ bucket: `edit ${channel} ${ts}`, ...EDITS_OF_A_MESSAGE });
   return limits;
 }
+
+const unhurriedLimitsOn: typeof limitsOn = (method, args) =>
+  limitsOn(method, args).flatMap((limit) => [
+    limit,
+    { ...limit, bucket: `unhurried ${limit.bucket}`, calls: Math.ceil((limit.calls ?? 0) * UNHURRIED_SHARE) },
+  ]);
 
 function retryAfterMs(error: unknown): number | undefined {
   if (error instanceof WebAPIRateLimitedError) return error.retryAfter * 1000;
@@ -49,6 +56,8 @@ function retryAfterMs(error: unknown): number | undefined {
 export interface PacedSlack extends Slack {
   /** Takes a turn now for a call that is made later, so that a caller can write its notes in between. */
   reserve(method: string, args: Record<string, unknown>): Promise<() => Promise<WebAPICallResult>>;
+  /** For work in bulk. It leaves part of each limit to the rest. */
+  unhurried: Slack;
 }
 
 export interface PacingParts {
@@ -72,16 +81,23 @@ export function paceSlack(slack: Slack, { pace, paced, onCall }: PacingParts): P
     }
   }
 
-  const reserve: PacedSlack["reserve"] = async (method, args) => {
-    const waitMs = await pace.admit(paced ? limitsOn(method, args) : [{ bucket: method }]);
-    if (waitMs > 0) throw new RetryLater(waitMs);
-    return () => call(method, args);
-  };
+  const reserving =
+    (limits: typeof limitsOn): PacedSlack["reserve"] =>
+    async (method, args) => {
+      const waitMs = await pace.admit(paced ? limits(method, args) : [{ bucket: method }]);
+      if (waitMs > 0) throw new RetryLater(waitMs);
+      return () => call(method, args);
+    };
 
-  class PacedClient extends WebClient {
-    override async apiCall(method: string, args: Record<string, unknown> = {}): Promise<WebAPICallResult> {
-      return (await reserve(method, args))();
+  function through(reserve: PacedSlack["reserve"]): Slack {
+    class PacedClient extends WebClient {
+      override async apiCall(method: string, args: Record<string, unknown> = {}): Promise<WebAPICallResult> {
+        return (await reserve(method, args))();
+      }
     }
+    return { ...slack, client: new PacedClient(slack.client.token, slack.options) };
   }
-  return { ...slack, client: new PacedClient(slack.client.token, slack.options), reserve };
+
+  const reserve = reserving(limitsOn);
+  return { ...through(reserve), reserve, unhurried: through(reserving(unhurriedLimitsOn)) };
 }

@@ -31,6 +31,7 @@ export function createRoute(parts: RouteParts): (bundle: Bundle) => Promise<bool
   let refusal = home.refusal;
 
   function placeIn(channel: string, { post }: Bundle): Place {
+    if (post.kind === "message" && post.threadTs) return { channel, threadTs: post.threadTs };
     const parent = post.kind === "reaction" ? undefined : known.get(post.threadOf ?? "");
     return { channel, threadTs: (parent?.channel === channel && parent.ts) || undefined };
   }

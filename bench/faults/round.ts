@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { teamOf } from "../../src/app/team.ts";
+import { loadSettings } from "../../src/config/load.ts";
+import { messageOf } from "../../src/incident/text.ts";
+import { exportFiles, readArtifacts } from "../../src/record/export.ts";
+import { createArtifacts } from "../../src/store/artifacts.ts";
+import { createIncidentStore } from "../../src/store/incidents.ts";
+import { reachStore } from "../../src/store/reach.ts";
+import { until } from "../rig/basics.ts";
+import { startPostgres, startRedis } from "../rig/programs.ts";
+import { type Site, startSite } from "../rig/site.ts";
+import { LEASE_SECONDS, type Servers, wreak } from "./chaos.ts";
+import { checkAlerts, checkCitations, checkCommands, checkTimeline, commandsRun } from "./checks.ts";
+import { createDice, type Dice } from "./dice.ts";
+import { startFlakyModel } from "./model.ts";
+import { play, type Story } from "./story.ts";
+
+export type Layout = "cluster" | "embedded";
+
+export interface Plan {
+  layout: Layout;
+  kills: number;
+  /** How many incidents are under way at any time. */
+  incidents: number;
+  seed: string;
+}
+
+export interface Report {
+  incidents: number;
+  commandsRun: number;
+  faults: Map<string, number>;
+  /** Empty when every promise held. */
+  problems: string[];
+}
+
+async function audit(site: Site, stories: Story[]): Promise<string[]> {
+  const settings = loadSettings({ cwd: site.dir, variables: site.env, needsSlack: false });
+  const db = await reachStore(settings);
+  try {
+    const owed =
+      "SELECT kind FROM pending_work WHERE lane = 'delivery' AND coalesce(run_at, now()) < now() + interval '1 minute'";
+    await until("delivery to end", async () => (await db.query(owed)).rows.length === 0, { everyMs: 300 });
+    const store = createIncidentStore(db, String, () => {});
+    const ids = (await store.list({ limit: 1_000_000 })).map(({ id }) => id);
+    const logs = new Map(await Promise.all(ids.map(async (id) => [id, await store.events(id)] as const)));
+    const problems = [
+      ...stories.flatMap((story) => checkAlerts(site, story, logs)),
+      ...checkCommands(commandsRun(site), stories, logs),
+    ];
+    for (const [id, events] of logs) {
+      const channel = site.channelOf(id);
+      if (!channel) continue;
+      problems.push(...checkTimeline(id, events, channel, teamOf(settings.config)));
+      const file = channel.messages
+        .flatMap(({ files = [] }) => files)
+        .find(({ name }) => name.endsWith("postmortem.md"));
+      const postmortem = site.slack.workspace.uploads.get(file?.id ?? "")?.content?.toString() ?? "";
+      const record = exportFiles(id, events, await readArtifacts(createArtifacts(db), id));
+      problems.push(...checkCitations(id, postmortem, record));
+    }
+    return problems;
+  } finally {
+    await db.close();
+  }
+}
+
+async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: Dice): Promise<Report> {
+  const stories: Story[] = [];
+  const problems: string[] = [];
+  let calm = false;
+  const chaos = wreak(site, servers, plan.kills, dice.fork()).finally(() => {
+    calm = true;
+  });
+
+  async function keepPlaying(own: Dice): Promise<void> {
+    while (!calm) {
+      const story: Story = { title: `Drill ${stories.length + 1} fault`, receipts: [], approved: new Set() };
+      stories.push(story);
+      await play(site, story, own).catch((error: unknown) => problems.push(messageOf(error)));
+      await sleep(own.between(0, 1000));
+    }
+  }
+  const [faults] = await Promise.all([
+    chaos,
+    ...Array.from({ length: plan.incidents }, () => keepPlaying(dice.fork())),
+  ]);
+
+  for (const bot of site.processes) {
+    await until(`the ${bot.role} to be ready`, async () => (await fetch(`${bot.url}/readyz`)).ok, { everyMs: 300 });
+    problems.push(...bot.crashes.map((lastWords) => `A ${bot.role} crashed:\n${lastWords}`));
+  }
+  // A late job may add an event between reading the log and reading the channel, so a problem must be seen twice.
+  const seen = await audit(site, stories);
+  problems.push(...(seen.length > 0 ? await sleep(3000).then(() => audit(site, stories)) : []));
+  return { incidents: stories.length, commandsRun: commandsRun(site).length, faults, problems };
+}
+
+/** Runs incidents against the built bot while everything around it fails, and then checks what it promises. */
+export async function faultRound(plan: Plan): Promise<Report> {
+  const dice = createDice(`${plan.seed} ${plan.layout}`);
+  const model = await startFlakyModel(dice.fork());
+  let servers: Servers | undefined;
+  let site: Site | undefined;
+  try {
+    if (plan.layout === "cluster") servers = { postgres: await startPostgres(), redis: await startRedis() };
+    site = await startSite({
+      roles: servers ? ["gateway", "gateway", "worker", "worker"] : ["all"],
+      env: {
+        ANTHROPIC_API_KEY: "sk-ant-only-for-loopback",
+        ANTHROPIC_BASE_URL: model.url,
+        ...(servers && { DATABASE_URL: await servers.postgres.createDatabase(), REDIS_URL: servers.redis.url }),
+      },
+      config: { jobs: { leaseSeconds: LEASE_SECONDS } },
+    });
+    return await run(site, servers, plan, dice);
+  } finally {
+    await site?.stop();
+    await Promise.all([servers?.postgres.remove(), servers?.redis.stop(), model.close()]);
+  }
+}

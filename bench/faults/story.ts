@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { BOT, type Channel, type Message } from "../../demo/slack/workspace.ts";
+import { baseIncidentId } from "../../src/incident/lifecycle/naming.ts";
+import { until } from "../rig/basics.ts";
+import { hasButton, type Site, textOf } from "../rig/site.ts";
+import type { Dice } from "./dice.ts";
+
+export const RAN = "ran.log";
+export const REPLY = "The graph looks odd to me";
+
+/** What the people in one incident did and were told, for the checks to compare with the record. */
+export interface Story {
+  title: string;
+  /** The incident that each 2xx named. */
+  receipts: { description: string; incidentId: string }[];
+  stranger?: Channel;
+  /** The words that approved commands write to the file. */
+  approved: Set<string>;
+}
+
+const PATIENCE = { timeoutMs: 300_000, everyMs: 300 };
+const State = z.object({ status: z.string() });
+
+/** Does something again and again, as a person would, until its effect shows. */
+function insist<T>(
+  what: string,
+  act: () => Promise<unknown>,
+  effect: () => Promise<T | undefined> | T | undefined,
+): Promise<T> {
+  let actedAt = Number.NEGATIVE_INFINITY;
+  const look = async (): Promise<T | undefined> => {
+    const seen = await effect();
+    if (seen || performance.now() - actedAt < 4000) return seen;
+    // An attempt that is not acknowledged is repeated at once.
+    await act();
+    actedAt = performance.now();
+    return undefined;
+  };
+  return until(what, look, PATIENCE);
+}
+
+/** One incident, from its alerts to its postmortem. */
+export async function play(site: Site, story: Story, dice: Dice): Promise<void> {
+  const { approver, bystander, slack } = site;
+  const { title } = story;
+  const service = title.replaceAll(" ", "-");
+  if (dice.between(1, 4) === 1)
+    story.stranger = slack.workspace.addChannel(baseIncidentId(title, new Date()), bystander.id);
+
+  async function fire(n: number): Promise<string> {
+    const description = `Alert ${n} of ${title}`;
+    const alert = { title, service, description, key: description };
+    const incidentId = await until(description, () => site.alert(alert), PATIENCE);
+    story.receipts.push({ description, incidentId });
+    return incidentId;
+  }
+  const [id] = await Promise.all([fire(1), fire(1), fire(2)]);
+  const channel = await until(`the channel of ${id}`, () => site.channelOf(id), PATIENCE);
+  const card = await until(
+    `the card of ${id}`,
+    () => channel.messages.find(({ user }) => user === BOT.userId),
+    PATIENCE,
+  );
+
+  bystander.write(channel, REPLY, { thread: card });
+
+  let proposals = 0;
+  const wordIn = (message: Message): string | undefined => /echo (\S+) >>/.exec(textOf(message))?.[1];
+  function propose(kind: string): Promise<Message> {
+    const run = (): string =>
+      `run echo ${service}-${kind}-${++proposals} >> ${RAN}; sleep 0.3 --undo echo undone >> undone.log`;
+    const waiting = (message: Message): boolean =>
+      hasButton(message, "Approve") && Boolean(wordIn(message)?.includes(kind));
+    return insist(
+      `an approval card in ${id}`,
+      () => bystander.command(channel, run()),
+      () => channel.messages.findLast(waiting),
+    );
+  }
+
+  const wanted = await propose("wanted");
+  story.approved.add(wordIn(wanted) ?? "");
+  const approveTwice = (): Promise<unknown> =>
+    Promise.all([1, 2].map(() => approver.click(channel, wanted, "Approve")));
+  await insist(`an approval in ${id}`, approveTwice, () => !hasButton(wanted, "Approve"));
+  await fire(3);
+  const forbidden = await propose("forbidden");
+  await bystander.click(channel, forbidden, "Approve").catch(() => {});
+
+  const isResolved = async (): Promise<boolean> =>
+    State.parse(JSON.parse(await site.ask(`/api/incidents/${id}`))).status === "resolved";
+  await until(`the reply in ${id}`, async () => (await site.ask(`/api/incidents/${id}`)).includes(REPLY), PATIENCE);
+  await insist(`the closing of ${id}`, () => approver.command(channel, "close --override it was a drill"), isResolved);
+  const isPostmortem = ({ files = [] }: Message): boolean => files.some(({ name }) => name.endsWith("postmortem.md"));
+  await until(`the postmortem of ${id}`, () => channel.messages.some(isPostmortem), PATIENCE);
+}

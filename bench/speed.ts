@@ -1,0 +1,79 @@
+import { cpus, loadavg } from "node:os";
+import { Command, Option } from "commander";
+import { positive } from "./rig/basics.ts";
+import { startPostgres } from "./rig/programs.ts";
+import { type Site, startSite } from "./rig/site.ts";
+import { growths } from "./speed/growth.ts";
+import { latencies } from "./speed/latency.ts";
+import { intake, underLoad } from "./speed/load.ts";
+import type { Figure, Sizes } from "./speed/measure.ts";
+import { QUERIES, startMetrics } from "./speed/prometheus.ts";
+import { soak } from "./speed/soak.ts";
+
+const STORES = ["postgres", "embedded"] as const;
+const PARTS = ["latency", "load", "growth"] as const;
+type Store = (typeof STORES)[number];
+
+const options = new Command("npm run bench --")
+  .description("Measures the built bot on PostgreSQL and on the embedded store, and prints a Markdown table.")
+  .option("--seconds <n>", "the length of a stretch of load", positive, 12)
+  .option("--size <n>", "events in an incident, and incidents stored", positive, 10_000)
+  .option("--samples <n>", "incidents timed one by one", positive, 10)
+  .option("--soak <minutes>", "measure only memory, under steady load, on both stores at once", positive)
+  .addOption(new Option("--store <store>", "measure one store").choices(STORES))
+  .addOption(new Option("--only <part>", "measure one part").choices(PARTS))
+  .parse()
+  .opts<Sizes & { soak?: number; store?: Store; only?: (typeof PARTS)[number] }>();
+
+const stores = STORES.filter((store) => store === (options.store ?? store));
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)} at the start\n`,
+);
+const postgres = stores.includes("postgres") ? await startPostgres() : undefined;
+const metrics = await startMetrics();
+
+/** Each part has a new bot and a new store, so that none inherits another's backlog. */
+async function onSite(store: Store, config: object, measure: (site: Site) => Promise<Figure[]>): Promise<Figure[]> {
+  const env = store === "postgres" && postgres ? { DATABASE_URL: await postgres.createDatabase() } : undefined;
+  const site = await startSite({ env, config });
+  const figures = await measure(site).finally(site.stop);
+  for (const { work, measured } of figures) console.error(`${store}: ${work}: ${measured}`);
+  return figures;
+}
+
+async function measureAll(store: Store): Promise<Figure[]> {
+  const withTriage = { providers: [{ type: "prometheus", url: metrics.url, queries: QUERIES }] };
+  const { soak: minutes } = options;
+  if (minutes) return onSite(store, { ...withTriage, delivery: { paced: false } }, (site) => soak(site, minutes));
+
+  const bareDatabase = store === "postgres" ? await postgres?.createDatabase() : undefined;
+  const parts = {
+    latency: () => onSite(store, {}, (site) => latencies(site, options)),
+    load: () =>
+      onSite(store, withTriage, async (site) => [
+        ...(await underLoad(site, options)),
+        ...(await intake(site, options, bareDatabase)),
+      ]),
+    growth: () => onSite(store, {}, (site) => growths(site, options)),
+  };
+  const figures = [];
+  for (const part of options.only ? [options.only] : PARTS) figures.push(...(await parts[part]()));
+  return figures;
+}
+
+try {
+  const columns: Figure[][] = options.soak ? await Promise.all(stores.map(measureAll)) : [];
+  for (const store of stores.slice(columns.length)) columns.push(await measureAll(store));
+
+  const row = (cells: string[]): void => console.log(`| ${cells.join(" | ")} |`);
+  const heading = ["Work", "Target", ...stores.map((store) => (store === "postgres" ? "PostgreSQL" : "Embedded"))];
+  row(heading);
+  row(heading.map(() => "---"));
+  for (const [index, { work, target }] of (columns[0] ?? []).entries()) {
+    const cells = columns.map((column) => `${column[index]?.measured}${column[index]?.met ? "" : " **(missed)**"}`);
+    row([work, target, ...cells]);
+  }
+} finally {
+  metrics.close();
+  await postgres?.remove();
+}

@@ -1,0 +1,242 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { createLogger } from "../../src/observability/logger.ts";
+import { tablesOf } from "../../src/store/backup/catalog.ts";
+import { createIncidentStore } from "../../src/store/incidents.ts";
+import { openDatabase } from "../../src/store/open.ts";
+import { connectPostgres } from "../../src/store/postgres.ts";
+import { createPace } from "../../src/store/slack-pace.ts";
+import { CLI, dataDir, ROOT, scratchDir, serveJson, until } from "../support/basics.ts";
+import { runBuilt, runInProcess } from "../support/bot.ts";
+import { apt, program, startPostgres, startRedis } from "../support/programs.ts";
+import { labelsOn, startWorld, textOf } from "../support/world.ts";
+
+const log = createLogger("silent", String);
+const sitrep = (args, env, cwd = scratchDir()) =>
+  execa(process.execPath, [CLI, ...args], { cwd, env, extendEnv: false, reject: false });
+const approvalCard = (incident) =>
+  until(() => incident.channel.messages.find((one) => labelsOn(one).includes("Approve")));
+
+async function worldFor(options) {
+  const world = await startWorld({ withModel: false, ...options });
+  onTestFinished(world.stop);
+  return world;
+}
+
+function connect(url) {
+  const db = connectPostgres(url, log);
+  onTestFinished(db.close);
+  return db;
+}
+
+let postgres;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres?.remove());
+
+describe("with Redis down", () => {
+  it("starts, works, says that it is not ready, recovers, and stops", async () => {
+    const redis = await startRedis();
+    onTestFinished(() => redis.stop());
+    await redis.stop();
+    const world = await worldFor({ run: runBuilt, env: { REDIS_URL: redis.url } });
+    await (await world.open()).sees("Alert from");
+    expect(await world.get("/readyz")).toMatchObject({ ok: false, checks: { store: "ok", queue: "not answering" } });
+
+    await redis.start();
+    await until(async () => (await world.get("/readyz")).ok);
+    await (await world.open()).sees("Alert from");
+    await redis.stop("SIGKILL");
+    await (await world.open()).sees("Alert from");
+    expect((await world.bot.stop()).exitCode).toBe(0);
+  });
+});
+
+describe("one process on the embedded store", () => {
+  it("refuses a second, lets a command finish on SIGTERM, and starts again after SIGKILL", async () => {
+    const world = await worldFor({ run: runBuilt });
+    const second = await sitrep(["start"], world.variables, world.dir);
+    expect([second.exitCode, second.stderr]).toEqual([
+      1,
+      expect.stringContaining(`another Sitrep (process ${world.bot.pid})`),
+    ]);
+
+    const incident = await world.open();
+    await incident.type(world.approver, "run touch began; sleep 3; touch ended --undo rm began ended");
+    await incident.click(world.approver, await approvalCard(incident), "Approve");
+    await until(() => existsSync(join(world.dir, "began")));
+    expect((await world.bot.stop("SIGTERM")).exitCode).toBe(0);
+    expect(existsSync(join(world.dir, "ended"))).toBe(true);
+
+    await world.start();
+    await world.bot.stop("SIGKILL");
+    await world.start();
+    expect(await incident.events("action_finished")).toMatchObject([{ result: { exitCode: 0 } }]);
+  });
+});
+
+describe("a gateway and a worker", () => {
+  it("report stuck work, and beat only while they are ready", async () => {
+    let beats = 0;
+    const monitor = await serveJson(() => ({ json: ++beats }));
+    onTestFinished(monitor.close);
+    const url = await postgres.createDatabase();
+    const world = await worldFor({
+      env: { DATABASE_URL: url },
+      config: { heartbeat: { url: monitor.url, seconds: 0.1 } },
+      run: (own) => runInProcess({ ...own, role: "gateway" }),
+    });
+    await until(() => beats > 1);
+    const { body } = await world.post("/alerts", { title: "A secret title", service: "secret-service" });
+    await connect(url).query("UPDATE pending_work SET run_at = now() - interval '1 minute'");
+    expect((await world.get("/readyz")).checks.workers).toMatch(/no worker is taking jobs: .*delivery/);
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
+    const stalledAt = await pause().then(() => beats);
+    expect(await pause().then(() => beats)).toBe(stalledAt);
+
+    const worker = await runInProcess({ ...world, role: "worker" });
+    onTestFinished(worker.stop);
+    await world.incident(body.alerts[0].incidentId);
+    await until(async () => (await world.get("/readyz")).ok);
+    await until(() => beats > stalledAt);
+
+    const scrape = async ({ url: base }) => (await fetch(`${base}/metrics`)).text();
+    const metrics = (await scrape(world.bot)) + (await scrape(worker));
+    expect(metrics).toContain('sitrep_slack_calls_total{method="conversations.create",outcome="ok"} 1');
+    expect(metrics).toMatch(/sitrep_http_request_seconds_count\{route="\/alerts[^"]*",status="202"\} 1/);
+    expect(metrics).not.toMatch(/secret|inc-2/);
+
+    const rules = join(ROOT, "docs/sitrep-rules.yml");
+    await execa(program("promtool", apt("prometheus")), ["check", "rules", rules]);
+    for (const [name] of readFileSync(rules, "utf8").matchAll(/sitrep_\w+/g)) expect(metrics).toContain(name);
+  });
+
+  it("share Slack's limits", async () => {
+    const databaseUrl = await postgres.createDatabase();
+    await (await openDatabase({ databaseUrl }, log)).close();
+    const paces = [1, 2].map(() => createPace(connect(databaseUrl)));
+    const [method, channel] = [20, 5].map((calls) => ({ bucket: `up to ${calls}`, calls, ms: 60_000 }));
+    const admitted = async (limits) =>
+      (await Promise.all(Array.from({ length: 40 }, (_, n) => paces[n % 2].admit(limits)))).filter((ms) => ms === 0)
+        .length;
+    expect(await admitted([method, channel])).toBe(5);
+    expect(await admitted([method])).toBe(15);
+  });
+});
+
+describe("slow agents", () => {
+  it("hold up neither delivery nor an approved command, and their errors leak no key", async () => {
+    const world = await worldFor({ withModel: true });
+    let release;
+    const held = new Promise((resolve) => {
+      release = resolve;
+    });
+    world.model.on("submit_diagnosis", "", () => held);
+    for (let n = 0; n < 8; n++) await world.open();
+    await until(() => world.model.requests.length >= 8);
+
+    const incident = await world.open();
+    await incident.type(world.approver, "run touch prompt --undo rm prompt");
+    await incident.click(world.approver, await approvalCard(incident), "Approve");
+    await until(() => existsSync(join(world.dir, "prompt")));
+
+    release({ status: 400, message: "Bad request to https://llm.example/v1?key=DUMMY123" });
+    await incident.sees("Bad request");
+    expect(JSON.stringify([world.logs, world.slack.calls, await incident.state()])).not.toContain("DUMMY123");
+  });
+});
+
+describe("backup and restore", () => {
+  const FIRST_FORMAT = join(import.meta.dirname, "fixtures/format-1.jsonl.gz");
+  const contentOf = async (db) => {
+    const dump = ({ quoted }) => db.query(`SELECT to_jsonb(stored)::text AS row FROM ${quoted} AS stored ORDER BY 1`);
+    return Promise.all((await tablesOf(db)).map(async (table) => [table.name, (await dump(table)).rows]));
+  };
+
+  it("carry a running embedded bot to a server, where its approval card still works", async () => {
+    const world = await worldFor();
+    const incident = await world.open({ title: "Moving house 支払い 🔥" });
+    await incident.type(world.approver, "run touch moved --undo rm moved");
+    const card = await approvalCard(incident);
+    const file = join(world.dir, "backup.jsonl.gz");
+    expect((await sitrep(["backup", file], world.variables, world.dir)).stdout).toMatch(
+      /^Wrote 1 incident, \d+ events/,
+    );
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+
+    await world.bot.stop();
+    await sitrep(["backup", file], world.variables, world.dir);
+    const embedded = await openDatabase({ dataDir: world.variables.SITREP_DATA_DIR }, log);
+    const events = (await embedded.query("SELECT * FROM events ORDER BY seq")).rows;
+    const sizes = (await contentOf(embedded)).map(([name, rows]) => [name, rows.length]);
+    await embedded.close();
+    world.variables.DATABASE_URL = await postgres.createDatabase();
+    expect((await sitrep(["restore", file], world.variables, world.dir)).exitCode).toBe(0);
+    const server = connect(world.variables.DATABASE_URL);
+    expect((await server.query("SELECT * FROM events ORDER BY seq")).rows).toEqual(events);
+    expect((await contentOf(server)).map(([name, rows]) => [name, rows.length])).toEqual(sizes);
+
+    await world.start();
+    await incident.click(world.approver, card, "Approve");
+    await until(() => existsSync(join(world.dir, "moved")));
+    await world.open();
+    expect(incident.channel.messages.filter((message) => textOf(message).includes("Take the lead"))).toHaveLength(1);
+  });
+
+  it("open the first format whole, and run nothing that it held as approved", async () => {
+    const folder = dataDir();
+    const { stdout } = await sitrep(["restore", FIRST_FORMAT], { SITREP_DATA_DIR: folder });
+    const db = await openDatabase({ dataDir: folder }, log);
+    onTestFinished(db.close);
+    const store = createIncidentStore(db, String, () => {});
+    const incidents = await Promise.all((await store.list({ limit: 100 })).map(({ id }) => store.load(id)));
+    expect(stdout).toContain(`Restored ${incidents.length} incidents`);
+    expect(incidents.map(({ status }) => status).sort()).toEqual(["investigating", "resolved"]);
+    expect(incidents.flatMap(({ actions }) => actions.map(({ status }) => status))).not.toContain("approved");
+
+    // A field that the schemas have forgotten would be dropped in reading.
+    for (const { id } of incidents) {
+      const { rows } = await db.query("SELECT body FROM events WHERE incident_id = $1 ORDER BY seq", [id]);
+      expect(await store.events(id)).toMatchObject(rows.map(({ body }) => body));
+    }
+  });
+
+  it("restore nothing from a damaged file, a newer release, or over other data", async () => {
+    const env = { DATABASE_URL: await postgres.createDatabase() };
+    const db = connect(env.DATABASE_URL);
+    const lines = (await execa("gzip", ["-dc", FIRST_FORMAT])).stdout.split("\n");
+    const restore = async (content) => {
+      const file = join(scratchDir(), "backup");
+      writeFileSync(file, content);
+      const { exitCode, stderr } = await sitrep(["restore", file], env);
+      return `${exitCode} ${stderr}`;
+    };
+    expect(await restore("")).toMatch(/^2 .*not a backup/);
+    expect(await restore(lines.slice(0, -1).join("\n"))).toMatch(/^2 .*cut short/);
+    expect(await restore(readFileSync(FIRST_FORMAT).subarray(0, -200))).toMatch(/^2 Cannot read/);
+    expect(await restore(lines.toSpliced(1, 1).join("\n"))).toMatch(/^2 .*damaged/);
+    expect(await restore(lines.join("\n").replace("001-", "999-"))).toMatch(/^2 .*newer Sitrep/);
+    expect(await tablesOf(db)).toEqual([]);
+
+    expect(await restore(lines.join("\n"))).toBe("0 ");
+    const before = await contentOf(db);
+    expect(await restore(lines.join("\n"))).toMatch(/^1 .*not empty/);
+    expect(await contentOf(db)).toEqual(before);
+  });
+
+  it.each(["INSERT INTO sitrep_migrations VALUES ('999-future.sql')", "UPDATE events SET format = 99 WHERE seq = 1"])(
+    "leave a newer release's store untouched: %s",
+    async (change) => {
+      const env = { DATABASE_URL: await postgres.createDatabase() };
+      await sitrep(["restore", FIRST_FORMAT], env);
+      const db = connect(env.DATABASE_URL);
+      await db.query(change);
+      const before = await contentOf(db);
+      await expect(openDatabase({ databaseUrl: env.DATABASE_URL }, log)).rejects.toThrow("newer Sitrep");
+      expect(await contentOf(db)).toEqual(before);
+    },
+  );
+});
