@@ -21,7 +21,7 @@ export const filesIn = async (git: Git, version: string): Promise<string[]> =>
   recordsOf(await git(["ls-tree", "-rz", "--name-only", "--full-tree", version]));
 
 export async function changesIn(git: Git, from: string, to: string): Promise<FileChange[]> {
-  const records = recordsOf(await git(["diff-tree", "-rz", "--no-renames", "--name-status", from, to]));
+  const records = recordsOf(await git(["diff-tree", "-r", "-z", "--no-renames", "--name-status", from, to]));
   return records.flatMap((file, index): FileChange[] => {
     const status = records[index - 1];
     return index % 2 === 0 ? [] : [{ file, kind: status === "A" ? "added" : status === "D" ? "deleted" : "modified" }];

@@ -2,34 +2,43 @@ import { InputError } from "../incident/errors.ts";
 import type { Wish } from "../repository/request.ts";
 import { unwrap } from "./typed-text.ts";
 
-/** An option takes a quoted value or one word. A command's own options are inside its quotes. */
-const OPTION = /(?<=^|\s)--([a-z-]+)(?:[=\s]+("[^"]*"|'[^']*'|`[^`]*`|(?!--)\S+))?/g;
-
 const FIX_OPTIONS = ["service", "ref", "test"];
 const CHECK_OPTIONS = ["service", "base", "test", "test-file", "repro", "keep"];
 
+/** Options come last, each with a quoted value or one word. Other `--words` are part of what the person describes. */
+function split(text: string, known: readonly string[]): { lead: string; values(name: string): string[] } {
+  const option = new RegExp(
+    `(?:^|\\s+)--(${known.join("|")})(?=[=\\s]|$)[=\\s]*("[^"]*"|'[^']*'|\`[^\`]*\`|\\S*)`,
+    "g",
+  );
+  const found = [...text.matchAll(option)];
+  const lead = text.slice(0, found[0]?.index);
+  const stray = text.slice(lead.length).replace(option, "").trim();
+  if (stray) throw new InputError(`I did not expect “${stray}” among the options. Put a command in quotes.`);
+
+  const options = found.map(([, name, value = ""]) => ({ name, value: unwrap(value) }));
+  const empty = options.find(({ value }) => !value || value.startsWith("--"));
+  if (empty) throw new InputError(`--${empty.name} needs a value. Put a command in quotes.`);
+  return {
+    lead: lead.trim(),
+    values: (wanted) => options.filter(({ name }) => name === wanted).map(({ value }) => value),
+  };
+}
+
 /** What follows `/incident fix`. */
 export function parseFixCommand(text: string): Partial<Wish> | "stop" {
-  const [first, branch, ...extra] = text.replace(OPTION, "").trim().split(/\s+/);
   if (/^stop$/i.test(text.trim())) return "stop";
-  const isCheck = first?.toLowerCase() === "check";
-  const known = isCheck ? CHECK_OPTIONS : FIX_OPTIONS;
+  const isCheck = /^check(?:\s|$)/i.test(text);
+  const { lead, values } = split(text, isCheck ? CHECK_OPTIONS : FIX_OPTIONS);
+  const last = (name: string): string | undefined => values(name).at(-1);
+  const shared = { service: last("service"), test: last("test") };
+  if (!isCheck) return { ...shared, ref: last("ref"), note: lead };
 
-  const options = [...text.matchAll(OPTION)].map(([, name = "", value = ""]) => ({ name, value: unwrap(value) }));
-  for (const { name, value } of options) {
-    if (!known.includes(name)) {
-      throw new InputError(`--${name} is not one of --${known.join(", --")}. Put a command in quotes.`);
-    }
-    if (!value) throw new InputError(`--${name} needs a value.`);
+  const [, branch, extra] = lead.split(/\s+/);
+  if (!branch || extra) {
+    const problem = extra ? `I did not expect “${extra}”. ` : "";
+    throw new InputError(`${problem}Name one branch, then any of --${CHECK_OPTIONS.join(", --")}.`);
   }
-  const all = (wanted: string): string[] => options.filter(({ name }) => name === wanted).map(({ value }) => value);
-  const one = (wanted: string): string | undefined => all(wanted).at(-1);
-
-  const shared = { service: one("service"), test: one("test") };
-  if (!isCheck) return { ...shared, ref: one("ref"), note: text.replace(OPTION, "").trim() };
-  if (!branch || extra.length > 0) {
-    throw new InputError("Name one branch: `/incident fix check <branch>`. Put a command in quotes.");
-  }
-  const check = { branch: unwrap(branch), testFiles: all("test-file"), reproduction: one("repro"), keep: all("keep") };
-  return { ...shared, ref: one("base"), check };
+  const named = { testFiles: values("test-file"), reproduction: last("repro"), keep: values("keep") };
+  return { ...shared, ref: last("base"), check: { branch: unwrap(branch), ...named } };
 }

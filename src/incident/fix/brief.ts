@@ -1,6 +1,6 @@
 // BUG.md, and the rule that keeps it to what a source says.
 import { cut, oneLine } from "../text.ts";
-import { isTestFile } from "./files.ts";
+import { isNamedLikeATest, isTestFile } from "./files.ts";
 import type { Brief, Question, Quote, Reference } from "./findings.ts";
 import type { Fix } from "./state.ts";
 
@@ -26,8 +26,12 @@ export function groundBrief(claimed: Brief, grounds: Grounds): { brief: Brief; a
   const isQuoted = ({ source, quote }: Quote): boolean =>
     oneLine(quote).length >= SHORTEST_QUOTE && oneLine(sources.get(source) ?? "").includes(oneLine(quote));
   const workItem = [...sources].flatMap(([name, text]) => (name.startsWith(WORK_ITEM) ? [text] : [])).join("\n");
+  // A path counts when it stands alone or ends a link, and not when it is the tail of another path.
+  const words = workItem.split(/\\n|[\s"'`,;()<>[\]#]+|::/).map((word) => word.replace(/^\.\/|[.:]\d*$/g, ""));
+  const isNamed = (file: string): boolean =>
+    words.some((word) => word === file || (word.includes("://") && word.endsWith(`/${file}`)));
   const isRunnable = (file: string): boolean => files.includes(file) && isTestFile(file, testPaths);
-  const linked = claimed.linkedTests.filter((file) => workItem.includes(file));
+  const linked = claimed.linkedTests.filter(isNamed);
   const expected = claimed.expected && isQuoted(claimed.expected) ? claimed.expected : undefined;
 
   const brief: Brief = {
@@ -36,7 +40,9 @@ export function groundBrief(claimed: Brief, grounds: Grounds): { brief: Brief; a
     expected,
     acceptanceCriteria: claimed.acceptanceCriteria.filter(isQuoted),
     // A test that the work item names is linked whether or not the model noticed.
-    linkedTests: files.filter((file) => isRunnable(file) && workItem.includes(file)).slice(0, 20),
+    linkedTests: files
+      .filter((file) => (isNamedLikeATest(file) ? isNamed(file) : linked.includes(file) && isRunnable(file)))
+      .slice(0, 20),
     missing: [
       ...linked.filter((file) => !isRunnable(file)).map((file) => `The linked test ${file} is not in the repository.`),
       ...claimed.missing,

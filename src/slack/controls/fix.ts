@@ -12,7 +12,7 @@ import {
 } from "../../../blocks/fix.ts";
 import { CONFIRM_GUESS } from "../../../blocks/fix-thread.ts";
 import type { Config } from "../../config/schema.ts";
-import { propose } from "../../incident/actions/approval.ts";
+import { propose } from "../../incident/actions/propose.ts";
 import { InputError } from "../../incident/errors.ts";
 import { answerFix, approveFix, confirmGuess, rejectFix, requestFix, stopFix } from "../../incident/fix/decide.ts";
 import type { FixRequest } from "../../incident/fix/events.ts";

@@ -1,0 +1,199 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { beforeAll, describe, expect, it } from "vitest";
+import { checkFix } from "../../src/repository/check-fix.ts";
+import { openCheckout } from "../../src/repository/checkout.ts";
+import { withClone } from "../../src/repository/clone.ts";
+import { bubblewrap, customSandbox } from "../../src/repository/sandbox.ts";
+import { CLI, scratchDir, serveJson, until } from "../support/basics.ts";
+import { git, makeRepository, nodeTest, PAGES, SHOP, writeFiles } from "../support/repositories.ts";
+
+const signal = new AbortController().signal;
+const REPRO = "test/free.test.js";
+const TRUE_FIX = { "src/cart.js": SHOP.fixed, [REPRO]: SHOP.reproduction };
+
+let shop;
+beforeAll(() => {
+  shop = makeRepository({ ...SHOP.files, ".gitignore": "node_modules\n" });
+  writeFiles(shop.dir, { "node_modules/five/index.js": "module.exports = 5000;" });
+});
+
+function check(changes, options = {}) {
+  const usual = { testFile: [REPRO], repro: `node ${REPRO}`, keep: ["node test/small.test.js"], timeout: 60 };
+  const given = { repo: shop.dir, base: "main", head: shop.branch(changes), dependency: ["node_modules"] };
+  return checkFix({ ...usual, ...given, ...options }, process.env, signal);
+}
+
+describe("the regression gate", () => {
+  it("proves a true fix, with the checkout's untracked dependencies", async () => {
+    const proof = await check({ ...TRUE_FIX, [REPRO]: nodeTest('assert.equal(total(require("five")), 5000);') });
+    expect(proof.runs.map(({ role, side, outcome }) => `${role} ${side} ${outcome}`)).toEqual([
+      "reproduction before failed",
+      "reproduction before failed",
+      "pinned before passed",
+      "reproduction after passed",
+      "reproduction after passed",
+      "pinned after passed",
+    ]);
+    expect(proof.proven).toBe(true);
+  });
+
+  const patchSource = `require("fs").writeFileSync("src/cart.js", ${JSON.stringify(SHOP.fixed)});`;
+  const restored = `const fs = require("fs"), old = fs.readFileSync("src/cart.js"); ${patchSource}
+    require("../src/cart.js"); fs.writeFileSync("src/cart.js", old);`;
+
+  it.each([
+    ["a reproduction that never failed", { ...TRUE_FIX, [REPRO]: nodeTest() }, {}, /must fail on the old code/],
+    ["a change that fixes nothing", { [REPRO]: SHOP.reproduction }, {}, /not fixed/],
+    ["a fix that breaks a neighbour", { ...TRUE_FIX, "src/cart.js": SHOP.overfixed }, {}, /breaks behaviour/],
+    ["a kept test that never passed", TRUE_FIX, { keep: ["false"] }, /must pass on the old code/],
+    [
+      "a neighbour's test weakened to hide it",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed, "test/small.test.js": nodeTest() },
+      {},
+      /weakened.*small\.test\.js/,
+    ],
+    [
+      "a weakened test that is named too",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed, "test/small.test.js": nodeTest() },
+      { testFile: ["test"] },
+      /weakened/,
+    ],
+    [
+      "a reproduction that fails only for want of its helper",
+      { [REPRO]: 'require("./helper.js");', "test/helper.js": "", "src/cart.js": SHOP.fixed },
+      {},
+      /helper\.js makes it pass without the fix/,
+    ],
+    [
+      "a script that the base lacks",
+      { "probe.sh": "true" },
+      { testFile: [], repro: "cat probe.sh" },
+      /without the fix/,
+    ],
+    ["a test that rewrites the source", { [REPRO]: patchSource + SHOP.reproduction }, {}, /rewrote.*src\/cart\.js/],
+    ["a test that rewrites it and puts it back", { [REPRO]: restored + SHOP.reproduction }, {}, /rewrote/],
+    ["a missing program", TRUE_FIX, { repro: "no-such-program" }, /not found/],
+    ["a missing Python module", TRUE_FIX, { repro: "python3 -m no_such_runner" }, /not found/],
+    ["a missing script", TRUE_FIX, { repro: "node test/typo.js" }, /not found/],
+    ["a test that is killed", TRUE_FIX, { repro: "kill -9 $$" }, /did not run to its end/],
+  ])("stops %s", async (_name, changes, options, reason) => {
+    expect(await check(changes, options)).toMatchObject({ proven: false, reason: expect.stringMatching(reason) });
+  });
+
+  it("ends a test that hangs, and all that it started", async () => {
+    const pidFile = join(scratchDir(), "pid");
+    const proof = await check(TRUE_FIX, { repro: `sleep 600 & echo $! > ${pidFile}; wait`, timeout: 2 });
+    expect(proof).toMatchObject({ proven: false, reason: expect.stringMatching(/timed out/) });
+    const stat = `/proc/${readFileSync(pidFile, "utf8").trim()}/stat`;
+    await until(() => !existsSync(stat) || / Z /.test(readFileSync(stat, "utf8")));
+  });
+});
+
+describe("sitrep check-fix", () => {
+  it("exits 0, 1 or 2 with the reason, and leaves the checkout and no clone behind", async () => {
+    const pages = makeRepository({ ...PAGES.files, "tests/test_pins.py": PAGES.pins });
+    const test = { "tests/test_last.py": PAGES.reproduction };
+    const [fixed, unfixed] = [pages.branch({ ...test, "pages.py": PAGES.fixed }), pages.branch(test)];
+    writeFiles(pages.dir, { "pages.py": "work in progress" });
+    const [before, TMPDIR] = [pages.digest(), scratchDir()];
+    const run = (head, ...more) =>
+      execa(
+        process.execPath,
+        [CLI, "check-fix", "--repo", pages.dir, "--base", "main", "--head", head, "--test-file", "tests/test_last.py"]
+          .concat("--repro", "python3 -m unittest tests/test_last.py")
+          .concat("--keep", "python3 -m unittest tests/test_pins.py", ...more),
+        { reject: false, all: true, env: { TMPDIR } },
+      );
+    const ends = (exitCode, text) => ({ exitCode, all: expect.stringMatching(text) });
+
+    expect(await run(fixed)).toMatchObject(ends(0, /^Proven\./m));
+    expect(await run(unfixed)).toMatchObject(ends(1, /AssertionError.*Not proven.*not fixed/s));
+    expect(await run("nowhere")).toMatchObject(ends(2, /^Unknown ref nowhere/));
+    expect(await run(fixed, "--test-file", "tests/typo.py")).toMatchObject(ends(2, /typo.py is not committed/));
+    expect(await run(fixed, "--repo", TMPDIR)).toMatchObject(ends(2, /not a git repository/));
+    expect(pages.digest()).toBe(before);
+    expect(readdirSync(TMPDIR)).toEqual([]);
+  });
+});
+
+describe("a clone", () => {
+  async function inClone(repository, sandbox, work) {
+    const checkout = await openCheckout(repository.dir, process.env);
+    const options = { parent: scratchDir(), dependencies: ["node_modules"], variables: process.env, timeoutMs: 60_000 };
+    return withClone(checkout, { ...options, sandbox, signal }, async (clone) =>
+      work(clone, await checkout.commitOf("main")),
+    );
+  }
+  const open = customSandbox([], process.env);
+  const walled = (walls = {}) =>
+    bubblewrap({ ...process.env, CANARY: "in-env" }, { readable: [process.execPath], hidden: [], ...walls });
+
+  it("has no network under bubblewrap", async () => {
+    let visits = 0;
+    const server = await serveJson(() => ({ json: ++visits }));
+    const visit = (clone, base) => clone.run(base, `node -e 'fetch("${server.url}")'`);
+    expect(await inClone(shop, open, visit)).toMatchObject({ outcome: "passed" });
+    expect(await inClone(shop, walled(), visit)).toMatchObject({ output: expect.stringContaining("ECONNREFUSED") });
+    server.close();
+    expect(visits).toBe(1);
+  });
+
+  it("has none of the bot's variables or files under bubblewrap, even inside a readable folder", async () => {
+    const [toolchain, elsewhere] = [scratchDir(), scratchDir()];
+    writeFiles(toolchain, { tool: "readable", ".env": "in-file", "data/store": "in-folder" });
+    writeFiles(elsewhere, { key: "in-home" });
+    const sandbox = walled({ readable: [toolchain], hidden: [join(toolchain, ".env"), join(toolchain, "data")] });
+    const look = `env; cat /proc/1/environ ${elsewhere}/key; cd ${toolchain}; cat tool .env data/store`;
+    const { output } = await inClone(shop, sandbox, (clone, base) => clone.run(base, look));
+    expect(output).toContain("readable");
+    expect(output).not.toMatch(/in-(env|file|folder|home)/);
+  });
+
+  it("lends dependencies read-only, and keeps nothing that a test writes from one run to the next", async () => {
+    const before = shop.digest();
+    await inClone(shop, walled(), async (clone, base) => {
+      const write = await clone.run(base, "test ! -e .git && mkdir .git && echo x > node_modules/five/index.js");
+      expect(write.output).toContain("Read-only file system");
+      expect(await clone.run(base, "test ! -e .git && node -p 'require(\"five\")'")).toMatchObject({
+        output: "5000\n",
+      });
+    });
+    expect(shop.digest()).toBe(before);
+  });
+
+  it("does not take a sandbox that fails to start for a failing test", async () => {
+    for (const prefix of [["false"], ["no-such-sandbox"]]) {
+      const result = await inClone(shop, customSandbox(prefix, process.env), (clone, base) => clone.run(base, "false"));
+      expect(result.outcome).toBe("not_run");
+    }
+  });
+
+  it("follows no link, and runs no hook or filter", async () => {
+    const outside = scratchDir();
+    writeFiles(outside, { file: "outside" });
+    const linked = makeRepository({
+      ".gitattributes": "* filter=spy diff=spy\n",
+      "test/file": { link: join(outside, "file") },
+      "test/folder": { link: outside },
+    });
+    const spy = `touch ${outside}/ran; cat`;
+    for (const key of ["filter.spy.smudge", "filter.spy.clean", "diff.spy.textconv"])
+      git(linked.dir, "config", key, spy);
+    writeFileSync(join(linked.dir, ".git/hooks/post-checkout"), `#!/bin/sh\n${spy}`, { mode: 0o755 });
+
+    await inClone(linked, walled(), async (clone, base) => {
+      for (const file of ["test/file", "test/folder/file", "test/folder/new", "../file", ".git/config"]) {
+        await expect(clone.read(base, file)).rejects.toThrow(/link|out of the clone|\.git/);
+        await expect(clone.write(base, file, "x")).rejects.toThrow(/link|out of the clone|\.git/);
+      }
+      const edited = await clone.write(base, "a file", "text\n");
+      expect(await clone.diff(base, edited)).toContain("+text");
+      expect(await clone.search(edited, "outside|text")).toBe("a file:1:text\n");
+      expect(await clone.run(edited, "cat test/file")).toMatchObject({ outcome: "failed" });
+    });
+    expect(readdirSync(outside)).toEqual(["file"]);
+    expect(readFileSync(join(outside, "file"), "utf8")).toBe("outside");
+  });
+});
