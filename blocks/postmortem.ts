@@ -52,7 +52,7 @@ export const postmortemPresenters: Presenters = {
         `postmortem-${revision}`,
         message(title, [
           header(title),
-          section(summary),
+          section(join(summary.map(({ topic, text }) => (topic ? md`*${topic}:* ${text}` : text)))),
           notes.length > 0 && context(notes.join(" ")),
           context("The file below cites the record for every sentence. To correct it, reply in this thread."),
         ]),

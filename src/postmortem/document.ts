@@ -1,11 +1,11 @@
 import type { Sentence } from "../incident/postmortem/events.ts";
 import { count } from "../incident/text.ts";
-import { objectionTo, resolverFor, say, whole } from "./citations.ts";
+import { resolverFor, say, whole } from "./citations.ts";
 import { createWriter, escaped } from "./markdown.ts";
 import type { IncidentRecord } from "./record.ts";
 import { type ActionItem, actionItems, actionRows } from "./sections/action-items.ts";
 import { contributingFactors, wentWell, wentWrong } from "./sections/lessons.ts";
-import { header, impact, revisions, summary } from "./sections/overview.ts";
+import { header, impact, type Point, revisions, summary } from "./sections/overview.ts";
 import { redactions } from "./sections/redactions.ts";
 import { codeFixes, doubts, ENOUGH_LEVELS, fiveWhys } from "./sections/root-cause.ts";
 import { changesMade, priorChanges, timeline } from "./sections/timeline.ts";
@@ -15,7 +15,7 @@ const ENOUGH_CITATIONS = 5;
 
 export interface Postmortem {
   markdown: string;
-  summary: Sentence[];
+  summary: Point[];
   actionItems: ActionItem[];
   warnings: string[];
   /** What could not be read or cited, and so is not in the document. */
@@ -25,8 +25,7 @@ export interface Postmortem {
 /** A pure function of the record: no clock, no config and no model. */
 export function writePostmortem(record: IncidentRecord): Postmortem {
   const story = storyOf(record);
-  const resolve = resolverFor(record);
-  const { paragraph, list, table, cited, unresolved } = createWriter(resolve);
+  const { paragraph, list, table, cited, unresolved } = createWriter(resolverFor(record));
   const wholeTimeline = whole(record, "timeline.jsonl", record.timeline);
   const orNone = (sentences: Sentence[], none: string): string =>
     list(sentences.length > 0 ? sentences : [say(none, ...wholeTimeline)]);
@@ -34,8 +33,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
     sentences.length > 0 ? [heading, list(sentences)] : [];
   const warning = (text: string): string => `> **Warning:** ${paragraph([say(text, story.opening)])}`;
 
-  // Checked again, since anyone can edit a folder.
-  const narrative = (record.edition?.narrative ?? []).filter((sentence) => !objectionTo(sentence, resolve));
+  const narrative = record.edition?.narrative ?? [];
   const told = narrative.length > 0 ? narrative : summary(story);
   const whys = fiveWhys(story);
   const faults = wentWrong(story);

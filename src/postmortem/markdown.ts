@@ -1,7 +1,7 @@
 // The only way into the document: whatever is written here has been checked and escaped.
 import type { Sentence } from "../incident/postmortem/events.ts";
 import type { Resolve } from "./citations.ts";
-import { harmless } from "./wording.ts";
+import { harmless, withoutCitations, withoutEmails } from "./wording.ts";
 
 export interface TableRow {
   cells: (string | { code: string })[];
@@ -16,7 +16,7 @@ export const escaped = (text: string): string =>
 function codeSpan(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   const [fence, padding] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
-  return fence + padding + harmless(text.replaceAll("\n", " ⏎ ")) + padding + fence;
+  return fence + padding + withoutCitations(withoutEmails(text)).replace(/\r\n?|\n/g, " ⏎ ") + padding + fence;
 }
 
 export interface Writer {

@@ -1,14 +1,16 @@
 import { cut, oneLine } from "../incident/text.ts";
 
-const EMAIL = /(?<![\w.%+-])(?!git@)[\w.%+-]{1,64}(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}\b/gi;
+const EMAIL = /(?<![\w.%+-]|:\/\/)(?!git@)[\w.%+-]{1,64}(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}(?!service\b)[a-z]{2,24}\b/gi;
+const BRACKETED_RECORD =
+  /\(((?:[\w-]{1,40}\.jsonl|incident\.json|hypotheses\.md|[\w-]{1,40}\/[\w:.-]{1,200}\.json)[^()]{0,300})\)/g;
 
 export const withoutEmails = (text: string): string => text.replace(EMAIL, "[e-mail]");
 
+export const withoutCitations = (text: string): string =>
+  text.replace(BRACKETED_RECORD, "[$1]").replace(/(\.(?:jsonl?|md))#(?=\w)/g, "$1 #");
+
 /** Text from outside, on one line, with no e-mail address and nothing that could pass for a citation. */
-export const harmless = (text: string): string =>
-  withoutEmails(oneLine(text))
-    .replace(/\(([^()]{0,300}\.(?:jsonl?|md)\b[^()]{0,300})\)/g, "[$1]")
-    .replace(/(\.(?:jsonl?|md))#/g, "$1 #");
+export const harmless = (text: string): string => withoutCitations(withoutEmails(oneLine(text)));
 
 /** For the middle of a sentence: no longer than a reader wants, and without its full stop. */
 export const clause = (text: string, limit = 400): string => cut(harmless(text), limit).replace(/(?<!\.)\.$/, "");

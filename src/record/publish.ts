@@ -109,7 +109,7 @@ export function postmortemJob({
       .map(([name]) => ({ path: name }));
     // Redacted as the store will redact it, so that the document is built from what is stored.
     const edition = redactProse(
-      { type: "postmortem_written", revision, path, ...given, redactedFiles, summary: "", notes, followUps: [] },
+      { type: "postmortem_written", revision, path, ...given, redactedFiles, summary: [], notes, followUps: [] },
       redact,
     ) as FactOf<"postmortem_written">;
     const pending = stamp([edition], incident, { now: new Date(), actor: POSTMORTEMER });
@@ -120,9 +120,9 @@ export function postmortemJob({
     await artifacts.write(id, path, markdown);
     const written = {
       ...edition,
-      summary: summary.map(({ text }) => harmless(text).replace(/\.?$/, ".")).join(" "),
+      summary: summary.map(({ topic, text }) => ({ topic, text: harmless(text).replace(/\.?$/, ".") })),
       notes: [...warnings.map((warning) => `${warning}.`), ...notes],
-      followUps: actionItems.map((item) => ({ id: item.id, text: harmless(item.text) })),
+      followUps: actionItems.map((item) => ({ id: item.id, text: harmless(item.title) })),
     };
     const outcome = await incidents.decide(id, POSTMORTEMER, ({ version }) =>
       version === incident.version ? accept([written]) : refuse("moved_on", "The log has grown."),

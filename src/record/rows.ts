@@ -91,6 +91,8 @@ function actionRows(event: IncidentEvent & { actionId: string }, { actions }: In
     }
     case "action_rejected":
       return rollback(undone, at, 0, "it was rejected");
+    case "action_lapsed":
+      return event.cause === "replaced" ? [] : rollback(undone, at, 0, event.reason);
     case "undone_by_hand":
       return rollback(action, at, 0);
     default:

@@ -35,7 +35,7 @@ export const postmortemEvents = [
   event("postmortem_written", {
     ...Edition.shape,
     path: z.string(),
-    summary: z.string(),
+    summary: z.array(z.object({ topic: z.string().optional(), text: z.string() })),
     /** Warnings, and what became of Claude's part. */
     notes: z.array(z.string()).default([]),
     followUps: z.array(FollowUp.pick({ id: true, text: true })).default([]),

@@ -7,31 +7,41 @@ import { clause, quote } from "../wording.ts";
 import type { Fault } from "./lessons.ts";
 import { strongestEvidence } from "./root-cause.ts";
 
+const TITLE_LENGTH = 140;
+
 export interface ActionItem extends Sentence {
   id: string;
+  /** Short enough for a card. */
+  title: string;
 }
 
 function monitoring({ leading, title, opening }: Story): Sentence {
   if (!leading) return say(`Find the signal behind ${quote(title, 160)}, and monitor it`, opening);
   const [signal] = strongestEvidence(leading);
   const what = signal ? `${clause(signal.source)} showed ${quote(signal.snippet)}` : quote(leading.statement, 200);
-  return say(`Monitor the root-cause signal, and alert on it: ${what}`, leading);
+  return say(`Monitor the root-cause signal: ${what}`, leading);
 }
 
 export function actionItems(story: Story, faults: Fault[]): ActionItem[] {
   const { edition } = story.record;
   const unused = new Set(edition?.principles);
   function informed(id: string, { text, citations }: Sentence, topic: RegExp): ActionItem {
+    const title = clause(text, TITLE_LENGTH);
     const principle = [...unused].find((candidate) => topic.test(candidate));
-    if (!principle) return { id, text, citations };
+    if (!principle) return { id, title, text, citations };
     unused.delete(principle);
-    return { id, ...say(`${text}, in line with the team's principle ${quote(principle, 200)}`, ...citations, edition) };
+    return {
+      id,
+      title,
+      ...say(`${text}, in line with the team's principle ${quote(principle, 200)}`, ...citations, edition),
+    };
   }
   return [
     ...faults.map(({ id, remedy, sentence, topic }) => informed(id, { ...sentence, text: remedy }, topic)),
     informed("monitor", monitoring(story), /monitor|alert|observab|\bSLO/i),
     ...(edition?.proposals ?? []).map(({ text, citations }, index) => ({
       id: `proposed-${index + 1}`,
+      title: clause(text, TITLE_LENGTH),
       text: clause(text),
       citations,
     })),

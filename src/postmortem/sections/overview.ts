@@ -48,57 +48,50 @@ export function describeRecovery({ verified, metric, goal, observedValue, source
   return say(`Recovery was ${verified ? "" : "not "}verified: ${subject} ${reading}${against}`, ...sources);
 }
 
-export function summary({
-  record,
-  title,
-  openedAt,
-  opening,
-  status,
-  ending,
-  leading,
-  remedy,
-  changes,
-  recovery,
-}: Story): Sentence[] {
-  const lasted = elapsed(openedAt, ending?.at);
-  const outcome = ending ? `was ${status}${lasted ? ` ${lasted} later` : ""}` : `is still open (${status})`;
-  const sentences = [
-    say(`The incident ${quote(title)} opened at ${utc(openedAt)} UTC and ${outcome}`, opening, ending?.source),
-  ];
+/** A sentence of the summary. Its topic leads its line on the Slack card. */
+export type Point = Sentence & { topic?: string };
 
-  if (leading) {
-    const standing = leading.confirmation
-      ? "The cause, as a responder confirmed it"
-      : `The likeliest cause, at ${leading.confidence} confidence`;
-    sentences.push(say(`${standing}: ${clause(leading.statement)}`, leading, leading.confirmation));
-  } else {
-    sentences.push(say("No cause was established", record.diagnoses.at(-1) ?? opening));
-  }
+function cause({ record, leading, opening }: Story): Sentence {
+  if (!leading) return say("No cause was established", record.diagnoses.at(-1) ?? opening);
+  const standing = leading.confirmation
+    ? "A responder confirmed the cause"
+    : `The leading hypothesis has ${leading.confidence} confidence`;
+  return say(`${standing}: ${clause(leading.statement)}`, leading, leading.confirmation);
+}
 
+function fix({ remedy, changes }: Story): Sentence | undefined {
   if (remedy) {
     const approved = remedy.approvedBy?.length ? `, approved by ${listed(remedy.approvedBy)}` : "";
-    sentences.push(
-      say(
-        `The last change left in place was ${quote(remedy.description)} at ${clockOf(remedy.executedAt)}${approved}`,
-        remedy,
-        remedy.last,
-      ),
-    );
-  } else if (changes.length > 0) {
-    sentences.push(
-      say(
-        `No remedy was left in place, after ${count(changes.length, "change")}`,
-        ...changes.slice(-3).map(({ last }) => last),
-      ),
+    return say(
+      `${quote(remedy.description)} was applied at ${clockOf(remedy.executedAt)}${approved}`,
+      remedy,
+      remedy.last,
     );
   }
+  const tried = changes.slice(-3).map(({ last }) => last);
+  return tried.length > 0
+    ? say(`No remedy was left in place, after ${count(changes.length, "change")}`, ...tried)
+    : undefined;
+}
 
-  if (ending?.override)
-    sentences.push(
-      say(`It was closed without proof of recovery, for the reason ${quote(ending.override)}`, ending.source),
-    );
-  else if (recovery) sentences.push(describeRecovery(recovery));
-  return sentences;
+function proof({ ending, recovery }: Story): Sentence | undefined {
+  if (!ending?.override) return recovery && describeRecovery(recovery);
+  return say(`It was closed without proof of recovery, for the reason ${quote(ending.override)}`, ending.source);
+}
+
+export function summary(story: Story): Point[] {
+  const { openedAt, opening, status, ending } = story;
+  const lasted = elapsed(openedAt, ending?.at);
+  const outcome = ending
+    ? `was ${status}${lasted ? ` ${lasted} later` : ""}`
+    : `is still open, with the status ${status}`;
+  const points = {
+    When: say(`The incident opened at ${utc(openedAt)} UTC and ${outcome}`, opening, ending?.source),
+    Cause: cause(story),
+    Fix: fix(story),
+    Proof: proof(story),
+  };
+  return Object.entries(points).flatMap(([topic, sentence]) => (sentence ? [{ ...sentence, topic }] : []));
 }
 
 export function impact({ record, observations, recovery, ending, opening }: Story): Sentence[] {

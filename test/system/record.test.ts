@@ -1,0 +1,172 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, it } from "vitest";
+import { borrowStore } from "../../src/store/socket.ts";
+import { CLI, dataDir, scratchDir, until } from "../support/basics.ts";
+import { call } from "../support/model.ts";
+import { labelsOn, textOf, useWorld } from "../support/world.ts";
+
+const world = useWorld({
+  config: { redaction: { patterns: ["ACME-\\d{6}"] } },
+  // Longer than the path of a socket may be.
+  env: ({ dir }) => ({ SITREP_DATA_DIR: dataDir(join(dir, "d".repeat(120))) }),
+});
+
+const sitrep = (args, options) =>
+  execa(process.execPath, [CLI, ...args], {
+    cwd: world.dir,
+    env: world.variables,
+    extendEnv: false,
+    reject: false,
+    stripFinalNewline: false,
+    ...options,
+  });
+
+async function exported({ id }) {
+  const out = scratchDir();
+  expect(await sitrep(["export", id, "--out", out])).toMatchObject({ exitCode: 0, stderr: "" });
+  const folder = join(out, id);
+  const files = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
+  const { stdout: rebuilt } = await sitrep(["postmortem", folder], { cwd: out, env: {} });
+  const read = (path) => readFileSync(join(folder, path), "utf8");
+  return { folder, rebuilt, read, everything: files.map(read).join("\n") };
+}
+
+const version = (incident, revision) =>
+  until(async () => {
+    const text = String(await incident.file(/postmortem\.md$/));
+    return text.includes(`postmortem version ${revision} `) && text;
+  });
+
+async function closed(alert) {
+  const incident = await world.open(alert);
+  await until(async () => (await incident.events("investigation_ended")).length > 0);
+  await incident.type(world.bystander, "close --override a drill");
+  return incident;
+}
+
+it("posts a document that the export rebuilds, keeps only what Claude can back, and takes corrections", async () => {
+  writeFileSync(join(world.dir, "principles.md"), "# Principles\n\n- Alert on symptoms.\n");
+  await world.post("/changes", {
+    kind: "deploy",
+    service: "shop",
+    ref: "v77",
+    description: "New cart",
+    timestamp: new Date(Date.now() - 300_000).toISOString(),
+  });
+  const cite = (text, citation = "timeline.jsonl#L1") => ({ text, citations: [citation] });
+  world.model.on("submit_postmortem", "Cart errors", () => [
+    call("submit_postmortem", {
+      summary: [
+        cite("The cart failed for 12% of requests."),
+        cite("It cost 9000 orders."),
+        cite("A cable was cut.", "timeline.jsonl#L999"),
+      ],
+      actionItems: [cite("Load-test the cart")],
+    }),
+  ]);
+  const incident = await closed({ title: "Cart errors at 12% ACME-123456", service: "shop" });
+  const first = await version(incident, 1);
+  expect(first).toMatch(
+    /The cart failed for 12% of requests \(timeline\.jsonl#L1\).*v77.*Alert on symptoms.*Load-test the cart.*## Redactions/s,
+  );
+  expect(first).not.toMatch(/9000|cable|ACME/);
+  const card = await incident.sees("Dropped 2 sentences");
+
+  const item = await incident.sees("Load-test the cart");
+  await incident.click(world.approver, item, "Take it");
+  await incident.click(world.approver, item, "Set date");
+  await world.submit(world.approver, { due: "2020-01-31" });
+  await until(() => textOf(item).includes("<@U0APPROVER> · Due: 2020-01-31"));
+  expect(await incident.type(world.approver, "followups mine")).toMatch(/^1 open action item.*Load-test.*overdue/s);
+
+  const folder = await exported(incident);
+  expect(folder.rebuilt).toBe(first);
+  expect(folder.read("postmortem.md")).toBe(first);
+  expect(folder.read("changelog.jsonl")).toContain("v77");
+  expect(statSync(join(folder.folder, "timeline.jsonl")).mode & 0o777).toBe(0o600);
+
+  world.bystander.write(incident.channel, "Only the EU was hit", { thread: card });
+  const second = await version(incident, 2);
+  expect(second).toMatch(
+    /corrected this postmortem: “Only the EU was hit”.*Load-test the cart \| approver \| 2020-01-31/s,
+  );
+  expect(await incident.events("observation_recorded")).toEqual([]);
+
+  await incident.click(world.bystander, item, "Mark done");
+  await until(() => labelsOn(item).join() === "Not done");
+  expect(await incident.type(world.bystander, "followups")).not.toContain("Load-test");
+  await incident.type(world.bystander, "postmortem");
+  expect(await version(incident, 3)).toContain("2020-01-31 | Done");
+});
+
+it("scrubs a value from the log, the artifacts, the running bot and Slack", async () => {
+  const value = "plum&Kettle<42";
+  const incident = await closed({ title: `Login to the vault with ${value}`, description: `It was ${value}` });
+  expect(await version(incident, 1)).toContain("Kettle");
+  await incident.sees("Claude did not answer");
+  const typed = world.bystander.write(incident.channel, `is ${value} still valid?`);
+  const before = await exported(incident);
+
+  const { stdout, exitCode } = await sitrep(["scrub", incident.id], { input: `${value}\n` });
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Replaced.*deleted 1 file.*only its author/s)]);
+  const second = await version(incident, 2);
+  const after = await exported(incident);
+  expect(after.rebuilt).toBe(second);
+  const kinds = (folder) =>
+    folder
+      .read("timeline.jsonl")
+      .match(/"type":"\w+"/g)
+      .join();
+  expect(kinds(after)).toMatch(new RegExp(`^${kinds(before)}.*record_scrubbed`));
+
+  const uploads = [...world.slack.workspace.uploads.values()].map(({ content }) => String(content));
+  const messages = incident.channel.messages.filter((message) => message !== typed);
+  const everywhere = [
+    after.everything,
+    await incident.state(),
+    await world.get("/api/incidents"),
+    messages,
+    uploads,
+    stdout,
+  ];
+  expect(everywhere.map((place) => JSON.stringify(place).includes("Kettle"))).toEqual(everywhere.map(() => false));
+  expect((await sitrep(["scrub", incident.id, value])).stdout).toContain("does not hold");
+});
+
+it("lends its store to its owner alone, and undoes what a vanished command left half done", async () => {
+  const folder = world.variables.SITREP_DATA_DIR;
+  expect(statSync(join(folder, "store.sock")).mode & 0o777).toBe(0o600);
+  const { id, state } = await world.open();
+  const db = await borrowStore(folder);
+  const halfDone = db.transaction(async (sql) => {
+    await sql.query("DELETE FROM events WHERE incident_id = $1", [id]);
+    await db.close();
+  });
+  await expect(halfDone).rejects.toThrow("closed");
+  expect((await state()).events[0].type).toBe("incident_opened");
+});
+
+it("answers bad input in one line", async () => {
+  for (const [args, message] of [
+    [["postmortem", world.dir], "no incident.json"],
+    [["export", "inc-nothing", "--out", world.dir], "no incident inc-nothing"],
+    [["scrub", "inc-nothing", "abc"], "under 6 characters"],
+  ]) {
+    const { exitCode, stderr } = await sitrep(args);
+    expect([exitCode, stderr.trim().split("\n")]).toEqual([2, [expect.stringContaining(message)]]);
+  }
+});
+
+it("redacts a stream with the bot's own secrets and patterns", async () => {
+  const { stdout } = await sitrep(["redact"], { input: `a ${world.variables.SITREP_API_TOKEN}\nb ACME-654321` });
+  expect(stdout).toBe("a [REDACTED]\nb [REDACTED]");
+});
+
+it("exports while the bot is stopped", async () => {
+  const incident = await closed();
+  const posted = await version(incident, 1);
+  await world.bot.stop();
+  expect((await exported(incident)).rebuilt).toBe(posted);
+});
