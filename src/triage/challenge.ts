@@ -19,16 +19,22 @@ const CLEAR = 1.5;
 
 const isEcho = ({ echoes }: Clue): boolean => (echoes?.share ?? 0) >= 0.5;
 
+/** The clue to tell a person first. An error's own words say why, which a stronger figure often does not. */
+export const headlineOf = (clues: Suspect["clues"]): Clue =>
+  clues.find((clue) => clue.symptom === "errors" && clue.sample && standing(clue) >= 0.75 * standing(clues[0])) ??
+  clues[0];
+
 /** One signal's word against a suspect. */
 export type Witness = Pick<Clue, "service" | "signal" | "detail">;
 
 /** At most one for each signal, the suspect's own clues first. */
 export function witnessesOf({ service, clues }: Suspect, { suspects }: Ranking, { topology }: Survey): Witness[] {
   const [leading] = clues;
-  const own = clues.filter((clue) => standing(clue) >= WITNESS);
+  const own = [headlineOf(clues), ...clues].filter((clue) => standing(clue) >= WITNESS);
   // Logs alone cannot tell a line that stopped from traffic that stopped. Traces can.
-  const served: Witness[] =
-    leading.served && standing(leading) >= 2 * WITNESS ? [{ service, signal: "traces", detail: leading.served }] : [];
+  const served = own.flatMap((clue): Witness[] =>
+    clue.served && standing(clue) >= 2 * WITNESS ? [{ service, signal: "traces", detail: clue.served }] : [],
+  );
   // A delay in front of a service is not in its own metrics, but in those of whoever waits for it.
   const felt = suspects
     .filter((other) => leading.symptom === "network" && topology.callees(other.service).includes(service))

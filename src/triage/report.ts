@@ -3,7 +3,7 @@ import type { Confidence, Signal, ToolResult } from "../incident/diagnosis/resul
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
 import { count, cut, duration, oneLine } from "../incident/text.ts";
 import { clock, type Measured, rounded } from "./anomaly.ts";
-import type { Check, Witness } from "./challenge.ts";
+import { type Check, headlineOf, type Witness } from "./challenge.ts";
 import type { ChangeVerdict, Lead, Release } from "./changes.ts";
 import type { Suspect } from "./rank.ts";
 import type { Period } from "./signals/logs.ts";
@@ -105,7 +105,7 @@ function claimOf({ suspect, changes: { blamed }, checks, witnesses, confidence }
   const cited = [...new Set([...witnesses, ...clues.slice(0, MAX_QUOTES)])];
   const since = blamed ? `Since ${blamed.kind} ${shortRef(blamed.ref)}, ` : "";
   return {
-    statement: `${since}${service} ${clues[0].phrase}.`,
+    statement: `${since}${service} ${headlineOf(clues).phrase}.`,
     confidence,
     service,
     change: blamed?.ref,

@@ -33,8 +33,9 @@ describe.each([
     expect(leading).toMatchObject({ service: "checkout", change: "v41", confidence: "high" });
   });
 
-  test("an exhausted pool blames no change", () => {
+  test("an exhausted pool is named, and no change blamed", () => {
     const { leading } = run({ service: "checkout", error: POOL, share: 0.7, slowMs: 500, pool: 10 });
+    expect(leading.statement).toContain(POOL);
     expect(leading).toMatchObject({ service: "checkout", change: undefined, confidence: confident });
   });
 

@@ -59,7 +59,9 @@ interface Step {
   at: number;
   from: number;
   to: number;
+  /** In units of noise, of which a flat baseline has only the floor. */
   size: number;
+  flat: boolean;
   strength: number;
 }
 
@@ -77,7 +79,7 @@ function measureStep(values: readonly number[], at: number, end: number): Step |
   if (!(to > from) || !raised.slice(-SUSTAINED).includes(true)) return undefined;
   const size = (to - from) / noise;
   const persistence = raised.filter(Boolean).length / Math.max(since.length, SUSTAINED);
-  return { at, from, to, size, strength: saturate(size, LARGE) * persistence };
+  return { at, from, to, size, flat: largest(deviations) === 0, strength: saturate(size, LARGE) * persistence };
 }
 
 /** A counter that mostly climbs is judged by how fast it does, per second. */
@@ -131,7 +133,7 @@ function examine(samples: [MetricRow, ...MetricRow[]], firedAt: number): Anomaly
     blur: onset - (series[step.at - 1]?.time ?? onset),
     strength: step.strength,
     phrase: `${VERBS[symptom]}: ${moved}`,
-    detail: `${moved} at ${clock(onset)}, ${rounded(step.size)} times its usual noise`,
+    detail: `${moved} at ${clock(onset)}, ${step.flat ? "after a flat baseline" : `${rounded(step.size)} times its usual noise`}`,
     shift: { metric, by: step.to - step.from },
   };
 }
