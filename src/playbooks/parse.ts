@@ -7,11 +7,9 @@ export type Parsed = { ok: true; playbook: Playbook } | { ok: false; problem: st
 
 class Malformed extends Error {}
 
-// YAML reads an unquoted "- error: timeout" as a map, and its author meant a phrase.
-const Phrase = z.union([
-  z.string().trim().min(1),
-  z.record(z.string(), z.string()).transform((map) => Object.entries(map).flat().join(": ")),
-]);
+const Phrase = z.string().trim().min(1);
+/** A list item such as "- error: timeout" or "- `kubectl` access" is a phrase to its author, and syntax to YAML. */
+const UNQUOTED_PHRASE = /^( *- +)(?!["'].*["'] *$)([`@*[{%!&"'].*|.*:(?: .*)?)$/gm;
 
 const FrontMatter = z.object({
   name: z.string().trim().min(1),
@@ -80,7 +78,7 @@ function parseStep(number: number, title: string, lines: string[]): PlaybookStep
         .toLowerCase();
     } else if (name && (bullet === undefined || rest === "")) {
       list = lists[name];
-      continues = rest.trim() !== "";
+      continues = /^[^#]/.test(rest.trim());
       if (continues) list.push(rest.trim());
     } else if (bullet !== undefined) {
       list?.push(condition ? `${condition.text} ${bullet}` : bullet);
@@ -139,7 +137,8 @@ function parseFrontMatter(source: string): z.infer<typeof FrontMatter> {
   let value: unknown;
   try {
     const spaced = source.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
-    value = parseYaml(spaced, { schema: "failsafe", logLevel: "error" });
+    const quoted = spaced.replace(UNQUOTED_PHRASE, (_, dash: string, text: string) => dash + JSON.stringify(text));
+    value = parseYaml(quoted, { schema: "failsafe", logLevel: "error" });
   } catch (error) {
     throw new Malformed(`its front matter is not YAML: ${messageOf(error).split("\n")[0]}`);
   }

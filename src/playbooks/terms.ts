@@ -8,14 +8,14 @@ const STOP_WORDS = new Set(
   words(`a an the is are was were be been being am has have had do does did to of in on at for from by with as it its
   this that these those we our us i my you your they their there some any all very really just also still again now so
   than then about into after before since when while seem seems see seeing seen get gets getting got look looks like
-  due because and will going keep keeps`),
+  due because longer anymore and will going keep keeps`),
 );
 const NEGATIONS = new Set(words("not no never without neither cannot unable"));
 
 /** The first word of each line stands for the rest. */
 const SYNONYMS = new Map(
   [
-    "high higher elevated spike surge increase rise rising rose jump climb up many much excessive above exceed grow",
+    "high higher elevated spike surge increase rise rising rose jump climb up many much excessive above over exceed grow",
     "slow slower slowly slowness slowdown sluggish laggy",
     "latency latencies",
     "fail failure",
@@ -69,6 +69,7 @@ export function clausesOf(text: string): string[][] {
     .toLowerCase()
     .replaceAll("_", " ")
     .replace(/n['’]t\b/g, " not")
+    .replace(/\bhigh[ -](priority|severity|urgency|impact)\b/g, " ")
     .replace(SERVER_ERROR, "5xx")
     .split(CLAUSE_END)
     .map((clause) => termsOfClause(clause.split(ALL_IS_WELL).at(-1) ?? ""));

@@ -56,7 +56,10 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
     if (!takes && rule.otherFlagsBut === undefined) risky(`${split.name} ${shown(name)} is not known to be read-only`);
     const value = attached === undefined ? undefined : { ...word, text: attached };
     if (!takes || takes === "nothing" || takes === "attached") split.flags.push({ name, kind: "text", value });
-    else split.flags.push({ name, kind: takes, value: value ?? rest.shift() });
+    else if (!value && /^-[a-z-]/i.test(rest[0]?.text ?? "") && rule.expands !== "anything") {
+      // Were the value optional to the program, it would read this as a flag.
+      risky(`the value of ${split.name} ${name} looks like a flag`);
+    } else split.flags.push({ name, kind: takes, value: value ?? rest.shift() });
   };
 
   const takeCluster = (word: Word): void => {

@@ -4,7 +4,7 @@ import { list } from "./rule.ts";
 import { UNKNOWN, type Word } from "./words.ts";
 
 const SECRET_NAME =
-  /secret|passw|passphrase|(?:^|[^a-z])(?:pass|pwd_|pw|pat|dsn|auth|jwt)(?:$|[^a-z])|_pwd|token|cred|cookie|(?:^|[^a-z]|api|access|private)keys?(?:$|[^a-z])|kubeconfig|(?:database|db|redis|mongo\w*|postgres\w*|amqp|broker|webhook)_ur[il]|conn\w*_?str|requirepass|masterauth/i;
+  /secret|passw|passphrase|(?:^|[^a-z])(?:(?<!(?:proxy|cgi|wsgi|grpc)_)pass|pwd_|pw|pat|dsn|auth|jwt)(?:$|[^a-z])|_pwd|token|cred|cookie|(?:^|[^a-z]|api|access|private)keys?(?:$|[^a-z])|kubeconfig|(?:database|db|redis|mongo\w*|postgres\w*|amqp|broker|webhook)_ur[il]|conn\w*_?str|requirepass|masterauth/i;
 
 /** For the name of a variable, a setting or a key. */
 export const namesSecret = (name: string): boolean => SECRET_NAME.test(name);

@@ -13,7 +13,7 @@ const TELLING_LENGTH = 12;
 
 export type ChildEnvironment = Record<string, string>;
 
-export function inheritedFrom(variables: Variables): ChildEnvironment {
+function inheritedFrom(variables: Variables): ChildEnvironment {
   return Object.fromEntries(INHERITED.flatMap((name) => (variables[name] ? [[name, variables[name]]] : [])));
 }
 

@@ -84,6 +84,7 @@ export const NAMES: Rule = { operands: "text*", expands: "names" };
 
 /** Matches, case-sensitively, one of several names in which `*` stands for anything. */
 export function matches(names: string, value: string): boolean {
+  if (!names.includes("*") && !names.includes(value)) return false;
   return list(names).some((name) =>
     name.includes("*") ? new RegExp(`^${name.replaceAll("*", "[\\w.:-]*")}$`).test(value) : name === value,
   );

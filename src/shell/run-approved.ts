@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
-import type { Variables } from "../config/environment.ts";
 import type { CommandResult } from "../incident/actions/events.ts";
-import { type ChildEnvironment, inheritedFrom } from "./environment.ts";
+import type { ChildEnvironment } from "./environment.ts";
 import { killGroup } from "./processes.ts";
 
 /** Characters kept from each end of the output: the cause of a failure tends to come last. */
@@ -11,24 +10,19 @@ const DRAIN_MS = 1000;
 
 export interface RunOptions {
   cwd: string;
-  /** Only the few that every child inherits are passed on. */
-  variables?: Variables;
-  env?: ChildEnvironment;
+  env: ChildEnvironment;
   timeoutMs: number;
 }
 
 /** Runs under `sh -c`, in its own process group so that the time limit also ends what it started. */
-export function runApproved(
-  command: string,
-  { cwd, variables = {}, env, timeoutMs }: RunOptions,
-): Promise<CommandResult> {
+export function runApproved(command: string, { cwd, env, timeoutMs }: RunOptions): Promise<CommandResult> {
   if (command.includes("\0")) {
     return Promise.resolve({ exitCode: null, timedOut: false, output: "No shell can take a NUL byte.", durationMs: 0 });
   }
   const started = performance.now();
   const child = spawn("/bin/sh", ["-c", "--", command], {
     cwd,
-    env: { ...inheritedFrom(variables), ...env },
+    env,
     stdio: ["ignore", "pipe", "pipe"],
     detached: true,
   });

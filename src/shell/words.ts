@@ -18,8 +18,12 @@ export interface Word {
 
 export const isKnown = (word: Word): boolean => !word.text.includes(UNKNOWN);
 export const texts = (words: Word[]): string[] => words.map((word) => word.text);
+/** As in `psql "$DATABASE_URL"`. A command that sets such a variable itself is risky. */
+const isUrl = (word: Word): boolean => word.text === UNKNOWN && /^[A-Z_]+_UR[LI]$/.test(word.variables?.[0] ?? "");
 export const mayBecomeFlag = (word: Word): boolean =>
-  Boolean(word.splits) || word.text.startsWith(UNKNOWN) || (Boolean(word.glob) && /^[*?[]/.test(word.text));
+  Boolean(word.splits) ||
+  (word.text.startsWith(UNKNOWN) && !isUrl(word)) ||
+  (Boolean(word.glob) && /^[*?[]/.test(word.text));
 
 /** For a reason: short, on one line, and without a URL's password. */
 export function shown(text: string): string {

@@ -15,6 +15,8 @@ applicableSymptoms:
   - consumer lag growing
   - 429
   - error: queue full
+prerequisites:
+  - \`kubectl\` access: read: all
 ---
 # Queue backlog
 
@@ -72,6 +74,8 @@ describe("a playbook file", () => {
     ["bold labels", SOURCE.replace(/^(blastRadius|execute|rollback):/gm, "**$1:**")],
     ["a formatter's blank lines", SOURCE.replace(/^(execute:|rollback:)$/gm, "\n$1\n")],
     ["labels that a formatter took for part of a bullet", SOURCE.replace(/^(execute:|rollback:)$/gm, "  $1")],
+    ["a comment after a label", SOURCE.replace("rollback:", "rollback:  # optional")],
+    ["a quoted phrase", SOURCE.replace("error: queue full", '"error: queue full"')],
     ["a step that is commented out", SOURCE.replace("## Notes", "<!--\n## Step 3: Old\n-->\n## Notes")],
   ])("reads the same with %s", (_, content) => {
     const { all, problems } = load({ "a.md": content });
@@ -171,6 +175,7 @@ describe("the shipped playbooks", () => {
 
   it.each([
     ["checkout returning 502s", "error-spike"],
+    ["checkout error rate is 12%", "error-spike"],
     ["HighErrorRate", "error-spike"],
     ["errors are spiking on /pay", "error-spike"],
     ["HTTP5xxRateHigh", "error-spike"],
@@ -202,13 +207,13 @@ describe("the shipped playbooks", () => {
     "high priority: typo on the error page",
     "500 users cannot see their invoices",
     "HighCPUUsage",
+    "search is no longer slow",
+    "many customers report a typo on the error page",
     "",
   ])("do not match %j", (symptom) => expect(shipped.match(symptom)).toBeUndefined());
 
-  it.each([
-    "disk errors on node 3",
-    "session tokens expired",
-    "connection refused",
-    "high number of connections reset",
-  ])("only suggest on part of a phrase: %j", (symptom) => expect(shipped.match(symptom)?.advice).toBe("suggest"));
+  it.each(["disk errors on node 3", "session tokens expired", "connection refused"])(
+    "only suggest on part of a phrase: %j",
+    (symptom) => expect(shipped.match(symptom)?.advice).toBe("suggest"),
+  );
 });

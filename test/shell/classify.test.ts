@@ -152,10 +152,14 @@ describe("properties", () => {
       (word) => `$'${word}'`,
     ];
     fc.assert(
-      fc.property(fc.constantFrom(...plain), fc.infiniteStream(fc.constantFrom(...styles)), (command, style) => {
-        const quoted = command.replace(/\S+/g, (word) => style.next().value(word));
-        expect(classify(quoted).blastRadius, quoted).toBe(classify(command).blastRadius);
-      }),
+      fc.property(
+        fc.constantFrom(...plain),
+        fc.array(fc.constantFrom(...styles), { minLength: 1 }),
+        (command, chosen) => {
+          const quoted = command.replace(/\S+/g, (word, at) => chosen[at % chosen.length](word));
+          expect(classify(quoted).blastRadius, quoted).toBe(classify(command).blastRadius);
+        },
+      ),
       seeded,
     );
   });

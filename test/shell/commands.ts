@@ -35,6 +35,8 @@ export const SAFE = lines`
   aws logs tail /ecs/cart --since 10m
   aws cloudwatch get-metric-statistics --namespace AWS/RDS --end-time now
   aws dynamodb get-item --table-name carts --key '{"id":{"S":"1"}}'
+  aws sqs get-queue-attributes --queue-url https://sqs.example/1/jobs
+  grep -r proxy_pass /etc/nginx
   gcloud logging read 'severity>=ERROR' --limit 20
   gcloud beta container clusters list
   az aks nodepool list -g prod --cluster-name shop
@@ -43,7 +45,7 @@ export const SAFE = lines`
   service nginx status
   journalctl -xeu cart -n100
   psql -h db -c "select state, count(*) from pg_stat_activity where query ilike '%update%' group by 1"
-  psql -d "$DATABASE_URL" -c 'explain (analyze, buffers) select 1'
+  psql "$DATABASE_URL" -P pager=off -c 'explain (analyze, buffers) select 1'
   psql -c "with w as (select pid from pg_catalog.pg_locks) select * from w"
   mysql -uroot -e 'show replica status\G'
   mysql -e 'show create table orders'
@@ -188,6 +190,9 @@ export const CHANGES = lines`
   sort --compress-program=x f
   uniq in out
   xxd in out
+  xxd -ps in out
+  sar -s -o/srv/x 1 1
+  nvidia-smi -dm=1
   tree -o x
   gzip app.log
   date 010100002030
@@ -233,6 +238,7 @@ export const EXPANDING = lines`
   ls $((a[0]))
   x='--kubeconfig=k'; kubectl get pods $x
   x=$(cat flags.txt); kubectl get pods $x
+  A_URL=-fx.sql; psql "$A_URL" -c 'select 1'
   ls &>/dev/null rm x
 `;
 
@@ -266,6 +272,7 @@ export const CREDENTIALS = lines`
   kubectl get pod/a Secret/b --output=json
   kubectl get secrets.v1. --template '{{.}}'
   kubectl get pods -o go-template-file=/etc/x
+  kubectl get pod/a $(kubectl get secrets -o name) -o yaml
   kubectl get pods -v=9
   kubectl config view --raw
   oc whoami -t

@@ -26,7 +26,7 @@ const AWS_REVEALS =
 
 function checkAws(call: Call): void {
   const words = texts(call.args);
-  if (words.some((text) => /fileb?:\/\/|(^|=)https?:\/\/(?!(sqs\.[\w-]+|queue)\.amazonaws\.com\/)/.test(text))) {
+  if (/fileb?:\/\/|(?<!--queue-url)[ =]https?:\/\//.test(words.join(" "))) {
     risky("aws would read a parameter from a file or a URL");
   }
   const word = words.find((text) => AWS_REVEALS.test(text));
@@ -43,7 +43,8 @@ const GCLOUD_READ = read(
 );
 const GCLOUD_GROUPS = groups(
   `instances instance-groups managed unmanaged instance-templates disks snapshots images networks subnets firewall-rules routes
-  routers nats addresses forwarding-rules backend-services health-checks url-maps target-pools target-https-proxies ssl-certificates
+  routers nats addresses forwarding-rules backend-services health-checks url-maps target-pools target-http-proxies target-https-proxies target-tcp-proxies backend-buckets network-endpoint-groups vpn-tunnels
+  vpn-gateways interconnects peerings resource-policies reservations disk-types users domain-mappings certificates tags ssl-certificates
   security-policies regions zones machine-types project-info operations node-pools services revisions jobs executions versions
   databases backups topics subscriptions buckets objects managed-zones record-sets service-accounts roles policies channels
   dashboards uptime sinks metrics logs repositories docker queues triggers releases rollouts configurations`,
@@ -76,7 +77,8 @@ const GCLOUD: Table = {
 
 const AZ_READ = read("--debug --show-secrets --show-values --include-user-data --expand");
 const AZ_GROUPS = groups(
-  `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway route-table route metrics alert
+  `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway vpn-connection vnet-gateway express-route nat gateway firewall address-pool traffic-manager profile parameter
+  firewall-rule backup identity extension route-table route metrics alert
   activity-log log-analytics workspace account container server db flexible-server replica group plan slot deployment operation
   log logs app-insights autoscale diagnostic-settings blob share endpoint peering private-dns revision repository namespace queue topic subscription eventhub assignment definition`,
   {

@@ -73,7 +73,7 @@ const MONGO_REPORT =
 
 export const DATABASES: Table = {
   psql: {
-    flags: `-AtxqXHwlV1 -c=literal --command=literal -h= --host= -p= --port= -U= --username= -d=login --dbname=login -F= --csv
+    flags: `-AtxqXHwlV1 -c=literal --command=literal -h= --host= -p= --port= -U= --username= -d=login --dbname=login -F= -P= --pset= -v= --set= --csv
       --no-align --tuples-only --expanded --quiet --no-psqlrc --no-password --list --version --field-separator=`,
     operands: "login text",
     check: checkPsql,

@@ -118,7 +118,8 @@ export const FILES: Table = {
   strings: shows("-a -n= -t= -e="),
   od: shows("-abcdfilosvx -A= -t= -N= -j= -w=?"),
   hexdump: shows("-bcCdovx -n= -s="),
-  xxd: { flags: "-pubi -l= -s= -c= -g=", operands: "path" },
+  // The second operand of xxd and of uniq is where they write.
+  xxd: { longFlags: true, flags: "-p -ps -u -b -i -l= -s= -c= -g=", operands: "path" },
   base64: shows("-diD -w= --decode --wrap="),
   cmp: shows("-bls -n= --silent"),
   diff: {

@@ -56,7 +56,7 @@ function checkJq(call: Call): void {
 const GH_READ: Rule = {
   ...NAMES,
   flags: `-L= --limit= -s= --state= --status= --label= -l= -A= --author= --assignee= -S= --search= -B= --base= --head= -b= --branch=
-    --workflow= --event= --user= --commit= --created= --job= -j= --attempt= --comments --log --log-failed --exit-status --verbose
+    --workflow= --event= --user= --commit= --created= --job= -j= --attempt= -c --comments --log --log-failed --exit-status --verbose
     --name-only --patch --required --all --yaml --draft --watch --exclude-drafts --merged --owner=`,
 };
 
@@ -122,7 +122,7 @@ export const GIT: Table = {
             call.operands[0]?.text ?? "",
           ) || risky("git config may print credentials"),
       },
-      version: {},
+      "version fsck": {},
     },
   },
   gh: {

@@ -3,36 +3,30 @@ import { isKnown, shown, texts, UNKNOWN } from "../words.ts";
 
 const SECRET_KINDS = /^(secrets?|oauth\w*tokens?|\w*accesstokens?)(\.|$)/i;
 
-/** Listing secrets shows their names. Any other format may show their values. */
-function checkGet(call: Call): void {
-  const raw = call
-    .values("--raw")
-    .find((path) => /secret|proxy|exec|attach|token|%|\.\./i.test(path) || !path.startsWith("/"));
-  if (raw !== undefined) risky(`${call.name} --raw ${shown(raw)} may reach credentials or a workload's own endpoints`);
-  const [first, ...rest] = call.operands;
-  const kinds = [first?.text ?? "", ...texts(rest).filter((text) => text.includes("/"))]
+/** Operands are `kinds name…` or `kind/name…`. A kind that the shell fills in could be any. */
+function mayReadSecrets({ operands }: Call): boolean {
+  const [first = "", ...rest] = texts(operands);
+  const kinds = [first, ...rest.filter((text) => first.includes("/") || text.includes("/"))]
     .flatMap((text) => text.split(","))
     .map((text) => text.split("/")[0] ?? "");
-  const showsContent =
-    call.has("--template -f --filename") ||
-    call.values("-o --output").some((format) => !/^=?(wide|name)$/.test(format));
-  if (kinds.some((kind) => kind.includes(UNKNOWN) || /[*?[]/.test(kind)))
-    risky(`what ${call.name} reads is not spelt out`);
-  const secret = kinds.some((kind) => SECRET_KINDS.test(kind));
-  if (secret && (showsContent || !call.args.every(isKnown))) risky(`${call.name} would print the values of secrets`);
-  if (call.has("-f --filename")) risky(`${call.name} -f could print secrets that the file names`);
+  return kinds.some((kind) => SECRET_KINDS.test(kind) || kind.includes(UNKNOWN) || /[*?[]/.test(kind));
 }
 
-/** `describe` prints a service account's token. */
-function checkDescribe(call: Call): void {
-  const kinds = texts(call.operands.filter((word, index) => index === 0 || word.text.includes("/")));
-  if (
-    kinds
-      .flatMap((text) => text.split(","))
-      .some((text) => text.startsWith(UNKNOWN) || SECRET_KINDS.test(text.split("/")[0] ?? ""))
-  ) {
-    risky(`${call.name} can print the tokens that secrets hold`);
+/** Listing secrets shows their names. Any other format may show their values. */
+function checkGet(call: Call): void {
+  const raw = call.values("--raw").find((path) => /^(?!\/)|secret|proxy|exec|attach|token|%|\.\./i.test(path));
+  if (raw !== undefined) risky(`${call.name} --raw ${shown(raw)} may reach credentials or a workload's own endpoints`);
+  if (call.values("--subresource").some((name) => !/^(status|scale)$/.test(name)))
+    risky("that subresource is not known to be read-only");
+  const showsContent =
+    call.has("--template") || call.values("-o --output").some((format) => !/^=?(wide|name)$/.test(format));
+  if (mayReadSecrets(call) && (showsContent || !call.args.every(isKnown))) {
+    risky(`${call.name} could print the values of secrets`);
   }
+}
+
+function checkDescribe(call: Call): void {
+  if (mayReadSecrets(call)) risky(`${call.name} can print the tokens that secrets hold`);
 }
 
 const SELECT = "-A --all-namespaces -l= --selector= --field-selector= --no-headers --sort-by= --chunk-size=";
@@ -57,7 +51,8 @@ const KUBECTL: Table = {
   wait: named(`${SELECT} --for= --timeout= --all`),
   version: { flags: "--client --short -o= --output=" },
   "api-resources": { flags: "--namespaced --api-group= --verbs= --categories= --no-headers --sort-by= -o= --output=" },
-  "api-versions": {},
+  "api-versions options": {},
+  help: NAMES,
   "cluster-info": { bare: true, sub: { dump: { flags: "-A --all-namespaces --namespaces= -o= --output=" } } },
   rollout: {
     flags: "--revision= -l= --selector=",
@@ -86,10 +81,10 @@ const GLOBAL = "-n= --namespace= --context= --cluster= --request-timeout= -h --h
 const HELM_OUTPUT = "-o= --output=";
 
 export const KUBERNETES: Table = {
-  kubectl: { flags: GLOBAL, sub: KUBECTL, check: fenceTemplateFiles },
+  kubectl: { flags: GLOBAL, sub: KUBECTL, check: refuseTemplateFiles },
   oc: {
     flags: GLOBAL,
-    check: fenceTemplateFiles,
+    check: refuseTemplateFiles,
     sub: {
       ...KUBECTL,
       status: { flags: "-A --all-namespaces --suggest" },
@@ -163,7 +158,7 @@ export const KUBERNETES: Table = {
   },
 };
 
-function fenceTemplateFiles(call: Call): void {
+function refuseTemplateFiles(call: Call): void {
   if (call.values("-o --output").some((format) => /^=?([\w-]*file|template(file)?$)/.test(format))) {
     risky(`${call.name} would print a local file as its template`);
   }

@@ -74,7 +74,7 @@ export const SYSTEM: Table = {
   zpool: { flags: "-vxHp", sub: { "status list iostat": NAMES } },
   zfs: { flags: "-rHp -o= -t= -s=", sub: { "list get": NAMES } },
   nvme: { sub: { "list smart-log": NAMES } },
-  "nvidia-smi": { flags: "-Lq -i= -d= --query-gpu= --query-compute-apps= --format=" },
+  "nvidia-smi": { longFlags: true, flags: "-L -q -i= -d= --query-gpu= --query-compute-apps= --format=" },
   sensors: { flags: "-Afuj" },
   lsof: {
     flags: "-nPtalRwUNV -i=? -p= -u= -c= -d= -s=? -F=?",
