@@ -3,11 +3,13 @@ import { delimiter, resolve } from "node:path";
 import { parse } from "unbash";
 import { z } from "zod";
 import type { Settings } from "../../config/load.ts";
+import { flawsInCatalogue } from "../../incident/actions/catalogue-flaws.ts";
 import type { Template } from "../../incident/actions/template.ts";
 import { count } from "../../incident/text.ts";
 import { loadPlaybooks } from "../../playbooks/load.ts";
 import { childEnvironment } from "../../shell/environment.ts";
 import { createShell } from "../../shell/shell.ts";
+import { configuredProviders } from "../../telemetry/providers.ts";
 import { check, ensure, type Finding, warning } from "./finding.ts";
 
 const BUILT_INS = new Set([
@@ -57,20 +59,13 @@ function checkAction(
   name: string,
   { command, inverse, precondition, postcondition }: Template,
 ): Promise<Finding> {
-  const fix =
-    "Install the program or add its folder to PATH. Make each check a read-only command (try `sitrep classify`).";
+  const fix = "Install the program, or add its folder to PATH.";
   return check(`Action ${name}`, fix, () => {
-    const checks = [precondition, postcondition].flatMap((one) =>
-      "command" in one ? one.command.replace(/\{\{\s*\w+\s*\}\}/g, "1") : [],
-    );
+    const checks = [precondition, postcondition].flatMap((one) => ("command" in one ? one.command : []));
     const { PATH = "" } = childEnvironment(settings, "writeEnv");
     const programs = [...new Set([command, inverse.command ?? "", ...checks].flatMap(programsIn))];
     const missing = programs.filter((program) => !isInstalled(program, PATH, settings.configDir));
     ensure(missing.length === 0, `not found: ${missing.join(", ")}`);
-    for (const text of checks) {
-      const { blastRadius, reason } = createShell(settings).classify(text);
-      ensure(blastRadius === "safe", `its check is not read-only: ${reason}`);
-    }
     return `uses ${programs.join(", ") || "only the shell"}`;
   });
 }
@@ -84,6 +79,19 @@ export async function checkActions(settings: Settings): Promise<Finding[]> {
       ensure(problems.length === 0, problems.join("; "));
       return count(all.length, "playbook");
     }),
+    check(
+      "Checks and criteria",
+      "Make each check read-only (try `sitrep classify`), and name a provider of metrics.",
+      () => {
+        const { classify } = createShell(settings);
+        const riskIn = (command: string): string | undefined =>
+          classify(command).blastRadius === "risky" ? classify(command).reason : undefined;
+        const providers = configuredProviders(settings).flatMap(({ name, metrics }) => (metrics ? name : []));
+        const flaws = flawsInCatalogue(config.services, { riskIn }, providers);
+        ensure(flaws.length === 0, flaws.join("; "));
+        return "usable";
+      },
+    ),
     ...services.flatMap(([service, { actions }]) =>
       Object.entries(actions).map(([name, template]) => checkAction(settings, `${service}/${name}`, template)),
     ),
