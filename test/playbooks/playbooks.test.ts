@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -97,6 +97,15 @@ describe("a playbook file", () => {
     expect(problems).toEqual([expect.stringMatching(/bad\.md was skipped/)]);
     expect(problems[0]).toMatch(cause);
     expect(all).toEqual(shipped.all);
+  });
+
+  it("may be the manual's example", () => {
+    const example = readFileSync("docs/playbooks.md", "utf8")
+      .split(/^```(?:text)?\n/m)
+      .find((part) => part.startsWith("---"));
+    expect(parsePlaybook(example)).toMatchObject({
+      playbook: { steps: [{ blastRadius: "safe" }, { rollback: [{ command: expect.any(String) }] }] },
+    });
   });
 
   it("never takes an undo for a step to run", () => {

@@ -270,6 +270,11 @@ describe("environments", () => {
     expect(read + written).not.toMatch(/SLACK|xoxb|UNRELATED|SITREP_|^RW=/m);
   });
 
+  it("ask PostgreSQL for a read-only session, unless the config says otherwise", async () => {
+    expect((await resultOf("showenv", commands)).output).toContain("PGOPTIONS=-c default_transaction_read_only=on\n");
+    expect((await resultOf("showenv", { ...commands, readEnv: { PGOPTIONS: " " } })).output).toMatch(/^PGOPTIONS= ?$/m);
+  });
+
   it("are refused at start-up if they pass on a secret of the bot's, or name an unset variable", () => {
     expect(() => createShell(settingsWith({ env: { A: "Bearer $SLACK_BOT_TOKEN" } }))).toThrow(
       /commands.env.A: holds one of Sitrep's own/,
