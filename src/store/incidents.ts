@@ -75,7 +75,8 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
   async function write(appends: Append[]): Promise<Set<string>> {
     const won = await append(sql, appends);
     for (const { incident } of appends) if (won.has(incident.id)) remember(incident);
-    if (won.size > 0) appended();
+    const now = new Date();
+    if (won.size > 0 && appends.some(({ work }) => work.some(({ at = now }) => at <= now))) appended();
     return won;
   }
 
@@ -151,15 +152,18 @@ export function createIncidentStore(db: Database, redact: Redact, onAppend: () =
 
     async transaction(work) {
       const uncommitted = new Map<string, Incident>();
+      let due = false;
       const session = {
         redact,
         recall: (id: string) => uncommitted.get(id) ?? folded.get(id),
         remember: (incident: Incident) => void uncommitted.set(incident.id, incident),
-        appended: () => {},
+        appended() {
+          due = true;
+        },
       };
       const result = await db.transaction((sql) => work(incidentsIn({ sql, ...session }), sql));
       uncommitted.forEach(remember);
-      onAppend();
+      if (due) onAppend();
       return result;
     },
   };

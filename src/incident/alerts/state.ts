@@ -6,7 +6,7 @@ export interface TrackedAlert extends Alert {
 }
 
 /** The state keeps the first alert and the newest, so that one more costs the same in any storm. The log has all. */
-const KEPT_ALERTS = 500;
+const KEPT_ALERTS = 100;
 
 export function evolveAlerts(alerts: readonly TrackedAlert[], event: IncidentEvent): readonly TrackedAlert[] {
   const update = (key: string, change: Partial<TrackedAlert>): TrackedAlert[] =>
