@@ -1,6 +1,6 @@
 import { objectionTo, type Policy } from "../../src/incident/actions/proposal.ts";
 import { propose } from "../../src/incident/actions/propose.ts";
-import { fillTemplate } from "../../src/incident/actions/template.ts";
+import { type Catalogue, fillTemplate } from "../../src/incident/actions/template.ts";
 import { isOpen } from "../../src/incident/basics.ts";
 import { accept, type Decider, inTurn, refuse } from "../../src/incident/decision.ts";
 import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
@@ -10,7 +10,7 @@ import { InputError } from "../../src/incident/errors.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
 import { DEPLOYER, notify } from "./actor.ts";
 import { type DrafterParts, draft } from "./draft.ts";
-import { runAndRecord, type SafeParts } from "./safe.ts";
+import { runOrSuggest, type SafeParts } from "./safe.ts";
 
 export interface PlannerParts extends DrafterParts, SafeParts {
   policy: Policy;
@@ -39,6 +39,10 @@ const stillWanted =
     return stands ? accept() : refuse("superseded", "Its cause no longer leads.");
   };
 
+/** A model's own name for a service must not get a change past that service's approvers, so a configured name wins. */
+const targetAmong = (names: (string | undefined)[], catalogue: Catalogue): string | undefined =>
+  names.find((name) => name && Object.hasOwn(catalogue, name)) ?? names.find(Boolean);
+
 /** Refusals that the channel need not hear of. */
 const UNREMARKABLE = new Set(["pending", "superseded", "ended"]);
 
@@ -58,7 +62,7 @@ export function planJob(parts: PlannerParts): JobHandler {
       : await draft(parts, { incident, remedy, objection, signal: job.signal });
     const proposal = {
       ...drafted,
-      target: drafted.target ?? diagnosis.hypotheses[0]?.service ?? incident.service,
+      target: drafted.target ?? targetAmong([diagnosis.hypotheses[0]?.service, incident.service], catalogue),
       criteria: drafted.criteria ?? diagnosis.resolutionCriteria,
       diagnosisId: diagnosis.diagnosisId,
     };
@@ -86,7 +90,7 @@ export function planJob(parts: PlannerParts): JobHandler {
       });
     }
     for (const [index, { command, requiresApproval }] of diagnosis.nextActions.entries()) {
-      if (command && !requiresApproval) await runAndRecord(parts, job, command, `${diagnosis.diagnosisId}/${index}`);
+      if (command && !requiresApproval) await runOrSuggest(parts, job, command, `${diagnosis.diagnosisId}/${index}`);
     }
   };
 }

@@ -115,11 +115,16 @@ export function playbookJob(parts: FollowerParts): JobHandler {
 
     const tasks: string[] = [];
     for (const [index, { text, command }] of step.execute.entries()) {
-      const result =
+      const ran =
         !risky && command && (await runAndRecord(parts, job, command, `${run.seq}/${run.stepsDone}/${index}`));
-      if (!result) tasks.push(text);
-      else if (!succeeded(result)) {
-        return end(turn, { ...results, status: "execution_failed", detail: `${command} ${describeResult(result)}` });
+      if (!ran) tasks.push(text);
+      else if (!ran.ok) tasks.push(`${text} (${ran.reason})`);
+      else if (!succeeded(ran.result)) {
+        return end(turn, {
+          ...results,
+          status: "execution_failed",
+          detail: `${command} ${describeResult(ran.result)}`,
+        });
       }
     }
     if (tasks.length === 0) return conclude(turn, results.preconditionResult);

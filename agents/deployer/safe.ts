@@ -1,4 +1,3 @@
-import type { CommandResult } from "../../src/incident/actions/events.ts";
 import type { Interlock } from "../../src/incident/actions/interlock.ts";
 import { record } from "../../src/incident/decision.ts";
 import type { IncidentLog, Shell } from "../../src/incident/ports.ts";
@@ -11,36 +10,37 @@ export interface SafeParts {
   interlock: Interlock;
 }
 
-/** Runs a read-only command and records its result. One that Sitrep may not run is suggested to a person. */
+/** Runs a read-only command and records its result, once for each `requestId`; or says why it may not. */
 export async function runAndRecord(
   { incidents, shell, interlock }: SafeParts,
   { incidentId, signal }: Job,
   command: string,
   requestId: string,
-): Promise<CommandResult | undefined> {
+): ReturnType<Shell["runSafe"]> {
   const earlier = (await incidents.events(incidentId)).find(
     (event) => event.type === "safe_command_ran" && event.requestId === requestId,
   );
-  if (earlier?.type === "safe_command_ran") return earlier.result;
+  if (earlier?.type === "safe_command_ran") return { ok: true, result: earlier.result };
+  if (await interlock.pausedBy()) return { ok: false, reason: "Execution is paused." };
 
-  const paused = (await interlock.pausedBy()) && { ok: false as const, reason: "Execution is paused." };
-  const run = paused || (await shell.runSafe(command, signal));
-  signal.throwIfAborted();
-  if (!run.ok) {
-    await notify(incidents, incidentId, `Not run, but a person could run it: ${command} (${run.reason})`);
-    return undefined;
-  }
-  await incidents.decide(
-    incidentId,
-    DEPLOYER,
-    record({ type: "safe_command_ran", command, result: run.result, requestId }),
-  );
-  return run.result;
+  const run = await shell.runSafe(command, signal);
+  if (run.ok)
+    await incidents.decide(
+      incidentId,
+      DEPLOYER,
+      record({ type: "safe_command_ran", command, result: run.result, requestId }),
+    );
+  return run;
+}
+
+export async function runOrSuggest(parts: SafeParts, job: Job, command: string, requestId: string): Promise<void> {
+  const run = await runAndRecord(parts, job, command, requestId);
+  if (!run.ok) await notify(parts.incidents, job.incidentId, `Not run: ${command} · ${run.reason}`);
 }
 
 export const safeCommandJob =
   (parts: SafeParts): JobHandler =>
   async (job) => {
     const [request] = await parts.incidents.events(job.incidentId, Number(job.ref) - 1);
-    if (request?.type === "safe_command_requested") await runAndRecord(parts, job, request.command, job.ref);
+    if (request?.type === "safe_command_requested") await runOrSuggest(parts, job, request.command, job.ref);
   };

@@ -9,11 +9,12 @@ export const twoProviders = (first, second = first) => [
 const lastLine = ({ path, text }) => ({ path, snippet: text.trim().split("\n").at(-1) });
 
 /** Scripts a diagnoser that reads `query` from both providers and blames a deploy, and a deployer that cures it. */
-export function scriptRemedy(model, title, { query, command, undo, threshold = 0.05, windowMinutes = 0.01 }) {
+export function scriptRemedy(model, title, { query, service, command, undo, threshold = 0.05, windowMinutes = 0.01 }) {
   model.on("submit_diagnosis", title, ({ turn, results }) => {
     if (turn === 0) return ["prometheus_query", "edge_query"].map((tool) => call(tool, { query, minutes: 0.1 }));
     const hypothesis = {
       statement: "The last deploy broke checkout",
+      service,
       confidence: "high",
       supportingEvidence: results.map(lastLine),
       contradictingEvidence: [],

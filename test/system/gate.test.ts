@@ -91,6 +91,7 @@ describe("the gate", () => {
           ...Object.fromEntries(
             ["vanished", "healthy", "byhand", "frozen"].map((name) => [name, { recovery: goal(name) }]),
           ),
+          ledger: { approvers: ["U0LEDGER"] },
           idle: { recovery: { ...goal("idle"), trafficQuery: "requests" } },
         },
       };
@@ -244,6 +245,19 @@ describe("the gate", () => {
     const incident = await world.open({ title: "Checkout greedy" });
     await incident.sees("Approval needed");
     expect((await incident.state()).actions).toMatchObject([{ command: "touch one" }]);
+  });
+
+  it("keeps a service's approvers when the model calls it by another name", async () => {
+    world.prometheus.metrics.ledger_api = () => 0.4;
+    scriptRemedy(world.model, "renamed", {
+      query: "ledger_api",
+      service: "ledger_api",
+      command: "touch x",
+      undo: "rm x",
+    });
+    const incident = await world.open({ title: "Ledger renamed", service: "ledger" });
+    expect(await approve(incident, await incident.sees("Approval needed"))).toContain("Only an approver");
+    expect((await incident.state()).investigation.diagnoses.at(-1).hypotheses[0].service).toBe("ledger_api");
   });
 
   it("rolls back newest first, leaves an inverse with no command to a person, and stops at a failure", async () => {

@@ -23,8 +23,6 @@ import { lapse } from "./run.ts";
 import { sequel } from "./sequel.ts";
 import { type Action, findAction, isPending } from "./state.ts";
 
-export { propose };
-
 /** The share of a request's life after which the approvers are reminded. */
 const REMIND_AT = 2 / 3;
 

@@ -13,7 +13,8 @@ export const enter =
   (proposal: Proposal): Decider =>
   (incident) => {
     const actionId = nextActionId(incident);
-    return accept([{ type: "action_proposed", actionId, proposal }], [{ ...SCREEN, ref: actionId }]);
+    const targeted = { ...proposal, target: proposal.target ?? incident.service };
+    return accept([{ type: "action_proposed", actionId, proposal: targeted }], [{ ...SCREEN, ref: actionId }]);
   };
 
 /** Quotes, spacing, `=` and the order of words do not make a command new. */
