@@ -8,6 +8,6 @@ writeFileSync("dist/sitrep.schema.json", `${JSON.stringify(schema, null, 2)}\n`)
 
 if (process.argv.includes("--docs")) {
   const page = "docs/configuration.md";
-  const [prose] = readFileSync(page, "utf8").split("| Key | Default |");
+  const [prose] = readFileSync(page, "utf8").split(/^\| Key +\| Default/m);
   writeFileSync(page, prose + referenceTable(schema));
 }

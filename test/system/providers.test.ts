@@ -1,8 +1,10 @@
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { join } from "node:path";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { emptyIncident } from "../../src/incident/state.ts";
@@ -61,6 +63,21 @@ describe("a real Prometheus", () => {
     expect(z.toJSONSchema(query.input, { io: "input" })).toMatchObject({ properties: { query: { type: "string" } } });
     await until(async () => (await query.read({ query: "up" }, signal)).output.includes("checkout"));
   });
+});
+
+it("reads a service's commits as changes", async () => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, "pool.conf"), "size = 2\n");
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Shrink the pool"]])
+    await execa("git", args, { cwd: dir });
+  const { changes } = await telemetryFor({ services: { web: { repository: dir } } }).collect(
+    { ...emptyIncident("inc"), openedAt: new Date().toISOString() },
+    signal,
+  );
+  expect(changes).toMatchObject([
+    { kind: "commit", service: "web", description: "Shrink the pool", diff: expect.stringContaining("+size = 2") },
+  ]);
 });
 
 describe("an MCP server", () => {

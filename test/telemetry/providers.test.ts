@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
 import { emptyIncident } from "../../src/incident/state.ts";
 import { selectorsIn } from "../../src/telemetry/promql.ts";
@@ -62,18 +61,6 @@ it("pages backwards through Loki, with the configured headers", async () => {
   await expect(
     telemetry.instruments[0].read({ query: '{app="web"} | line_format "OOM"', minutes: 1 }, signal),
   ).rejects.toThrow("as they were logged");
-});
-
-it("reads a service's commits as changes", async () => {
-  const dir = scratchDir();
-  writeFileSync(join(dir, "pool.conf"), "size = 2\n");
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Shrink the pool"]])
-    await execa("git", args, { cwd: dir });
-  const { changes } = await telemetryFor({ services: { web: { repository: dir } } }).collect(incident(), signal);
-  expect(changes).toMatchObject([
-    { kind: "commit", service: "web", description: "Shrink the pool", diff: expect.stringContaining("+size = 2") },
-  ]);
 });
 
 it("reports providers that hang or fail, and still reads the rest", async () => {
