@@ -7,7 +7,7 @@ import type { Redact } from "../incident/ports.ts";
 import { noteScrub } from "../incident/postmortem/decide.ts";
 import { cut } from "../incident/text.ts";
 import type { Files } from "../postmortem/format.ts";
-import { cutShort, exactly } from "../redaction/known.ts";
+import { backslashed, cutShort, exactly } from "../redaction/known.ts";
 import { redactProse } from "../redaction/prose.ts";
 import { MIN_SECRET_LENGTH, redactorOf } from "../redaction/redactor.ts";
 import { MARK } from "../redaction/spans.ts";
@@ -28,7 +28,7 @@ export function scrubberOf(value: string): Redact {
     .filter((line) => line.length >= MIN_SECRET_LENGTH);
   if (lines.length === 0)
     throw new InputError(`A value under ${MIN_SECRET_LENGTH} characters would match ordinary text.`);
-  return redactorOf([exactly(lines), ...lines.map(cutShort)]);
+  return redactorOf([exactly(lines), ...lines.map(backslashed), ...lines.map(cutShort)]);
 }
 
 function scrubEvent(event: IncidentEvent, scrub: Redact): IncidentEvent {

@@ -1,14 +1,14 @@
 // Secrets known by the name in front of them: in flags, environments, URLs, headers, YAML, JSON, XML and sentences.
 import { NAME_STEMS, type Secrecy, secrecyOf } from "./names.ts";
 import { endOfLine, type Finder, matchAt, nextMatch, type Span } from "./spans.ts";
-import { isPlaceholder, isWord, looksRandom, valueAt } from "./values.ts";
+import { isCode, isPlaceholder, isWord, looksRandom, valueAt } from "./values.ts";
 
 /** How much of a value is read to judge it. Reading more of values that are then passed over would be quadratic. */
 const GLANCE = 120;
 
 const FIELD = new RegExp(
   String.raw`(?:${NAME_STEMS})[\w.-]{0,48}(?![\w.-])` +
-    String.raw`((?:\\{0,7}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:|%3D)[ \t]{0,40}|>|[ \t]{1,40}(?:(?:is|was|to):? )?)`,
+    String.raw`((?:\\{0,7}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:|%3D)[ \t]{0,40}|>|[ \t]{1,40}(?:(?:is|was|to|provided|for user \S{1,40}):? )?)`,
   "gi",
 );
 const NAME_BEFORE = /(?<=([\w.-]{0,48}))/y;
@@ -19,7 +19,11 @@ const END_OF_HEADER = /[\r\n]|(?<!\\)\\+[rn]|(?<![=\\])\\*["'](?![\w;])/g;
 /** What follows "password:" in a message about one. */
 const TALK =
   /^(?:not?|yes|ok|is|was|has|the|an?|must|should|cannot|please|see|too|invalid|incorrect|wrong|missing|required|empty|unset|set|valid|unknown|authentication|permission|access|connection|context|error|string|[a-z]{2,}ed)\b(?![-_\d@#$%])/i;
-const IMAGE = /^[a-z\d.:-]+(?:\/[a-z\d._-]+)+[:@][\w.:-]+$/;
+const IMAGE = /^(?:[a-z\d.:-]+(?:\/[a-z\d._-]+)+[:@][\w.:-]+|[a-z][a-z-]*:(?:v?\d{1,3}(?:\.\d+)*|latest))$/;
+/** A word that comes before a field's name and belongs to it. */
+const QUALIFIER = /(?<=\b((?:api|access|secret|license) ))key|(?<=(checksum\/))/iy;
+/** What may stand between a name and its quoted value. */
+const WRAPPER = /(?:\[|\{ ?\\{0,3}"value\\{0,3}": ?)(?=\\{0,3}")/y;
 const HASH = /^(?:sha\d+:)?(?:[\da-f]{40}|[\da-f]{64})$/;
 
 interface Field {
@@ -52,7 +56,11 @@ function authorization(text: string, field: Field): Span | undefined {
 
 function cookies(text: string, field: Field): Span | undefined {
   const [, first] = matchAt(/\[?(?:\\*["'])?[\w.%-]{1,80}=([^\s;"'\\]{0,120})/y, text, field.valueStart) ?? [];
-  return first === undefined || (first !== "" && isPlaceholder(first)) ? undefined : headerValue(text, field);
+  const isSecret =
+    first === undefined
+      ? looksRandom(text.slice(...valueAt(text, field.valueStart, GLANCE).span), 12)
+      : first === "" || !isPlaceholder(first);
+  return isSecret ? headerValue(text, field) : undefined;
 }
 
 /** The lines under `password: |`. */
@@ -79,7 +87,9 @@ function afterColon(text: string, field: Field, secrecy: Secrecy, value: string)
   );
   if (secrecy === "token") {
     const isYaml = indent !== undefined && endsLine && !/^\d{1,6}$/.test(value);
-    return isYaml || looksRandom(value, 8) || (value.length >= 20 && !value.includes("/") && !isWord(value))
+    return isYaml ||
+      looksRandom(value, 8) ||
+      (value.length >= 20 && /[A-Z\d]/.test(value) && !/[/_]/.test(value) && !isWord(value))
       ? whole()
       : undefined;
   }
@@ -97,19 +107,26 @@ function isSecretAfterSpace({ name, joint }: Field, secrecy: Secrecy, value: str
   }
   if (secrecy !== "password")
     return looksRandom(value, /\w/.test(joint) ? 12 : 20) && !HASH.test(value) && !/=[^=]/.test(value);
-  if (/^(?:requirepass|masterauth)$/.test(name)) return !TALK.test(value);
+  if (/^(?:requirepass|masterauth)$/.test(name)) return !(isWord(value) && TALK.test(value));
   if (/^(?:pass|pw)$/i.test(name)) return false;
   if (quoted) return !TALK.test(value);
   return looksRandom(value, 6) && !/=./.test(value);
 }
 
+/** Under a name like `key`, which is as often the key of a cache or a map. */
+function isGenerated({ name }: Field, value: string, isAssigned: boolean): boolean {
+  if (!isAssigned && !name.startsWith("-") && name !== "AUTH") return false;
+  if (name === "key" && /^[\da-f]+$/.test(value)) return false;
+  return looksRandom(value, /^[A-Z_]+$/.test(name) ? 10 : 16);
+}
+
 function secretIn(text: string, field: Field, judge: typeof secrecyOf): Span | undefined {
   const { name, start, joint, valueStart } = field;
-  const isAssigned = /[=:%]/.test(joint) && !/^\s+(?:is|was|to)/i.test(joint);
+  const isAssigned = /[=:%]/.test(joint) && !/^\s+[a-z]/i.test(joint);
   if (/authorization$/i.test(name)) return isAssigned ? authorization(text, field) : undefined;
   if (/cookies?$/i.test(name)) return isAssigned || name.startsWith("-") ? cookies(text, field) : undefined;
 
-  const inUrl = /[?&]/.test(text.charAt(start - 1)) && joint === "=";
+  const inUrl = joint === "=" && /(?:[?&]|&amp;|\\u0026)$/.test(text.slice(Math.max(0, start - 6), start));
   const secrecy = inUrl && /^(?:key|sig|auth|[\w-]*signature)$/i.test(name) ? "token" : judge(name);
   if (!secrecy) return undefined;
   const { span, quoted } = valueAt(text, valueStart, GLANCE);
@@ -117,10 +134,13 @@ function secretIn(text: string, field: Field, judge: typeof secrecyOf): Span | u
   const whole = (): Span => valueAt(text, valueStart).span;
 
   if (isPlaceholder(value) || (!quoted && /^(?:[[{](?:$|["\\{[\]}])|<[a-z])/.test(value))) return undefined;
+  if (name.startsWith("checksum/") || (secrecy !== "password" && quoted && value.length < 3)) return undefined;
+  if (!quoted && isCode(text.slice(valueStart, valueStart + GLANCE))) return undefined;
+  if (/ =/.test(joint) && !quoted && name.split(".").at(-1) === value) return undefined;
   if (/^(?:old)?pwd$/i.test(name) && /^(?:[/~]|[A-Z]:\\)/.test(value)) return undefined;
   if (/^(?:pass|pw)$/i.test(name) && /^\d{1,4}$/.test(value)) return undefined;
   if (secrecy !== "password" && (IMAGE.test(value) || /^\/[a-z]+\/[\w./-]+$/.test(value))) return undefined;
-  if (secrecy === "maybe") return (isAssigned || name.startsWith("-")) && looksRandom(value) ? whole() : undefined;
+  if (secrecy === "maybe") return isGenerated(field, value, isAssigned) ? whole() : undefined;
   if (joint === ">") return text[start - 1] === "<" ? [valueStart, nextMatch(/[<\n]/g, text, valueStart)] : undefined;
   if (!isAssigned) return isSecretAfterSpace(field, secrecy, value, quoted) ? whole() : undefined;
   if (quoted) return whole();
@@ -145,16 +165,18 @@ export const namedFields: Finder = function* (text) {
   };
   for (let match = matchAt(FIELD, text, 0), from = 0; match; match = matchAt(FIELD, text, from)) {
     const joint = match[1] ?? "";
-    const valueStart = match.index + match[0].length;
+    const afterJoint = match.index + match[0].length;
+    const valueStart = afterJoint + (matchAt(WRAPPER, text, afterJoint)?.[0].length ?? 0);
     const before = matchAt(NAME_BEFORE, text, match.index)?.[1] ?? "";
     const follows = text[match.index - before.length - 1];
     // The `n` of an escaped line break, or the digits of a percent escape, are no part of the name.
     const skipped =
       follows === "\\" && /^[nrt]/.test(before) ? 1 : follows === "%" && /^[23][\dA-F]/.test(before) ? 2 : 0;
-    const start = match.index - before.length + skipped;
+    const start = match.index - before.length + (follows === "\\" && before.startsWith("u0026") ? 5 : skipped);
+    const [, qualifier, checksum] = matchAt(QUALIFIER, text, start) ?? [];
     const span = secretIn(
       text,
-      { name: text.slice(start, valueStart - joint.length), start, joint, valueStart },
+      { name: (qualifier ?? checksum ?? "") + text.slice(start, afterJoint - joint.length), start, joint, valueStart },
       judge,
     );
     from = Math.max(valueStart, span?.[1] ?? 0);
@@ -163,12 +185,12 @@ export const namedFields: Finder = function* (text) {
 };
 
 const PAIR =
-  /name\\{0,3}"?: ?\\{0,3}["']?([\w.-]{1,80})\\{0,3}["']?,?(?:\s|\\n){1,80}?\\{0,3}"?value\\{0,3}"?: ?|"name\\{0,3}":\\{0,3}"([\w.-]{1,80})\\{0,3}",\\{0,3}"value\\{0,3}":/gi;
+  /name\\{0,3}"?: ?\\{0,3}["']?([\w.-]{1,80})\\{0,3}["']?,?(?:\s|\\n){1,80}?\\{0,3}"?value\\{0,3}"?: ?|"name\\{0,3}":\\{0,3}"([\w.-]{1,80})\\{0,3}",\\{0,3}"value\\{0,3}":|(?:key|name)="([\w.:-]{1,80})" value=/gi;
 
 /** `name: DB_PASSWORD`, then `value: …`, as Kubernetes and ECS list an environment. */
 export const nameValuePairs: Finder = function* (text) {
   for (const match of text.matchAll(PAIR)) {
-    const name = match[1] ?? match[2] ?? "";
+    const name = match[1] ?? match[2] ?? match[3] ?? "";
     const secrecy = /^(?:authorization|cookie)$/i.test(name) ? "token" : secrecyOf(name);
     const from = match.index + match[0].length;
     const { span, quoted } = valueAt(text, from, GLANCE);

@@ -1,6 +1,6 @@
 // Secrets that the team names: by value, or by pattern.
 import { RE2JS } from "re2js";
-import type { Finder } from "./spans.ts";
+import { type Finder, matching } from "./spans.ts";
 
 /** A value as it is, and as JSON, a URL, a Slack message or base64 would carry it. */
 export function spellingsOf(value: string): string[] {
@@ -49,3 +49,12 @@ export const cutShort = (value: string): Finder =>
       if (text[at + length] === "…") yield [at, at + length];
     }
   };
+
+/** A value with backslashes before any of its punctuation, as Markdown and shells write it. */
+export function backslashed(value: string): Finder {
+  const source = value.replace(
+    /[^a-z\d]/gi,
+    (unit) => `\\\\{0,7}\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  return matching(new RegExp(source, "g"));
+}

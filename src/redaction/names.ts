@@ -4,13 +4,14 @@
 export type Secrecy = "password" | "token" | "maybe";
 
 /** Every name that `secrecyOf` accepts holds one of these. */
-export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|cookie";
+export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie";
 
 const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
 const PASSWORD =
   /(?:password|passwd|passphrase|passcode)$|^(?:pwd|pass|pw|(?:require|db|root|admin|store|key)pass|masterauth)$/;
-const TOKEN = /(?:secret|token|credentials?)$|^(?:(?:api|access|secret|private|app|auth)key|(?:j|php)?sess(?:ion)?id)$/;
+const TOKEN =
+  /(?:secret|token|credentials?)$|^(?:(?:api|access|secret|private|app|auth)key|sid|(?:j|php)?sess(?:ion)?id)$/;
 const MAYBE = oneOf("key keys auth sig signature creds secrets tokens passwords");
 
 const SECRET_KEYS = oneOf(`api access secret private signing encryption master license account shared auth client app
@@ -20,7 +21,7 @@ const SECRET_KEYS = oneOf(`api access secret private signing encryption master l
 const HARMLESS_TOKENS = oneOf(`page next continuation pagination sync cursor resume idempotency cancellation fencing
   unexpected max min num per first last eos bos pad stop`);
 const HARMLESS_KEYS = oneOf(`cache partition sort primary foreign idempotency public pub object row hash group dedup
-  alert shard lock message routing issue project span trace s3 host`);
+  alert shard lock message issue project span trace s3 host`);
 
 /** A last word that makes the field a fact about a secret. */
 const ABOUT = oneOf(`id ids name names ref file path dir url uri endpoint arn type kind count length len size limit ttl
@@ -45,6 +46,7 @@ function secrecyOfEnding(words: string[]): Secrecy | undefined {
   const [last = "", before = ""] = words.toReversed();
   if (PASSWORD.test(last))
     return /^(?:pass|pw)$/.test(last) && /^(?:|first|second|tests?)$/.test(before) ? "token" : "password";
+  if (last === "sid" && before !== "connect") return "maybe";
   if (TOKEN.test(last)) return last === "token" && HARMLESS_TOKENS.test(before) ? undefined : "token";
   if (last === "key" && SECRET_KEYS.test(before)) return "token";
   if (last === "key" && HARMLESS_KEYS.test(before)) return undefined;

@@ -2,9 +2,12 @@
 import { type Finder, matching } from "./spans.ts";
 import { isPlaceholder, isWord, looksRandom, valueAt } from "./values.ts";
 
+/** V8 keeps a stack entry for each repeat of `{n,}`, and throws after some millions. */
+const bounded = ({ source }: RegExp): string => source.replaceAll(",}", ",65536}");
+
 /** A prefix at the start of a word, or after an escape. It is tested last so that the search can skip ahead. */
 const token = (prefix: string, rest: RegExp): string =>
-  String.raw`${prefix}(?<=(?:^|[^A-Za-z\d]|\\[nrt]|%[\dA-F]{2})${prefix})${rest.source}`;
+  String.raw`${prefix}(?<=(?:^|[^A-Za-z\d]|\\[nrt]|%[\dA-F]{2})${prefix})${bounded(rest)}`;
 
 const anyOf = (...sources: string[]): RegExp => new RegExp(sources.join("|"), "g");
 
@@ -24,7 +27,7 @@ const VENDOR_TOKENS = anyOf(
   token("ya29\\.", /[\w-][\w.-]{14,}[\w-]/),
   token("GOCSPX-", /[\w-]{12,}/),
   token("1//0", /[\w-]{30,}/),
-  token("A[KS]IA", /[A-Z\d]{12,}/),
+  token("A[KS]IA", /[A-Z\d]{16,}/),
   token("LTAI", /[A-Za-z\d]{12,}/),
   token("SG\\.", /[\w-]{16,64}\.[\w-]{16,}/),
   token("hv[sbr]\\.", /[\w-]{20,}/),
@@ -40,7 +43,7 @@ const VENDOR_TOKENS = anyOf(
   token("LS0tLS1CRUdJTiB", /(?!DRVJU|QVUJM)[A-Za-z\d+/=]{20,}/),
 );
 
-const JWT = /eyJ[\w-]{8,}(?:={0,2}\.[\w-]*[\w-]){0,4}/g;
+const JWT = /eyJ[\w-]{8,65536}(?:={0,2}\.[\w-]*[\w-]){0,4}/g;
 
 /** A mention of `secret_key` or `secret_v2_rotation` has no long run of letters and digits. */
 const PREFIXED = anyOf(token("secret_", /[\w-]{6,}/));
@@ -50,12 +53,13 @@ const hasRandomPart = (value: string): boolean =>
 const WEBHOOK =
   /(?:hooks\.slack\.com\\?\/(?:services|workflows|triggers|actions|commands)|discord(?:app)?\.com\\?\/api\\?\/webhooks|webhook\.office\.com\\?\/webhookb2)\\?\/((?:[\w@-]|\\?\/){12,400})/g;
 
-const BEARER = /(?:[Bb]earer|BEARER|Basic)(?: {1,8}|%20)([\w.~+/=-]{7,}[\w=])/g;
+const BEARER = /(?:[Bb]earer|BEARER|Basic)(?: {1,8}|%20)([\w.~+/=-]{7,65536}[\w=])/g;
 
 // The last @ before the host ends the password, which may hold others. A number and a slash are a port and a path.
 const URL_PASSWORD =
   /:\\?\/\\?\/[^\s:/"'[]{0,128}:(?!\d{1,5}(?:[/?,]|\\\/))([^\s@"]{1,256}(?:@[^\s@/?,"']{0,64}){0,4})(?=@[\w[$/{%])/g;
 const URL_TOKEN = /:\/\/([\w.~%+=-]{20,256})(?=:?@)/g;
+const ORACLE_PASSWORD = /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@"]{1,128})(?=@)/g;
 const DSN_PASSWORD = /@(?:tcp|unix)\(/g;
 
 const dataSourceNames: Finder = function* (text) {
@@ -67,10 +71,17 @@ const dataSourceNames: Finder = function* (text) {
 
 /** What stands before a password in programs whose flag for it is one letter. */
 const ARGUMENTS = "[^\\n|;&]{0,300}?";
+/** As a program, where `kubectl logs mysql -p` names a pod. */
+const program = (names: string): string =>
+  String.raw`(?:${names})(?= )(?<!(?:logs|exec|patch|sts|statefulset|deploy|deployment|svc|service|pods?|-n|-c|-it|--name|--namespace)[ /=][\w-]{1,60})`;
 const BEFORE_PASSWORD = anyOf(
-  `(?:mysql|mariadb)[a-z]{0,8}(?= )${ARGUMENTS} -p(?=[^\\s-])`,
+  `${program("(?:mysql|mariadb)[a-z]{0,8}")}${ARGUMENTS} -p(?=[^\\s-])`,
   `(?:redis|valkey)-cli(?= )${ARGUMENTS} -a +`,
-  `(?:sshpass|mongo(?:sh|dump|restore)?|(?:docker|podman|registry|az|oc) login)(?= )(?: (?!-p)[^\\s|;&]{1,100}){0,12}? -p(?= [^\\d]| \\d+[^\\d\\s:]|[^\\s\\d-]) ?`,
+  `${program("sshpass|mongo(?:sh|dump|restore)?|(?:docker|podman|registry|az|oc) login")}(?: (?!-p)[^\\s|;&]{1,100}){0,12}? -p(?= [^\\d-]| \\d+[^\\d\\s:]|[^\\s\\d-]) ?`,
+  `ldap(?:search|add|modify)(?= )${ARGUMENTS} -w +`,
+  `curl(?= )${ARGUMENTS} -b ["']?[\\w.-]{1,80}=`,
+  "vault login (?=[\\w.-]{16})(?!-)",
+  "echo (?:-n )?(?=\\S{1,200} ?\\|[^\\n|]{1,200}--password-stdin)",
   `sqlcmd(?= )${ARGUMENTS} -P +`,
   `curl(?= )${ARGUMENTS} (?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\\s:"']{0,100}:`,
   "(?:IDENTIFIED|identified) (?:(?:WITH|with) \\w{1,40} )?(?:BY|by) (?=['\"])",
@@ -93,6 +104,7 @@ export const shapes: readonly Finder[] = [
   matching(WEBHOOK),
   matching(BEARER, (value) => !isWord(value) && (looksRandom(value, 8) || value.length >= 24)),
   matching(URL_PASSWORD, (value) => !isPlaceholder(value)),
+  matching(ORACLE_PASSWORD, (value) => !isPlaceholder(value)),
   matching(URL_TOKEN, looksRandom),
   dataSourceNames,
   commandPasswords,

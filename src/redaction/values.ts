@@ -19,12 +19,22 @@ export const isWord = (value: string): boolean => /^\(?(?:[A-Z]?[a-z']+(?:-[a-z]
 
 const IDENTIFIER = /^(?:[a-z\d]{1,12}(?:[-_./:]+[a-z\d]{1,15})+|[A-Z\d]{1,12}(?:_[A-Z\d]{1,15})+|[\d.:TZ+-]+)$/;
 
+const WORDS_AND_NUMBERS = /[A-Z]?[a-z]{3,}|[Vv]?\d+(?![a-z\d])|[-_./:]/g;
+
 /** Made by a generator, where a name, a path, a time or a UUID is made of short parts. */
 export function looksRandom(value: string, minLength = 16): boolean {
   if (value.length < minLength || IDENTIFIER.test(value) || /^[/~.]|:\/\/|^arn:|\s/.test(value)) return false;
-  const caseChanges = value.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return (/\d/.test(value) && /[a-z]/i.test(value)) || caseChanges * 5 > value.length;
+  // A short value is judged as a password would be, and `hunter2` is one.
+  if (minLength >= 8 && value.replace(WORDS_AND_NUMBERS, "") === "") return false;
+  const caseChanges = value.match(/[a-z][A-Z]|[A-Z]{2}[a-z]/g)?.length ?? 0;
+  return (/\d/.test(value) && /[a-z]/i.test(value)) || caseChanges * 6 > value.length;
 }
+
+const CODE =
+  /^(?:(?:await|new|yield|typeof) |[a-z_][\w.?]{0,80}[([](?:["')]|\\"|[a-z_][\w.]{0,40}[,)\]])|(?:[a-z_]\w{0,40}\??\.){1,5}\w{0,30}(?:password|secret|token|key)\b)/i;
+
+/** Source code that fetches a secret: a call, or a field of that name. */
+export const isCode = (text: string): boolean => CODE.test(text);
 
 function backslashesBefore(text: string, index: number): number {
   let count = 0;

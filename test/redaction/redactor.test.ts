@@ -56,6 +56,14 @@ const PLACES = [
   "<password>§</password>",
   "secret_thing=§",
   "SECRET_KEY_BASE=§",
+  "STRIPE_KEY=§",
+  "Invalid API key provided: §",
+  "curl -b sid=§ localhost",
+  "echo § | docker login --password-stdin",
+  "kubectl exec mysql -- mysql -p§",
+  "jdbc:oracle:thin:app/§@db:1521/shop",
+  '{"password":{"value":"§"}}',
+  "https://a.example/c?a=1&amp;sig=§",
 ];
 
 const TOKENS = [
@@ -82,6 +90,12 @@ const HARMLESS = [
   "kubectl delete pod secret-manager-7d9f8b6c5-x2k4p",
   "kubectl taint nodes worker-1 key=value:NoSchedule",
   `kubectl patch deploy api -p '{"spec":{"volumes":[{"secret":{"secretName":"tls"}}]}}'`,
+  "kubectl logs mongo -p --tail 3",
+  `kubectl patch sts mysql -p'{"spec":{"replicas":2}}'`,
+  "kubectl set image deploy/api-token api-token=api-token:v2",
+  "kubectl annotate deploy api checksum/secret=4bf92f3577b34da6a3ce929d0e0e4736",
+  "const token = await getToken(); const password = req.body.password; self.token = token",
+  "cache key=feature.checkout.newFlowV2Enabled",
   "kubectl create token deployer --duration=10m",
   'curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" http://token-service:8080/flags',
   shaped("PGPASSWORD=$", "{DB_PASSWORD} psql postgres://app:$", "{DB_PASSWORD}@db/shop"),
@@ -164,6 +178,10 @@ describe("any text", () => {
       fc.property(text, (value) => void expect(greedy(greedy(value))).toBe(greedy(value))),
       { numRuns: 500 },
     );
+  });
+
+  test("may hold a word of ten megabytes", () => {
+    expect(redact(TOKENS[0] + "a".repeat(1e7)).startsWith(MARK)).toBe(true);
   });
 
   test("stays valid JSON", () => {

@@ -7,7 +7,7 @@ import { clause, quote } from "../wording.ts";
 import type { Fault } from "./lessons.ts";
 import { strongestEvidence } from "./root-cause.ts";
 
-const TITLE_LENGTH = 140;
+const TITLE_LENGTH = 120;
 
 export interface ActionItem extends Sentence {
   id: string;
@@ -18,8 +18,8 @@ export interface ActionItem extends Sentence {
 function monitoring({ leading, title, opening }: Story): Sentence {
   if (!leading) return say(`Find the signal behind ${quote(title, 160)}, and monitor it`, opening);
   const [signal] = strongestEvidence(leading);
-  const what = signal ? `${clause(signal.source)} showed ${quote(signal.snippet)}` : quote(leading.statement, 200);
-  return say(`Monitor the root-cause signal: ${what}`, leading);
+  const what = signal ? ` in ${clause(signal.source)}: ${quote(signal.snippet)}` : `: ${quote(leading.statement, 200)}`;
+  return say(`Monitor the root-cause signal${what}`, leading);
 }
 
 export function actionItems(story: Story, faults: Fault[]): ActionItem[] {
