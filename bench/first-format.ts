@@ -36,7 +36,7 @@ async function answer(channel: Channel, command: string, label: string): Promise
 }
 
 try {
-  await site.ask("/changes", { service: "checkout", kind: "deploy", ref: "v2", summary: "Deploy checkout v2" });
+  await site.ask("/changes", { service: "checkout", kind: "deploy", ref: "v2", description: "Deploy checkout v2" });
   const [ended, first] = await open("Checkout errors", "checkout");
   bystander.write(first, "It began with the deploy", { thread: await sees(first, "Alert from") });
   await records(ended, "observation_recorded");

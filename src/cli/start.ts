@@ -12,8 +12,10 @@ export function startCommand(program: Command): void {
       const { loadSettings } = await import("../config/load.ts");
       const settings = loadSettings({ cwd: process.cwd(), variables: process.env, needsSlack: true });
       const { startBot } = await import("../app/bot.ts");
+      // Heard from before the start, since a worker may begin a command before the gateway is open.
+      const askedToStop = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
       const bot = await startBot(settings, role);
-      await new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+      await askedToStop;
       await bot.stop();
       process.exit(0);
     });

@@ -8,6 +8,9 @@ import type { PgPool, PgPoolClient, PgQueryResult } from "bullmq";
 import type { Logger } from "../observability/logger.ts";
 import type { Database } from "./database.ts";
 import { lockFolder } from "./folder-lock.ts";
+import { createVacuum } from "./vacuum.ts";
+
+const VACUUM_EVERY_MS = 60_000;
 
 type Query = <Row>(text: string, params?: readonly unknown[]) => Promise<PgQueryResult<Row>>;
 
@@ -54,7 +57,10 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
     log.info("Creating the embedded database. This takes a few seconds, once.");
     await create(path);
   }
-  const db = await PGlite.create(path);
+  const db = await PGlite.create(path).catch(async (error: unknown) => {
+    await unlock();
+    throw error;
+  });
   await db.exec("SET search_path TO public, bullmq");
 
   const turns = new Mutex();
@@ -64,8 +70,14 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
     return { rows, rowCount: result?.affectedRows || rows.length };
   };
 
+  const query: Query = (text, params) => turns.runExclusive(() => run(text, params));
+  const vacuum = createVacuum({ query });
+  const vacuuming = setInterval(() => {
+    vacuum().catch((err: unknown) => db.closed || log.warn({ err }, "Could not vacuum the embedded database"));
+  }, VACUUM_EVERY_MS).unref();
+
   return {
-    query: (text, params) => turns.runExclusive(() => run(text, params)),
+    query,
     transaction: (work) =>
       turns.runExclusive(async () => {
         await run("BEGIN");
@@ -80,6 +92,7 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
       }),
     queuePool: () => asPool(db, run, turns),
     async close() {
+      clearInterval(vacuuming);
       await turns.runExclusive(() => db.close());
       await unlock();
     },

@@ -2,12 +2,14 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { SYSTEM } from "../../src/incident/basics.ts";
 import { createLogger } from "../../src/observability/logger.ts";
 import { tablesOf } from "../../src/store/backup/catalog.ts";
 import { createIncidentStore } from "../../src/store/incidents.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { connectPostgres } from "../../src/store/postgres.ts";
 import { createPace } from "../../src/store/slack-pace.ts";
+import { createVacuum } from "../../src/store/vacuum.ts";
 import { CLI, dataDir, ROOT, scratchDir, serveJson, until } from "../support/basics.ts";
 import { runBuilt, runInProcess } from "../support/bot.ts";
 import { apt, program, startPostgres, startRedis } from "../support/programs.ts";
@@ -76,6 +78,23 @@ describe("one process on the embedded store", () => {
     await world.start();
     expect(await incident.events("action_finished")).toMatchObject([{ result: { exitCode: 0 } }]);
   });
+
+  it("reuses the space of finished jobs", async () => {
+    const db = await openDatabase({ dataDir: dataDir() }, log);
+    onTestFinished(db.close);
+    const { id } = await createIncidentStore(db, String, () => {}).open(
+      { title: "T", severity: "sev3", private: false },
+      SYSTEM,
+    );
+    const bytes = async () => Number((await db.query("SELECT pg_relation_size('pending_work') AS n")).rows[0].n);
+    const fill =
+      "INSERT INTO pending_work (incident_id, kind, ref, lane) SELECT $1, 'job', generate_series(1, 5000), 'agents'";
+    await db.query(fill, [id]);
+    await db.query("DELETE FROM pending_work WHERE kind = 'job'");
+    const bloated = await bytes();
+    await createVacuum(db)();
+    expect(await bytes()).toBeLessThan(bloated / 10);
+  });
 });
 
 describe("a gateway and a worker", () => {
@@ -135,10 +154,11 @@ describe("slow agents", () => {
       release = resolve;
     });
     world.model.on("submit_diagnosis", "", () => held);
-    for (let n = 0; n < 8; n++) await world.open();
-    await until(() => world.model.requests.length >= 8);
-
     const incident = await world.open();
+    await until(() => world.model.requests.length > 0);
+    // More than there are workers for agents.
+    for (let n = 0; n < 9; n++) await world.open();
+
     await incident.type(world.approver, "run touch prompt --undo rm prompt");
     await incident.click(world.approver, await approvalCard(incident), "Approve");
     await until(() => existsSync(join(world.dir, "prompt")));

@@ -1,9 +1,10 @@
 import { DETOUR } from "../../../blocks/detour.ts";
 import type { Post, Team } from "../../../blocks/post.ts";
 import { liveCards, pinnedCard } from "../../../blocks/timeline.ts";
-import { isOpen } from "../../incident/basics.ts";
+import { isOpen, SYSTEM } from "../../incident/basics.ts";
+import { schedule } from "../../incident/decision.ts";
 import type { Artifacts, IncidentLog } from "../../incident/ports.ts";
-import type { Job, JobHandler } from "../../incident/work.ts";
+import { DELIVER, type Job, type JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";
@@ -110,6 +111,8 @@ export function deliveryJob(parts: DeliveryParts): JobHandler {
     for (const live of cards) {
       signal.throwIfAborted();
       waits.push(await waitOf(poster.refresh(live)));
+      // A worker that has lost the job may just have put old content over its successor's.
+      if (signal.aborted) await incidents.decide(incidentId, SYSTEM, schedule(DELIVER));
     }
 
     // New events end a wait that is returned, and not one that is thrown.

@@ -1,6 +1,5 @@
 import { open } from "node:fs/promises";
-import { createInterface } from "node:readline";
-import { PassThrough, pipeline } from "node:stream";
+import { PassThrough, pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { InputError } from "../../incident/errors.ts";
 import { messageOf } from "../../incident/text.ts";
@@ -14,6 +13,18 @@ export interface Backup {
   lines(): AsyncGenerator<Line>;
 }
 
+/** Not readline, which in later versions of Node also splits at U+2028, a character that JSON leaves as it is. */
+async function* linesIn(input: Readable): AsyncGenerator<string> {
+  let rest = "";
+  for await (const chunk of input.setEncoding("utf8")) {
+    const lines = String(chunk).split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (rest) yield rest;
+}
+
 async function* valuesIn(path: string): AsyncGenerator<unknown> {
   try {
     const file = await open(path);
@@ -21,7 +32,7 @@ async function* valuesIn(path: string): AsyncGenerator<unknown> {
     try {
       const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
       const input = pipeline(source, buffer.equals(GZIP) ? createGunzip() : new PassThrough(), () => {});
-      for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) yield JSON.parse(line);
+      for await (const line of linesIn(input)) yield JSON.parse(line);
     } finally {
       source.destroy();
     }

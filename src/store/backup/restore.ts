@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SYSTEM } from "../../incident/basics.ts";
 import { accept, type Decider } from "../../incident/decision.ts";
 import { InputError, SetupError } from "../../incident/errors.ts";
-import { messageOf } from "../../incident/text.ts";
+import { messageOf, problemsOf } from "../../incident/text.ts";
 import { EXECUTE } from "../../incident/work.ts";
 import { type Database, type Sql, select } from "../database.ts";
 import { createIncidentStore } from "../incidents.ts";
@@ -74,5 +74,7 @@ export const restoreBackup = (db: Database, backup: Backup): Promise<Totals> =>
     .transaction((sql) => restoreIn(db, sql, backup))
     .catch((error: unknown) => {
       if (error instanceof InputError || error instanceof SetupError) throw error;
-      throw new SetupError(`Nothing was restored: ${messageOf(error)}`);
+      const cause =
+        error instanceof z.ZodError ? `an event cannot be read (${problemsOf(error)[0]})` : messageOf(error);
+      throw new SetupError(`Nothing was restored: ${cause}`);
     });
