@@ -7,10 +7,12 @@ import { consult } from "./consult.ts";
 import type { Step } from "./parts.ts";
 
 const WORK_ITEM_CAP = 20_000;
+const NO_TRACKER = "The tracker did not answer, or has no read-only tool, so no work item was read.";
 
 export const writeBrief: Step = async (fix, session) => {
   const { desk, redact, artifacts, incidentId } = session;
   const sources = new Map(session.sources);
+  const tracker = await session.tracker();
   let workItems = 0;
 
   /** What the tracker returns becomes a source that can be quoted. */
@@ -38,10 +40,11 @@ export const writeBrief: Step = async (fix, session) => {
       ? { note, commitId: (await desk.clone.hasCommit(commitId)) ? commitId : undefined }
       : undefined;
     const source = ["request", "alert 1"].find((name) => sources.has(name)) ?? "incident title";
+    const missing = [...(tracker?.length === 0 ? [NO_TRACKER] : []), ...claimed.missing];
     const reported = { source, quote: sources.get(source) ?? "" };
 
     const { brief, ask } = groundBrief(
-      { ...claimed, boundary },
+      { ...claimed, boundary, missing },
       { sources, reported, files, testPaths: fix.testPaths },
     );
     const briefed: Fact = { type: "fix_briefed", fixId: fix.id, brief };
@@ -50,7 +53,7 @@ export const writeBrief: Step = async (fix, session) => {
 
   return consult(fix, session, {
     submit: { name: "submit_brief", description: "Hands in the brief.", input: Brief },
-    tools: (await session.tracker()).map(asTool),
+    tools: tracker?.map(asTool),
     verify,
   });
 };

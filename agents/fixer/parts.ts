@@ -11,8 +11,8 @@ export interface FixerParts {
   redact: Redact;
   model: Model | undefined;
   strongest: { name: string; model: Model | undefined };
-  /** The read-only tools of the provider that holds work items. */
-  tracker(): Promise<Instrument[]>;
+  /** The read-only tools of the provider that holds work items, or undefined when none is configured. */
+  tracker(): Promise<Instrument[] | undefined>;
   /** Throws for a file that is not text or cannot be fetched. */
   readAttachment(fileId: string, signal: AbortSignal): Promise<string>;
   memory: {

@@ -1,26 +1,44 @@
 // The phases from the first change to source on: fix, gate, report.
-import { testCommand } from "../../src/incident/fix/commands.ts";
+import type { Fact } from "../../src/incident/events.ts";
+import { lintCommand, testCommand } from "../../src/incident/fix/commands.ts";
 import { isTestFile } from "../../src/incident/fix/files.ts";
 import { Account } from "../../src/incident/fix/findings.ts";
-import type { Proof } from "../../src/incident/fix/gate.ts";
+import { describeOutcome, type Proof } from "../../src/incident/fix/gate.ts";
 import { objectionToChange } from "../../src/incident/fix/guard.ts";
 import { commitMessage, lessonOf, reportOn } from "../../src/incident/fix/report.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
-import type { Candidate } from "../../src/incident/fix/workshop.ts";
+import type { Candidate, FileChange } from "../../src/incident/fix/workshop.ts";
 import { consult, refusal } from "./consult.ts";
 import type { Session, Step } from "./parts.ts";
 import { endOf } from "./tools.ts";
 
 const PATCH_ALTERED = "Something like a secret was redacted from the posted patch, so it may not apply.";
 
+/** Findings that the file had before are not the fix's. A linter that gives no verdict refuses. */
+async function lintRefusal(fix: Fix, session: Session, changes: readonly FileChange[]): Promise<Fact[] | undefined> {
+  if (!fix.lint) return undefined;
+  const { clone, current } = session.desk;
+  for (const { file, kind } of changes) {
+    if (kind === "deleted" || isTestFile(file, fix.testPaths)) continue;
+    const command = lintCommand(fix.lint, file);
+    const result = await clone.run(current(), command);
+    if (result.outcome === "passed") continue;
+    const couldBeOld = result.outcome === "failed" && kind === "modified";
+    if (couldBeOld && (await clone.run(fix.baseId, command)).outcome === "failed") continue;
+    return refusal(fix, session, `On ${file}, the linter ${describeOutcome(result)}.`, result.output);
+  }
+  return undefined;
+}
+
 export const writeFix: Step = (fix, session) =>
   consult(fix, session, {
     submit: { name: "submit_fix", description: "Hands the fix to the regression gate.", input: Account },
     async verify(account) {
       const { clone, current } = session.desk;
-      const changed = (await clone.changes(fix.baseId, current())).map(({ file }) => file);
-      const objection = objectionToChange(fix, changed);
-      return objection ? refusal(fix, session, objection) : [{ type: "fix_written", fixId: fix.id, account }];
+      const changes = await clone.changes(fix.baseId, current());
+      const objection = objectionToChange(fix, changes);
+      if (objection) return refusal(fix, session, objection);
+      return (await lintRefusal(fix, session, changes)) ?? [{ type: "fix_written", fixId: fix.id, account }];
     },
   });
 

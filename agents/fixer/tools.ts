@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fillIn, testCommand } from "../../src/incident/fix/commands.ts";
+import { lintCommand, testCommand } from "../../src/incident/fix/commands.ts";
 import { isWithin } from "../../src/incident/fix/files.ts";
 import { Edit, Tests } from "../../src/incident/fix/findings.ts";
 import { describeOutcome, type TestResult } from "../../src/incident/fix/gate.ts";
@@ -68,8 +68,7 @@ function workingTools(fix: Fix, { desk, redact }: Session): Tool[] {
       async run(edit) {
         await desk.edit(fix, edit);
         if (!fix.lint || edit.text === null) return "Done.";
-        const file = edit.file.replace(/^-/, "./-");
-        return `Done. The linter ${told(await desk.clone.run(desk.current(), fillIn(fix.lint, { file: [file] })))}`;
+        return `Done. The linter ${told(await desk.clone.run(desk.current(), lintCommand(fix.lint, edit.file)))}`;
       },
     }),
     defineTool({

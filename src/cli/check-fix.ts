@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { InputError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
 import type { FixToCheck } from "../repository/check-fix.ts";
 
 const DAY_SECONDS = 86_400;
@@ -16,8 +18,8 @@ async function run({ json, ...given }: FixToCheck & { json?: boolean }): Promise
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
 
   const proof = await checkFix(given, process.env, interrupt.signal).catch((error: unknown) => {
-    if (!interrupt.signal.aborted) throw error;
-    return { proven: false, reason: "The check was interrupted.", runs: [] };
+    if (error instanceof InputError) throw error;
+    return { proven: false, reason: interrupt.signal.aborted ? "It was interrupted." : messageOf(error), runs: [] };
   });
   process.exitCode = proof.proven ? 0 : 1;
   if (json) return console.log(JSON.stringify(proof, null, 2));

@@ -63,6 +63,7 @@ describe("the guard", () => {
     expect(applyEdit("a b", { file: "f", find: "b", text: "$&" })).toBe("a $&");
     expect(() => applyEdit("aaa", { file: "f", find: "aa", text: "" })).toThrow(/more than once/);
     expect(flawInEdit({ file: "f", text: "hunter2" }, redact)).toMatch(/secret/);
+    expect(flawInEdit({ file: "f", text: redact("key = hunter2") }, redact)).toMatch(/redacted/);
   });
 
   it("tells tests from source in several languages", () => {

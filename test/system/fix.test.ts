@@ -11,7 +11,7 @@ import { labelsOn, textOf, useWorld } from "../support/world.ts";
 const SYMPTOM = "An order of exactly 5000 cents is charged shipping";
 const REPRO = "test/free.test.js";
 const PINS = "test/pins.test.js";
-const PATIENCE = 120_000;
+const PATIENCE = 100_000;
 
 const write = (file, text) => call("edit_file", { file, text });
 
@@ -143,6 +143,7 @@ describe("the fixer", () => {
     await bug.begin(null);
 
     const report = await bug.seen(/Report: proven · confidence \d\d%/);
+    expect(bug.channel.messages.filter((message) => labelsOn(message).includes("Fix the bug"))).toHaveLength(1);
     expect(report.thread_ts).toBe(card.ts);
     expect(textOf(report)).toMatch(/concurrency, were not exercised/);
     expect(JSON.stringify(bug.told.submit_brief.facts.sources)).toContain("order 81 total=5500");
@@ -211,10 +212,16 @@ describe("the fixer", () => {
   });
 
   it("blocks a fix that breaks a neighbour, and posts no patch", async () => {
-    const bug = await openBug(world, { submit_fix: [[write("src/cart.js", SHOP.overfixed)], { summary: "All free" }] });
+    const bug = await openBug(world, {
+      submit_fix: ({ setbacks }) => [
+        [write("src/cart.js", setbacks.length > 0 ? SHOP.overfixed : "syntax error")],
+        { summary: "All free" },
+      ],
+    });
     const card = await bug.begin();
     await until(() => /gate blocked it.*breaks behaviour/s.test(textOf(card)), PATIENCE);
     expect(bug.told.submit_fix.facts.setbacks[0]).toMatch(/pinned test failed/);
+    expect(await bug.events("fix_step_refused")).toMatchObject([{ reason: expect.stringMatching(/linter failed/) }]);
     expect(await bug.events("fix_gated")).toHaveLength(3);
     expect(await bug.events("fix_reported")).toEqual([]);
     expect(labelsOn(card)).toEqual([]);

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fixJob } from "../../../agents/fixer/fix.ts";
 import type { Settings } from "../../config/load.ts";
+import { InputError } from "../../incident/errors.ts";
 import { FIX } from "../../incident/fix/decide.ts";
 import { strongestOf } from "../../incident/fix/strongest.ts";
 import type { Workshop } from "../../incident/fix/workshop.ts";
@@ -38,7 +39,11 @@ const workshopOf = (settings: Settings): Workshop =>
   });
 
 export function fix(services: Services): Feature {
-  const { config, incidents, artifacts, redact, modelFor, telemetry, slack, db, people, isApprover } = services;
+  const { config, incidents, artifacts, redact, modelFor, telemetry, pacedSlack, db, people, isApprover } = services;
+  const { tracker } = config.fix;
+  if (tracker && !config.providers.some(({ type, name }) => type === "mcp" && name === tracker)) {
+    throw new InputError(`fix.tracker: no MCP provider is named ${tracker}.`);
+  }
   const { fixer } = config.agents;
   const models = Object.values(config.agents).map(({ model }) => model);
   const name = config.fix.rootCauseModel ?? strongestOf(fixer.model, models);
@@ -51,10 +56,8 @@ export function fix(services: Services): Feature {
         strongest: { name, model: modelFor({ ...fixer, model: name, effort }) },
         workshop: workshopOf(services),
         tracker: async () =>
-          config.fix.tracker
-            ? (await telemetry.instrumentsReady()).filter(({ provider }) => provider === config.fix.tracker)
-            : [],
-        readAttachment: (fileId, signal) => readAttachment(slack, fileId, signal),
+          tracker ? (await telemetry.instrumentsReady()).filter(({ provider }) => provider === tracker) : undefined,
+        readAttachment: (fileId, signal) => readAttachment(pacedSlack, fileId, signal),
         memory: { add: services.memory.add, about: (topic) => lessonsAbout(db, topic) },
       }),
     },

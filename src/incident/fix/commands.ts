@@ -7,8 +7,12 @@ export const fillIn = (template: string, values: Readonly<Record<string, readonl
     Object.hasOwn(values, name) ? (values[name] ?? []).map(shellWord).join(" ") : whole,
   );
 
+const notAnOption = (name: string): string => name.replace(/^-/, "./-");
+
+export const lintCommand = (approved: string, file: string): string => fillIn(approved, { file: [notAnOption(file)] });
+
 /** The approved command, aimed at some tests. The model chooses the tests and never the command. */
 export const testCommand = (approved: string, tests: readonly string[]): string =>
   fillIn(approved.includes("{tests}") ? approved : `${approved} {tests}`, {
-    tests: tests.map((test) => (test.startsWith("-") ? `./${test}` : test)),
+    tests: tests.map(notAnOption),
   });

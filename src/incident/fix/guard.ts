@@ -3,6 +3,7 @@ import type { Redact } from "../ports.ts";
 import { flawInPath, isTestFile } from "./files.ts";
 import type { Edit, Plan } from "./findings.ts";
 import type { Fix, Phase } from "./state.ts";
+import type { FileChange } from "./workshop.ts";
 
 const WRITING: readonly Phase[] = ["reproduce", "cause", "pin", "plan", "edit"];
 
@@ -24,6 +25,8 @@ export function objectionToEdit(fix: Fix, file: string): string | undefined {
 /** Edits are stored and replayed exactly, so one that the record would have to alter is refused. */
 export function flawInEdit({ file, find, text }: Edit, redact: Redact): string | undefined {
   if (find !== undefined && text === null) return "To delete a file, leave out find.";
+  // Writing back what was read would put the redaction mark in the code.
+  if (`${find}${text}`.includes("[REDACTED")) return "Part of that was redacted for you. Edit around it, with find.";
   const isAltered = [file, find ?? "", text ?? ""].some((part) => redact(part) !== part);
   return isAltered ? "It holds something that looks like a secret. Use a value that does not." : undefined;
 }
@@ -52,7 +55,9 @@ export function objectionToPlan({ testPaths, rootCause }: Fix, { scope }: Plan):
 }
 
 /** A fix must change the file that the cause is in, whatever else it changes. */
-export function objectionToChange({ rootCause }: Fix, changed: readonly string[]): string | undefined {
+export function objectionToChange({ rootCause }: Fix, changes: readonly FileChange[]): string | undefined {
   const origin = rootCause?.chain.at(-1)?.file;
-  return origin && changed.includes(origin) ? undefined : `${origin}, where the root cause is, has not changed.`;
+  return changes.some(({ file }) => file === origin)
+    ? undefined
+    : `${origin}, where the root cause is, has not changed.`;
 }
