@@ -1,26 +1,26 @@
 // Writes a version of the postmortem, from the same files that `sitrep export` would write.
 import { type Actor, after } from "../incident/basics.ts";
 import { accept, refuse, stamp } from "../incident/decision.ts";
-import type { EventOf, FactOf, IncidentEvent } from "../incident/events.ts";
+import type { FactOf, IncidentEvent } from "../incident/events.ts";
 import type { Artifacts, ChangeHistory, IncidentLog, Redact } from "../incident/ports.ts";
 import { CHANGE_WINDOW_MS, isPostmortemDue, noteChanges, requestPostmortem } from "../incident/postmortem/decide.ts";
-import type { Edition, Sentence } from "../incident/postmortem/events.ts";
+import type { Edition } from "../incident/postmortem/events.ts";
 import type { Narrate } from "../incident/postmortem/narrator.ts";
 import { changesTheStory } from "../incident/postmortem/state.ts";
 import type { Incident } from "../incident/state.ts";
-import { count } from "../incident/text.ts";
-import type { JobHandler } from "../incident/work.ts";
-import { objectionTo, resolverFor } from "../postmortem/citations.ts";
-import { writePostmortem } from "../postmortem/document.ts";
-import { citableLines } from "../postmortem/excerpt.ts";
+import { messageOf } from "../incident/text.ts";
+import type { Job, JobHandler } from "../incident/work.ts";
 import type { Files } from "../postmortem/format.ts";
 import { harmless } from "../postmortem/wording.ts";
-import { redactProse, storable } from "../redaction/prose.ts";
+import { redactProse } from "../redaction/prose.ts";
 import { MARK } from "../redaction/spans.ts";
 import { exportFiles, readArtifacts } from "./export.ts";
-import { rebuildPostmortem, recordIn } from "./rebuild.ts";
+import { askClaude, type Contribution, lastVersion, withoutClaude } from "./narration.ts";
+import { rebuildPostmortem } from "./rebuild.ts";
 
 const POSTMORTEMER: Actor = { kind: "postmortemer" };
+// A job that keeps failing is retried without end, and must not keep paying for a summary.
+const TRIES_WITH_CLAUDE = 3;
 
 export interface PublisherParts {
   incidents: IncidentLog;
@@ -32,66 +32,18 @@ export interface PublisherParts {
   principles(): Promise<string[]>;
 }
 
-type Contribution = Pick<Edition, "narrative" | "proposals"> & { notes: string[] };
+export function postmortemJob(parts: PublisherParts): JobHandler {
+  const { incidents, artifacts, changes, redact, narrate } = parts;
 
-const lastVersion = (events: IncidentEvent[]): EventOf<"postmortem_written"> | undefined =>
-  events.findLast((event) => event.type === "postmortem_written");
-
-export function postmortemJob({
-  incidents,
-  artifacts,
-  changes,
-  redact,
-  narrate,
-  ...parts
-}: PublisherParts): JobHandler {
-  async function askClaude(
-    id: string,
+  async function contribution(
+    { incidentId, failures, signal }: Job,
     events: IncidentEvent[],
     principles: string[],
-    signal: AbortSignal,
   ): Promise<Contribution> {
-    const earlier = lastVersion(events);
-    // People may have taken the items that Claude proposed, so those are proposed once.
-    const proposals = earlier?.proposals ?? [];
-    if (
-      earlier?.narrative.length &&
-      events.slice(earlier.seq).every(({ type }) => /^(?:follow_up_changed|postmortem_requested)$/.test(type))
-    ) {
-      return { narrative: earlier.narrative, proposals, notes: ["Claude wrote the summary."] };
-    }
-    if (!narrate)
-      return {
-        narrative: [],
-        proposals,
-        notes: ["No ANTHROPIC_API_KEY is set, so the summary is assembled from the record."],
-      };
-
-    const record = recordIn(exportFiles(id, events, await readArtifacts(artifacts, id)), "now");
-    const draft = writePostmortem(record);
-    const reply = await narrate(
-      { lines: citableLines(record), draft: draft.summary, actionItems: draft.actionItems, principles },
-      signal,
-    );
-    if (!reply.ok) {
-      return {
-        narrative: [],
-        proposals,
-        notes: [`Claude did not answer (${reply.reason}), so the summary is assembled from the record.`],
-      };
-    }
-    const resolve = resolverFor(record);
-    const backed = (sentences: Sentence[]): Sentence[] =>
-      sentences
-        .map(({ text, citations }) => ({ text: harmless(storable(redact(text))), citations }))
-        .filter((sentence) => !objectionTo(sentence, resolve));
-    const [narrative, proposed] = [backed(reply.summary), backed(reply.actionItems)];
-    const dropped = reply.summary.length + reply.actionItems.length - narrative.length - proposed.length;
-    const notes = [
-      narrative.length > 0 ? "Claude wrote the summary." : "The summary is assembled from the record.",
-      ...(dropped > 0 ? [`Dropped ${count(dropped, "sentence")} of Claude's that the record does not back.`] : []),
-    ];
-    return { narrative, proposals: proposals.length > 0 ? proposals : proposed, notes };
+    if (!narrate) return withoutClaude(events, "No ANTHROPIC_API_KEY is set");
+    if (failures >= TRIES_WITH_CLAUDE) return withoutClaude(events, "Earlier tries with Claude failed");
+    const files = exportFiles(incidentId, events, await readArtifacts(artifacts, incidentId));
+    return askClaude(narrate, redact, { events, files, principles, signal });
   }
 
   /** False when the log grew meanwhile: a version covers every event before its own. */
@@ -130,7 +82,13 @@ export function postmortemJob({
     return outcome.ok;
   }
 
-  return async ({ incidentId, signal }) => {
+  return async (job) => {
+    const { incidentId, signal } = job;
+    const caveats: string[] = [];
+    const principles = await parts.principles().catch((error: unknown) => {
+      caveats.push(`The team's principles could not be read: ${messageOf(error)}.`);
+      return [];
+    });
     let said: (Contribution & { upTo: number }) | undefined;
     for (;;) {
       signal.throwIfAborted();
@@ -142,12 +100,11 @@ export function postmortemJob({
 
       const { incident } = noted;
       const events = (await incidents.events(incidentId)).slice(0, incident.version);
-      const principles = await parts.principles();
       if (!said || events.slice(said.upTo).some(changesTheStory)) {
-        said = { ...(await askClaude(incidentId, events, principles, signal)), upTo: incident.version };
+        said = { ...(await contribution(job, events, principles)), upTo: incident.version };
       }
       const { narrative, proposals, notes } = said;
-      if (await append(incident, events, { narrative, proposals, notes, principles })) return;
+      if (await append(incident, events, { narrative, proposals, notes: [...notes, ...caveats], principles })) return;
     }
   };
 }

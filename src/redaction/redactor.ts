@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Redact } from "../incident/ports.ts";
 import { kubernetesSecrets, privateKeys } from "./blocks.ts";
 import { namedFields, nameValuePairs } from "./fields.ts";
@@ -37,6 +38,12 @@ export function redactorOf(finders: readonly Finder[]): Redact {
   return (text) => redact(text, MAX_PASSES);
 }
 
+/** Alerts repeat the same titles, services and labels many times over. */
+function remembering(redact: Redact): Redact {
+  const recent = new LRUCache<string, string>({ max: 2000, memoMethod: redact });
+  return (text) => (text.length <= 200 ? recent.memo(text) : redact(text));
+}
+
 export interface RedactorOptions {
   /** The bot's own secrets, removed wherever they appear. */
   secrets?: readonly string[];
@@ -45,12 +52,14 @@ export interface RedactorOptions {
 }
 
 export const createRedactor = ({ secrets = [], patterns = [] }: RedactorOptions = {}): Redact =>
-  redactorOf([
-    exactly(secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH)),
-    ...patterns.map(byPattern),
-    ...shapes,
-    privateKeys,
-    kubernetesSecrets,
-    namedFields,
-    nameValuePairs,
-  ]);
+  remembering(
+    redactorOf([
+      exactly(secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH)),
+      ...patterns.map(byPattern),
+      ...shapes,
+      privateKeys,
+      kubernetesSecrets,
+      namedFields,
+      nameValuePairs,
+    ]),
+  );

@@ -9,6 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../incident/errors.ts";
 import { withShortPath } from "./short-path.ts";
 
+export class FolderInUse extends SetupError {}
+
 const LOCK = /^lock-(\d+)-\w+$/;
 const TRIES = 4;
 
@@ -51,7 +53,7 @@ export async function lockFolder(folder: string): Promise<Unlock> {
     if (!rival) return unlock;
     await unlock();
     if (attempt === TRIES) {
-      throw new SetupError(
+      throw new FolderInUse(
         `${folder} is in use by another Sitrep (process ${LOCK.exec(rival)?.[1]}). Stop that one, or set DATABASE_URL to run several.`,
       );
     }

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Settings } from "../config/load.ts";
 import { InputError } from "../incident/errors.ts";
-import { messageOf } from "../incident/text.ts";
 import { createLogger } from "../observability/logger.ts";
 import type { Database } from "./database.ts";
+import { FolderInUse } from "./folder-lock.ts";
 import { openDatabase } from "./open.ts";
 import { borrowStore } from "./socket.ts";
 
@@ -30,7 +30,7 @@ export async function reachStore(settings: Settings): Promise<Database> {
       return (await borrowStore(dataDir)) ?? (await openDatabase({ dataDir }, log));
     } catch (error) {
       // The folder is held, with no socket, by another command or by a bot that is starting or stopping.
-      if (!messageOf(error).includes("in use by") || Date.now() > deadline) throw error;
+      if (!(error instanceof FolderInUse) || Date.now() > deadline) throw error;
       await sleep(250);
     }
   }

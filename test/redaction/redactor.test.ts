@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Config } from "../../src/config/schema.ts";
 import { ownSecrets } from "../../src/redaction/own-secrets.ts";
+import { redactProse } from "../../src/redaction/prose.ts";
 import { createRedactor } from "../../src/redaction/redactor.ts";
 import { redactStream } from "../../src/redaction/stream.ts";
 
@@ -162,6 +163,17 @@ describe("secrets", () => {
 test.each(HARMLESS)("leaves alone %j", (text) => {
   expect(redact(text)).toBe(text);
   expect(redact(inJson(text))).toBe(inJson(text));
+});
+
+test("a label is judged with its name, and its name is redacted too", () => {
+  const labels = { db_password: "tulip", [TOKENS[2]]: "", id: TOKENS[0], pod: "api-7d9f8b6c5-x2k4p" };
+  expect(redactProse({ labels }, redact).labels).toEqual({
+    ...labels,
+    [TOKENS[2]]: undefined,
+    db_password: MARK,
+    [MARK]: "",
+    id: MARK,
+  });
 });
 
 describe("any text", () => {

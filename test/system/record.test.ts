@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
@@ -133,6 +133,17 @@ it("scrubs a value from the log, the artifacts, the running bot and Slack", asyn
   ];
   expect(everywhere.map((place) => JSON.stringify(place).includes("Kettle"))).toEqual(everywhere.map(() => false));
   expect((await sitrep(["scrub", incident.id, value])).stdout).toContain("does not hold");
+});
+
+it("writes without principles that cannot be read, and again when a reopened incident is aborted", async () => {
+  rmSync(join(world.dir, "principles.md"), { force: true });
+  mkdirSync(join(world.dir, "principles.md"));
+  const incident = await closed();
+  await incident.sees("principles could not be read");
+  await incident.type(world.bystander, "reopen it may be back");
+  await incident.type(world.bystander, "abort it was not");
+  expect(await version(incident, 2)).toMatch(/Aborted.*reopened the incident: “it may be back”/s);
+  rmSync(join(world.dir, "principles.md"), { recursive: true });
 });
 
 it("lends its store to its owner alone, and undoes what a vanished command left half done", async () => {

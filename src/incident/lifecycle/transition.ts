@@ -49,7 +49,7 @@ function objection(incident: Incident, move: Move, { now, actor }: Occasion): Re
 }
 
 function workAfter(from: Status, to: Status): Work[] {
-  if (to === "resolved") return [WRITE_POSTMORTEM];
+  if (!isOpen({ status: to })) return [WRITE_POSTMORTEM];
   return from === "resolved" ? [DIAGNOSE] : [];
 }
 

@@ -4,7 +4,7 @@ import type { FactOf } from "../events.ts";
 import type { Change } from "../snapshot.ts";
 import type { Incident } from "../state.ts";
 import { type JobKind, WRITE_POSTMORTEM } from "../work.ts";
-import { changeKey } from "./state.ts";
+import { changeKey, NO_POSTMORTEM } from "./state.ts";
 
 /** A version that brings the owners and dates of action items up to date. */
 export const REFRESH_POSTMORTEM: JobKind = { kind: "refresh-postmortem", lane: "agents" };
@@ -15,8 +15,11 @@ const MOST_CHANGES = 50;
 /** A meeting shares out the action items in one go, which should make one version. */
 const FOLLOW_UP_BATCH_MS = 10 * MINUTE;
 
-export const isPostmortemDue = ({ status, postmortem }: Incident): boolean =>
-  postmortem?.requested === true || (status === "resolved" && !postmortem?.current);
+/** An aborted incident gets a postmortem only if it has one that is now out of date. */
+export function isPostmortemDue({ status, postmortem = NO_POSTMORTEM }: Incident): boolean {
+  const needsOne = status === "resolved" || (status === "aborted" && postmortem.revision > 0);
+  return postmortem.requested || (needsOne && !postmortem.current);
+}
 
 /** Copies into the incident's log the changes from before it, so that their lines in the export never move. */
 export const noteChanges =

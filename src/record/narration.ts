@@ -1,0 +1,71 @@
+// Claude's part of a version, cut down to what the record backs.
+import type { EventOf, IncidentEvent } from "../incident/events.ts";
+import type { Redact } from "../incident/ports.ts";
+import type { Edition, Sentence } from "../incident/postmortem/events.ts";
+import type { Narrate } from "../incident/postmortem/narrator.ts";
+import { count } from "../incident/text.ts";
+import { objectionTo, resolverFor } from "../postmortem/citations.ts";
+import { writePostmortem } from "../postmortem/document.ts";
+import { citableLines } from "../postmortem/excerpt.ts";
+import type { Files } from "../postmortem/format.ts";
+import { harmless } from "../postmortem/wording.ts";
+import { storable } from "../redaction/prose.ts";
+import { recordIn } from "./rebuild.ts";
+
+export interface Contribution extends Pick<Edition, "narrative" | "proposals"> {
+  /** For the card. */
+  notes: string[];
+}
+
+export interface Commission {
+  events: IncidentEvent[];
+  files: Files;
+  principles: string[];
+  signal: AbortSignal;
+}
+
+const BY_CLAUDE = "Claude wrote the summary.";
+
+export const lastVersion = (events: IncidentEvent[]): EventOf<"postmortem_written"> | undefined =>
+  events.findLast((event) => event.type === "postmortem_written");
+
+export const withoutClaude = (events: IncidentEvent[], why: string): Contribution => ({
+  narrative: [],
+  proposals: lastVersion(events)?.proposals ?? [],
+  notes: [`${why}, so the summary is assembled from the record.`],
+});
+
+export async function askClaude(
+  narrate: Narrate,
+  redact: Redact,
+  { events, files, principles, signal }: Commission,
+): Promise<Contribution> {
+  const earlier = lastVersion(events);
+  const isOldNews = ({ type }: IncidentEvent): boolean =>
+    type === "follow_up_changed" || type === "postmortem_requested";
+  if (earlier?.narrative.length && events.slice(earlier.seq).every(isOldNews)) {
+    return { narrative: earlier.narrative, proposals: earlier.proposals, notes: [BY_CLAUDE] };
+  }
+
+  const record = recordIn(files, "now");
+  const { summary: draft, actionItems } = writePostmortem(record);
+  const reply = await narrate({ lines: citableLines(record), draft, actionItems, principles }, signal);
+  if (!reply.ok) return withoutClaude(events, `Claude did not answer (${reply.reason})`);
+
+  const resolve = resolverFor(record);
+  const backed = (sentences: Sentence[]): Sentence[] =>
+    sentences
+      .map(({ text, citations }) => ({ text: harmless(storable(redact(text))), citations }))
+      .filter((sentence) => !objectionTo(sentence, resolve));
+  const [narrative, proposed] = [backed(reply.summary), backed(reply.actionItems)];
+  const dropped = reply.summary.length + reply.actionItems.length - narrative.length - proposed.length;
+  return {
+    narrative,
+    // People may have taken the items that were proposed before.
+    proposals: earlier?.proposals.length ? earlier.proposals : proposed,
+    notes: [
+      narrative.length > 0 ? BY_CLAUDE : "The summary is assembled from the record.",
+      ...(dropped > 0 ? [`Dropped ${count(dropped, "sentence")} of Claude's that the record does not back.`] : []),
+    ],
+  };
+}
