@@ -109,7 +109,7 @@ export const actionPresenters: Presenters = {
   ]),
   approval_requested: ofAction((action, _event, { id }, team) => [actionCard(id, action, team), actionDetail(action)]),
   action_lapsed: ofAction((action, event, { id }, team) => [
-    action.request || action.approvedWithId ? line(event) : actionCard(id, action, team),
+    action.request ? line(event) : actionCard(id, action, team),
   ]),
   action_checked: (event) => [(event.status !== "pass" || event.stage === "postcondition") && line(event)],
   approval_reminded: ofAction(({ id, target, description }, { seq, expiresAt }, _incident, team) => [

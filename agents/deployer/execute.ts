@@ -53,8 +53,11 @@ export function executeJob(parts: ExecutorParts): JobHandler {
   }
 
   const abandon: Step = async (action, job) => {
-    const patience = AbortSignal.any([job.signal, AbortSignal.timeout(ORPHAN_CHECK_MS)]);
-    const present = await evaluate(action.postconditions, patience);
+    // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 may collect it before it fires.
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(new Error("it did not answer in time")), ORPHAN_CHECK_MS);
+    const present = await evaluate(action.postconditions, AbortSignal.any([job.signal, patience.signal]));
+    clearTimeout(timer);
     job.signal.throwIfAborted();
     return decide(job, giveUpOn(action.id, present));
   };

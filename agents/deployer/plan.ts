@@ -60,10 +60,11 @@ export function planJob(parts: PlannerParts): JobHandler {
     const drafted = remedy.template
       ? fillTemplate(catalogue, remedy.template, remedy.justification)
       : await draft(parts, { incident, remedy, objection, signal: job.signal });
+    const target = drafted.target ?? targetAmong([diagnosis.hypotheses[0]?.service, incident.service], catalogue);
     const proposal = {
       ...drafted,
-      target: drafted.target ?? targetAmong([diagnosis.hypotheses[0]?.service, incident.service], catalogue),
-      criteria: drafted.criteria ?? diagnosis.resolutionCriteria,
+      target,
+      criteria: drafted.criteria ?? catalogue[target ?? ""]?.recovery ?? diagnosis.resolutionCriteria,
       diagnosisId: diagnosis.diagnosisId,
     };
 

@@ -4,6 +4,7 @@ import { buttonsIn, textsIn } from "../../demo/slack/block-kit.ts";
 import { flawIn } from "../../src/incident/actions/proposal.ts";
 import { createClassifier } from "../../src/shell/classify.ts";
 import { countMutations } from "../../src/shell/mutations.ts";
+import { typedCommand } from "../../src/slack/typed-command.ts";
 
 const classify = createClassifier();
 const team = { approversFor: () => ["U1"], approverGroupsFor: () => [] };
@@ -57,4 +58,8 @@ it("refuses a proposal whose inverse or check the record would alter", () => {
   expect(flawIn(action("ls", { inverse: { description: "x", command: "login hunter2" } }), redact)).toContain("secret");
   expect(flawIn(action("ls", { postconditions: [{ command: "curl hunter2" }] }), redact)).toContain("secret");
   expect(flawIn(action("ls", { inverse: { description: " " } }), redact)).toContain("undo");
+});
+
+it("restores a lone -- that a phone made a dash of, outside quotes", () => {
+  expect(typedCommand("kubectl exec cart — echo 'a — b'")).toBe("kubectl exec cart -- echo 'a — b'");
 });

@@ -68,13 +68,19 @@ export const requestApproval = (request: FactOf<"approval_requested">): Decider 
 export const hasExpired = ({ request }: Action, now: Date): boolean =>
   request !== undefined && now >= new Date(request.expiresAt);
 
+function expire({ id, approvedWithId }: Action): Decider {
+  const expired = withdraw(id, "expired", "the request expired");
+  if (!approvedWithId) return expired;
+  const reason = `it was held too long, so ${approvedWithId} is still in effect. /incident rollback proposes the undo.`;
+  return inTurn(record({ type: "action_escalated", actionId: id, reason }), expired);
+}
+
 /** An approval that could not be acted on in time expires too: the system has moved on since it was given. */
 export const remindOrExpire = (actionId: string): Decider =>
   about(actionId, (action) => (incident, occasion) => {
     const { request, status } = action;
     if (!request || !isPending(action)) return accept();
-    if (hasExpired(action, occasion.now))
-      return withdraw(actionId, "expired", "the request expired")(incident, occasion);
+    if (hasExpired(action, occasion.now)) return expire(action)(incident, occasion);
     const { expiresAt, reminded } = request;
     const remind = status === "proposed" && !reminded;
     return accept(remind ? [{ type: "approval_reminded", actionId, expiresAt }] : [], [

@@ -1,5 +1,6 @@
 import { isOpen, nameOf } from "../basics.ts";
 import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
+import { ended } from "../lifecycle/decide.ts";
 import type { StepResult } from "./events.ts";
 import { FOLLOW_PLAYBOOK } from "./jobs.ts";
 import { type Action, isInFlight, revertOf } from "./state.ts";
@@ -9,7 +10,7 @@ export const followPlaybook =
   (name: string): Decider =>
   (incident, { actor }) => {
     const { playbook, playbooksFollowed } = incident.procedures;
-    if (!isOpen(incident)) return refuse("ended", `This incident is ${incident.status}.`);
+    if (!isOpen(incident)) return ended(incident);
     if (playbook)
       return refuse("busy", `The playbook ${playbook.name} is under way. \`/incident playbook stop\` ends it.`);
     if (actor.kind !== "person" && playbooksFollowed.includes(name)) {

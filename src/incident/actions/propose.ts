@@ -1,5 +1,6 @@
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
+import { ended } from "../lifecycle/decide.ts";
 import type { Incident } from "../state.ts";
 import { oneLine } from "../text.ts";
 import { SCREEN } from "./jobs.ts";
@@ -28,7 +29,7 @@ export const propose =
   (incident, occasion) => {
     const { status } = incident;
     if (!isOpen(incident) && !(proposal.followUp && status === "resolved")) {
-      return refuse("ended", `This incident is ${status}.`);
+      return ended(incident);
     }
     const flaw = flawIn(proposal, redact);
     if (flaw) return refuse("flawed", flaw);

@@ -1,4 +1,4 @@
-import type { Actor, Person } from "../basics.ts";
+import { type Actor, after, type Person } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
 import type { FixedCriteria } from "../recovery/criteria.ts";
 import type { CheckResult } from "./check.ts";
@@ -102,13 +102,24 @@ function changeTo(action: Action, event: IncidentEvent): Partial<Action> {
   }
 }
 
+/** A revert takes over its action's approval, and may wait as long as that request could. */
+function coveredBy(
+  { id, approvals, decidedBy, request }: Action,
+  at: string,
+): Partial<Action> & Pick<Action, "status" | "approvals"> {
+  const renewed = request && {
+    ...request,
+    at,
+    expiresAt: after(at, Date.parse(request.expiresAt) - Date.parse(request.at)).toISOString(),
+  };
+  return { status: "approved", approvals, decidedBy, approvedWithId: id, request: renewed };
+}
+
 export function evolveActions(actions: readonly Action[], event: IncidentEvent): readonly Action[] {
   if (event.type === "action_proposed") {
     const { actionId: id, proposal, approvedWithId, actor: proposedBy } = event;
     const covering = findAction(actions, approvedWithId ?? "");
-    const standing = covering
-      ? { status: "approved" as const, approvals: covering.approvals, decidedBy: covering.decidedBy, approvedWithId }
-      : { status: "screening" as const, approvals: [] };
+    const standing = covering ? coveredBy(covering, event.at) : { status: "screening" as const, approvals: [] };
     return [...actions, { ...proposal, id, proposedBy, ...standing }];
   }
   if (event.type === "deploy_ended") return actions.map((action) => ({ ...action, reported: true }));
@@ -116,9 +127,9 @@ export function evolveActions(actions: readonly Action[], event: IncidentEvent):
 
   const before = actions.find(({ id }) => id === event.actionId);
   if (!before) return actions;
-  const after = { ...before, ...changeTo(before, event) };
+  const changed = { ...before, ...changeTo(before, event) };
   return actions.map((action) => {
-    if (action === before) return after;
-    return action.id === after.undoesId && after.status === "executed" ? { ...action, undone: true } : action;
+    if (action === before) return changed;
+    return action.id === changed.undoesId && changed.status === "executed" ? { ...action, undone: true } : action;
   });
 }

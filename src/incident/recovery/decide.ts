@@ -3,6 +3,7 @@ import type { Catalogue } from "../actions/template.ts";
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, inTurn, refuse } from "../decision.ts";
 import type { FactOf } from "../events.ts";
+import { ended } from "../lifecycle/decide.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
 import type { Incident } from "../state.ts";
 import { DIAGNOSE, FINISH_CLOSING, VERIFY, type Work } from "../work.ts";
@@ -30,7 +31,7 @@ export const watchRecovery = (given?: FixedCriteria, afterActionId?: string): De
 export const startWatch =
   (offered: FixedCriteria): Decider =>
   (incident, occasion) => {
-    if (!isOpen(incident)) return refuse("ended", `This incident is ${incident.status}.`);
+    if (!isOpen(incident)) return ended(incident);
     const running = runningAction(incident.actions);
     if (running) return refuse("busy", `Action ${running.id} is still running. The watch starts when it succeeds.`);
     if (incident.status === "monitoring" && incident.recovery) return accept([], [VERIFY]);

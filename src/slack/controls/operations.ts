@@ -16,7 +16,7 @@ import type { Incident } from "../../incident/state.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../approvers.ts";
 import { type Answer, answerFor, type Controls, incidentHere, type Request, type Subcommand } from "../controls.ts";
-import { unwrap } from "../typed-text.ts";
+import { typedCommand } from "../typed-command.ts";
 
 export interface OperationParts {
   incidents: Incidents;
@@ -51,7 +51,7 @@ export function operationControls(parts: OperationParts): Controls {
   }
 
   const check: Subcommand["run"] = async (text, request) => {
-    const command = unwrap(text);
+    const command = typedCommand(text);
     if (!command) return "Name the command: `/incident check <command>`.";
     await requireApprover(request, (await incidentHere(incidents, request)).service);
     const risk = policy.riskIn(command);

@@ -13,6 +13,7 @@ import type { Incident } from "../../incident/state.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../approvers.ts";
 import { type Answer, answerFor, type Controls, defineForm, incidentHere, type Request } from "../controls.ts";
+import { typedCommand } from "../typed-command.ts";
 import { unwrap } from "../typed-text.ts";
 
 export interface ProposalParts {
@@ -90,7 +91,7 @@ export function proposalControls({ incidents, isApprover, catalogue, policy, red
 
   async function run(text: string, request: Request): Promise<Answer> {
     if (!text) return request.openForm(runForm(), "{}");
-    const [command, undo, ...more] = text.split(/(?:^|\s)--undo(?:[\s=]|$)/).map(unwrap);
+    const [command, undo, ...more] = text.split(/(?:^|\s)--undo(?:[\s=]|$)/).map(typedCommand);
     if (more.length > 0) return "That has more than one `--undo`. Plain `/incident run` opens a form.";
     if (!command || !undo) {
       return "Every change needs a way back: `/incident run <command> --undo <command>`. For one that only reads, use `/incident check`.";
