@@ -4,7 +4,7 @@ import type { Instrument, MetricSource, Telemetry } from "../incident/ports.ts";
 import type { Snapshot } from "../incident/snapshot.ts";
 import type { Incident } from "../incident/state.ts";
 import { cut, messageOf } from "../incident/text.ts";
-import { withDeadline } from "./deadline.ts";
+import { withDeadline } from "../observability/with-deadline.ts";
 import type { Collected, Provider } from "./provider.ts";
 
 const SIGNALS = ["metrics", "logs", "traces", "changes"] as const;

@@ -11,6 +11,7 @@ import { instrument, lastMinutes, minutes, type Provider, printSeries, type Scop
 import { queryApi, serviceIn } from "./query-api.ts";
 
 const POINTS = { shown: 30, collected: 120 };
+const ASKS_FOR_ABSENCE = /\babsent(?:_over_time)?\s*\(/;
 
 const Matrix = z.object({
   result: z.array(
@@ -20,6 +21,13 @@ const Matrix = z.object({
 
 const stepSeconds = ({ start, end }: TimeWindow, points: number): number =>
   Math.max(0.1, Math.round((Date.parse(end) - Date.parse(start)) / points) / 1000);
+
+/** A constant says nothing about the system, as evidence or as proof. */
+function requireSelectors(query: string): string[] {
+  const selectors = selectorsIn(query);
+  if (selectors.length === 0) throw new InputError("That query reads no metric.");
+  return selectors;
+}
 
 export function prometheus(settings: ProviderSettings<"prometheus">, variables: Variables): Provider {
   const { name, serviceLabels } = settings;
@@ -52,10 +60,20 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
 
   /** Prometheus repeats a series' last value for five minutes, so a query's own timestamps cannot show staleness. */
   async function lastScrapeTimes(query: string, { end }: TimeWindow, signal: AbortSignal): Promise<string[]> {
-    const found = await Promise.all(
-      selectorsIn(query).map((selector) => series(`max(timestamp(${selector}))`, { start: end, end }, signal)),
-    );
-    return found.flat().flatMap(({ samples }) => samples.map(({ value }) => new Date(value * 1000).toISOString()));
+    const valuesOf = async (probe: string): Promise<number[]> =>
+      (await series(probe, { start: end, end }, signal)).flatMap(({ samples }) => samples.map(({ value }) => value));
+
+    async function lastScrape(selector: string): Promise<number[]> {
+      const seconds = await valuesOf(`max(timestamp(${selector}))`);
+      if (seconds.length > 0 || ASKS_FOR_ABSENCE.test(query)) return seconds;
+      // A failed scrape ends a series at once, yet its rate goes on, and falls. While its job is up, it has merely gone.
+      const orphaned = await valuesOf(`count(last_over_time(${selector}[1h]) unless on (job) up == 1)`);
+      if (orphaned.length > 0) throw new Error(`the data is stale: nothing reports ${selector} any more`);
+      return [];
+    }
+
+    const found = await Promise.all(requireSelectors(query).map(lastScrape));
+    return found.flat().map((seconds) => new Date(seconds * 1000).toISOString());
   }
 
   async function triageQueries({ window, services, signal }: Scope): Promise<[string, string][]> {
@@ -94,7 +112,7 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
         signal: "metrics",
         provider: name,
         async read({ query, minutes: length }, signal) {
-          if (selectorsIn(query).length === 0) throw new InputError("That query reads no metric.");
+          requireSelectors(query);
           const window = lastMinutes(length);
           return { query, window, output: printSeries(await series(query, window, signal)) };
         },
@@ -103,7 +121,8 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
         name: `${name}_metric_names`,
         description: `Lists the names of the metrics in the provider "${name}".`,
         input: z.object({}),
-        signal: "metrics",
+        // That a metric exists is no evidence about an incident.
+        signal: "record",
         provider: name,
         read: async (_input, signal) => ({ query: "metric names", output: (await metricNames([], signal)).join("\n") }),
       }),

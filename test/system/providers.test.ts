@@ -63,6 +63,25 @@ describe("a real Prometheus", () => {
     expect(z.toJSONSchema(query.input, { io: "input" })).toMatchObject({ properties: { query: { type: "string" } } });
     await until(async () => (await query.read({ query: "up" }, signal)).output.includes("checkout"));
   });
+
+  const scrapeTimes = (query) => {
+    const end = new Date().toISOString();
+    const source = telemetryFor({ providers: [{ type: "prometheus", url: prometheus.url }] }).metrics.get("prometheus");
+    return source.lastScrapeTimes(query, { start: end, end }, signal);
+  };
+
+  it("does not vouch for a query that reads no metric", () =>
+    expect(scrapeTimes("vector(0)")).rejects.toThrow("reads no metric"));
+
+  it("calls a dead service's rate stale, though it goes on being computed from old samples", async () => {
+    const errors = 'sum(rate(checkout_requests_total{code="500"}[5m]))';
+    await until(async () => (await scrapeTimes(errors)).length > 0);
+    await checkout.stop();
+    await until(async () => (await scrapeTimes(errors).catch(() => [])).length === 0);
+
+    await expect(scrapeTimes(errors)).rejects.toThrow("the data is stale");
+    await expect(scrapeTimes("absent(checkout_requests_total)")).resolves.toEqual([]);
+  });
 });
 
 it("reads a service's commits as changes", async () => {

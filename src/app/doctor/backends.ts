@@ -7,7 +7,7 @@ import type { Logger } from "../../observability/logger.ts";
 import { postgresBroker } from "../../queue/broker.ts";
 import { connectPostgres } from "../../store/postgres.ts";
 import { hasStore, reachStore } from "../../store/reach.ts";
-import { withDeadline } from "../../telemetry/deadline.ts";
+import { withDeadline } from "../../observability/with-deadline.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
 import { check, type Finding, warning } from "./finding.ts";
 
