@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { decodeText } from "../../src/incident/decode.ts";
 import { cut } from "../../src/incident/text.ts";
 
 const LIMIT = 12_000;
@@ -7,7 +8,7 @@ const LIMIT = 12_000;
 export async function readGuidance(path: string | undefined): Promise<string | undefined> {
   if (!path) return undefined;
   try {
-    return cut(await readFile(path, "utf8"), LIMIT);
+    return cut(decodeText(await readFile(path)), LIMIT);
   } catch (error) {
     if (error instanceof Error && "code" in error && error.code === "ENOENT") return undefined;
     throw error;

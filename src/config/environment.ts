@@ -51,9 +51,9 @@ export function missingSlackSettings(variables: Variables): string[] {
 export function secretsOf(env: Environment): string[] {
   const named = Object.entries(env).filter(([name]) => /_(TOKEN|SECRET|KEY)$/.test(name));
   const passwords = [env.DATABASE_URL, env.REDIS_URL].map((address) => URL.parse(address ?? "")?.password);
-  return [...named.map(([, value]) => value), ...passwords].filter(
-    (value) => typeof value === "string" && value !== "",
-  ) as string[];
+  return [...named.map(([, value]) => value), ...passwords].flatMap((value) =>
+    typeof value === "string" && value !== "" ? value : [],
+  );
 }
 
 /** Names in `.env` that are a slip of the finger away from a setting. Other names may be meant for providers or commands. */

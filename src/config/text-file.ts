@@ -1,8 +1,5 @@
 import { readFileSync } from "node:fs";
+import { decodeText } from "../incident/decode.ts";
 
-/** As editors save it: UTF-8 or, from Windows, UTF-16; with or without a byte order mark; any line ending. */
-export function readTextFile(path: string): string {
-  const bytes = readFileSync(path);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.subarray(0, 2).toString("hex")] ?? "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
-}
+/** As editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+export const readTextFile = (path: string): string => decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");

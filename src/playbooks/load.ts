@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { decodeText } from "../incident/decode.ts";
 import type { Playbook, Playbooks } from "../incident/playbook.ts";
 import { messageOf } from "../incident/text.ts";
 import { type Parsed, parsePlaybook } from "./parse.ts";
@@ -14,18 +15,12 @@ export interface PlaybookLibrary extends Playbooks {
   problems: readonly string[];
 }
 
-/** Windows editors save "Unicode" as UTF-16 with a byte order mark. */
-function decode(bytes: Buffer): string {
-  const mark = bytes.subarray(0, 2).toString("hex");
-  return new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8").decode(bytes);
-}
-
 function readPlaybook(path: string): Parsed {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return { ok: false, problem: "it is not a file" };
     if (stats.size > MAX_BYTES) return { ok: false, problem: "it is larger than 256 KB" };
-    return parsePlaybook(decode(readFileSync(path)));
+    return parsePlaybook(decodeText(readFileSync(path)));
   } catch (error) {
     return { ok: false, problem: messageOf(error) };
   }

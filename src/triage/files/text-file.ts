@@ -2,6 +2,7 @@ import { constants, isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { decodeText } from "../../incident/decode.ts";
 import { InputError } from "../../incident/errors.ts";
 import { messageOf } from "../../incident/text.ts";
 
@@ -15,11 +16,9 @@ export const malformed = ({ path }: Pick<TextFile, "path">, line: number, proble
   new InputError(`${path}, line ${line}: ${problem}`);
 
 function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
   // A file still being written may end in half a character, so its last line has no say in the encoding.
   const lines = bytes.subarray(0, bytes.lastIndexOf("\n") + 1 || undefined);
-  return new TextDecoder(isUtf8(lines) ? "utf-8" : "windows-1252").decode(bytes);
+  return decodeText(bytes, isUtf8(lines) ? "utf-8" : "windows-1252");
 }
 
 async function readIfThere(path: string): Promise<TextFile | undefined> {
