@@ -1,6 +1,6 @@
 import { secretsOf, type Variables } from "../config/environment.ts";
+import { expand } from "../config/expand.ts";
 import type { Settings } from "../config/load.ts";
-import { expand } from "../config/sections/providers.ts";
 import { InputError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 import { list } from "./rule.ts";
@@ -27,7 +27,7 @@ export function childEnvironment({ config, env, variables }: Settings, side: "re
       };
       let value = "";
       try {
-        value = expand({ template }, variables).template ?? "";
+        value = expand(template, variables);
       } catch (error) {
         refuse(messageOf(error));
       }

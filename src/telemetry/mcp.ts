@@ -5,7 +5,8 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
-import { expand, type ProviderSettings } from "../config/sections/providers.ts";
+import { expandEach } from "../config/expand.ts";
+import type { ProviderSettings } from "../config/sections/providers.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Instrument, MetricSource } from "../incident/ports.ts";
 import { count } from "../incident/text.ts";
@@ -24,7 +25,9 @@ const DataPoints = z.object({
 function transportFor(settings: ProviderSettings<"mcp">, variables: Variables, cwd: string): Transport {
   const { command = "", args, env, url, headers } = settings;
   if (url)
-    return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: expand(headers, variables) } });
+    return new StreamableHTTPClientTransport(new URL(url), {
+      requestInit: { headers: expandEach(headers, variables) },
+    });
   // The SDK adds some of this process's variables unless they are given.
   const blanked = Object.fromEntries(DEFAULT_INHERITED_ENV_VARS.map((name) => [name, ""]));
   const { PATH = "", HOME = "" } = variables;
@@ -33,7 +36,7 @@ function transportFor(settings: ProviderSettings<"mcp">, variables: Variables, c
     args,
     cwd,
     stderr: "ignore",
-    env: { ...blanked, PATH, HOME, ...expand(env, variables) },
+    env: { ...blanked, PATH, HOME, ...expandEach(env, variables) },
   });
 }
 

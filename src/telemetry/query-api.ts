@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
-import { expand } from "../config/sections/providers.ts";
+import { expandEach } from "../config/expand.ts";
 import { InputError } from "../incident/errors.ts";
 import { cut, oneLine } from "../incident/text.ts";
 
@@ -18,7 +18,7 @@ export const queryApi =
   async (path, params, signal) => {
     const query = new URLSearchParams(params as Record<string, string>);
     const response = await fetch(`${url.replace(/\/$/, "")}/${path}?${query}`, {
-      headers: expand(headers, variables),
+      headers: expandEach(headers, variables),
       signal,
     });
     const text = await response.text();

@@ -4,10 +4,10 @@ import Anthropic from "@anthropic-ai/sdk";
 import { Redis } from "ioredis";
 import type { Settings } from "../../config/load.ts";
 import type { Logger } from "../../observability/logger.ts";
+import { withDeadline } from "../../observability/with-deadline.ts";
 import { postgresBroker } from "../../queue/broker.ts";
 import { connectPostgres } from "../../store/postgres.ts";
 import { hasStore, reachStore } from "../../store/reach.ts";
-import { withDeadline } from "../../observability/with-deadline.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
 import { check, type Finding, warning } from "./finding.ts";
 

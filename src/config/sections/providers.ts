@@ -103,21 +103,3 @@ export const providerSettings = {
     })
     .prefault({}),
 };
-
-const REFERENCE = /\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)/g;
-
-type Lookup = Readonly<Record<string, string | undefined>>;
-
-/** Fills in `$NAME` and `${NAME}`. Throws for one that is unset. */
-export const expand = (values: Record<string, string>, variables: Lookup): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(values).map(([key, value]) => [
-      key,
-      value.replace(REFERENCE, (_whole, braced?: string, bare?: string) => {
-        const name = braced ?? bare ?? "";
-        const found = variables[name];
-        if (found === undefined) throw new Error(`the environment variable ${name} is not set`);
-        return found;
-      }),
-    ]),
-  );
