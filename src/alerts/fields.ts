@@ -31,7 +31,7 @@ export const part = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.inf
 
 function pairOf(item: unknown): unknown[] {
   if (typeof item === "string") return /^([^:]*):?(.*)$/s.exec(item)?.slice(1) ?? [];
-  if (isRecord(item)) return [item.name ?? item.Name ?? item.key, item.value ?? item.Value];
+  if (isRecord(item)) return [item.name ?? item.Name ?? item.key ?? item.metric, item.value ?? item.Value];
   return Array.isArray(item) ? item : [];
 }
 

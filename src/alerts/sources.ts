@@ -29,7 +29,7 @@ const ADAPTERS: Record<Source, Adapter | ((body: unknown) => Adapter)> = {
 };
 
 export function readReports(source: Source, body: unknown): Report[] {
-  const list = isRecord(body) && (body.alerts ?? body.Records);
+  const list = isRecord(body) && (body.alerts ?? body.Records ?? body.messages);
   if (Array.isArray(list) && list.length > MAX_ALERTS) {
     throw new InputError(`The body holds ${list.length} alerts, over the limit of ${MAX_ALERTS} in one request.`);
   }

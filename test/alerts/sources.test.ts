@@ -77,6 +77,12 @@ const STORIES = [
   ],
   ["pagerduty", pagerduty("triggered"), pagerduty("resolved"), pagerduty("priority_updated")],
   ["pagerduty", pagerduty("reopened"), pagerduty("resolved"), { event: { event_type: "pagey.ping", data: null } }],
+  [
+    "pagerduty",
+    { messages: [{ event: "incident.trigger", incident: pagerduty().event.data }] },
+    { messages: [{ type: "incident.resolve", data: { incident: { id: "P1" } } }] },
+    { messages: [{ event: "incident.acknowledge" }] },
+  ],
   ["sentry", issue("unresolved"), issue("resolved"), issue("assigned")],
   [
     "sentry",

@@ -1,6 +1,8 @@
+import { loadSettings } from "../../src/config/load.ts";
+import { reachStore } from "../../src/store/reach.ts";
 import { describe, expect, it } from "vitest";
 import { until } from "../support/basics.ts";
-import { textOf, useWorld } from "../support/world.ts";
+import { labelsOn, textOf, useWorld } from "../support/world.ts";
 
 const idsOf = ({ body }) => body.alerts.map(({ incidentId }) => incidentId);
 const firing = (alertname, startsAt, labels = {}, status = "firing") => ({
@@ -17,6 +19,7 @@ describe("one problem, one channel", () => {
         rules: [
           { match: { labels: { alertname: "Watchdog" } }, ignore: true },
           { match: { labels: { team: "security" } }, private: true, invite: ["U0BYSTANDER"] },
+          { match: { service: "vault" }, private: true },
         ],
       },
     },
@@ -62,6 +65,49 @@ describe("one problem, one channel", () => {
     expect(secret.channel.members).not.toContain(world.approver.id);
     expect(await secret.type(world.bystander, `merge ${open.id}`)).toContain("never merged");
     expect(await open.type(world.approver, `merge ${secret.id}`)).toContain("no such incident");
+  });
+
+  it("invites the approvers to a private alert whose rule names nobody", async () => {
+    const { channel } = await world.open({ service: "vault" });
+    await until(() => channel.members.has(world.approver.id));
+    expect(channel.is_private).toBe(true);
+  });
+
+  it("opens forms and answers 503 while the store hangs, and makes one incident of the retries", async () => {
+    const incident = await world.open();
+    await incident.type(world.bystander, "run touch x --undo rm x");
+    const request = await incident.sees("Approval needed");
+    const db = await reachStore(loadSettings({ cwd: world.dir, variables: world.variables, needsSlack: false }));
+    // The embedded store runs one transaction at a time, so nothing else reaches it meanwhile.
+    await db.transaction(async (sql) => {
+      await sql.query("SELECT 1");
+      expect(await incident.click(world.approver, request, "Reject")).toMatch(/why|reason/i);
+      expect(await incident.click(world.bystander, incident.card, "Post update")).toContain("Post an update");
+      expect((await world.post("/alerts/alertmanager", firing("Retried", MONDAY))).status).toBe(503);
+    });
+    await db.close();
+    const retries = ["http://one", "http://two"].map((externalURL) => send({ ...firing("Retried", MONDAY), externalURL }));
+    const [id, other] = await Promise.all(retries);
+    expect(other).toBe(id);
+    expect(id).toMatch(/-retried$/);
+  });
+
+  it("asks for proof when the last alert stops, and stays open", async () => {
+    const incident = await world.incident(await send(firing("Blip", MONDAY)));
+    await send(firing("Blip", MONDAY, {}, "resolved"));
+    await incident.sees("Cannot verify recovery");
+    expect((await incident.state()).status).toBe("investigating");
+  });
+
+  it("lists my follow-ups on the Home", async () => {
+    const { bystander, slack } = world;
+    const incident = await world.open();
+    await incident.type(bystander, "close --override over");
+    const item = await until(() => incident.channel.messages.find((message) => labelsOn(message).includes("Not done")));
+    await incident.click(bystander, item, "Not done");
+    bystander.openHome();
+    const home = textOf(await until(() => slack.workspace.homes.get(bystander.id)));
+    expect(home.split("Your follow-ups")[1]).toContain(`<#${incident.channel.id}>`);
   });
 
   it("gives any title a valid name of its own", async () => {

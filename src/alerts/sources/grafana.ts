@@ -4,10 +4,11 @@ import type { Adapter } from "../report.ts";
 import { alertmanager } from "./alertmanager.ts";
 
 const legacy: Adapter = z
-  .object({ ruleId: text, ruleName: text, ruleUrl: text, title: text, state: word, message: text, tags: labels })
+  .object({ ruleId: text, ruleName: text, ruleUrl: text, title: text, state: word, message: text, tags: labels, evalMatches: labels })
   .transform((body, context) => {
     const title = body.ruleName ?? body.title;
     if (!title || !body.state) return missing(context, "alerts", "a list, or a legacy ruleName and state");
+    const values = Object.entries(body.evalMatches).map(([metric, value]) => `${metric}: ${value}`);
     return [
       {
         status: readStatus(body.state),
@@ -15,7 +16,7 @@ const legacy: Adapter = z
         title,
         severity: readSeverity(body.tags.severity),
         service: body.tags.service || undefined,
-        description: body.message,
+        description: [body.message, ...values].filter(Boolean).join("\n") || undefined,
         url: body.ruleUrl,
         labels: body.tags,
       },

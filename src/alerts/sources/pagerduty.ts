@@ -1,48 +1,54 @@
 import { z } from "zod";
-import { instant, part, readSeverity, text } from "../fields.ts";
+import { instant, isRecord, part, readSeverity, text } from "../fields.ts";
 import { type Adapter, ignored, type Report, UNNAMED } from "../report.ts";
 
-// The event's type decides: an update, such as a new priority, still shows the status "triggered".
-const STATUSES = new Map<string, Report["status"]>([
-  ["incident.triggered", "firing"],
-  ["incident.reopened", "firing"],
-  ["incident.resolved", "resolved"],
-]);
+const incident = part({
+  id: text,
+  title: text,
+  summary: text,
+  urgency: text,
+  priority: part({ summary: text }),
+  service: part({ summary: text, name: text }),
+  created_at: instant,
+  html_url: text,
+  trigger_summary_data: part({ subject: text, description: text }),
+});
 
-export const pagerduty: Adapter = z
+const Event = z.object({ id: text, event_type: z.string(), occurred_at: instant, data: incident });
+
+// The event's type decides: an update, such as a new priority, still shows the status "triggered".
+function read({ id, event_type: type, occurred_at, data }: z.infer<typeof Event>): Report {
+  const first = /^incident\.trigger(?:ed)?$/.test(type);
+  const resolves = /^incident\.resolved?$/.test(type);
+  if (!first && !resolves && type !== "incident.reopened") return ignored(data.title);
+  const { subject, description } = data.trigger_summary_data;
+  const title = data.title ?? data.summary ?? subject ?? description ?? UNNAMED;
+  return {
+    status: resolves ? "resolved" : "firing",
+    key: data.id ?? title,
+    episode: first ? "triggered" : `${type} ${id} ${occurred_at}`,
+    title,
+    severity: readSeverity(data.priority.summary, data.urgency),
+    service: data.service.summary ?? data.service.name,
+    url: data.html_url,
+    startedAt: (first && data.created_at) || occurred_at,
+    labels: {},
+  };
+}
+
+const current: Adapter = z.object({ event: Event }).transform(({ event }) => [read(event)]);
+
+/** Versions 1 and 2 send a list. */
+const older: Adapter = z
   .object({
-    event: z.object({
-      id: text,
-      event_type: z.string(),
-      occurred_at: instant,
-      data: part({
-        id: text,
-        title: text,
-        summary: text,
-        urgency: text,
-        priority: part({ summary: text }),
-        service: part({ summary: text }),
-        created_at: instant,
-        html_url: text,
-      }),
-    }),
+    messages: z.array(
+      z.object({ id: text, event: text, type: text, created_on: instant, incident, data: part({ incident }) }),
+    ),
   })
-  .transform(({ event: { id, event_type, occurred_at, data } }) => {
-    const status = STATUSES.get(event_type);
-    if (!status) return [ignored(data.title)];
-    const title = data.title ?? data.summary ?? UNNAMED;
-    const first = event_type === "incident.triggered";
-    return [
-      {
-        status,
-        key: data.id ?? title,
-        episode: first ? "triggered" : `${event_type} ${id} ${occurred_at}`,
-        title,
-        severity: readSeverity(data.priority.summary, data.urgency),
-        service: data.service.summary,
-        url: data.html_url,
-        startedAt: (first && data.created_at) || occurred_at,
-        labels: {},
-      },
-    ];
-  });
+  .transform(({ messages }) =>
+    messages.map(({ id, event, type = "", created_on, ...rest }) =>
+      read({ id, event_type: event ?? type, occurred_at: created_on, data: rest.incident.id ? rest.incident : rest.data.incident }),
+    ),
+  );
+
+export const pagerduty = (body: unknown): Adapter => (isRecord(body) && body.messages ? older : current);

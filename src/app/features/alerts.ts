@@ -6,10 +6,13 @@ import type { Feature, Services } from "../services.ts";
 export function alerts({ incidents, redact, env, config, registry, log }: Services): Feature {
   // An archived channel cannot be reopened, so the window closes before then.
   const reopenMinutes = Math.min(config.alerts.reopenMinutes, (config.channels.archiveAfterHours ?? Infinity) * 60);
+  // A private channel with no guests would be seen by nobody.
+  const rules = config.alerts.rules.map((rule) =>
+ rule.private && rule.invite.length === 0 ? { ...rule, invite: config.approvers } : rule);
   return {
     routes: [
       alertRoutes({
-        intake: createIntake(incidents, { ...config.alerts, reopenMinutes }, redact),
+        intake: createIntake(incidents, { ...config.alerts, rules, reopenMinutes }, redact),
         token: env.SITREP_WEBHOOK_TOKEN,
         secrets: env,
         sns: createSns(config.alerts.snsTopics, fetchText),
