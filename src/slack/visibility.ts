@@ -13,26 +13,30 @@ const LISTED = 2000;
 export interface Visibility {
   /** A private incident is for the members of its channel. When Slack cannot say who they are, it is for nobody. */
   maySee(userId: string, incident: { private: boolean; channelId?: string | null }): Promise<boolean>;
+  haveSameMembers(channelId: string | undefined, otherId: string | undefined): Promise<boolean>;
   /** Newest first. */
   openFor(userId: string): Promise<Listing[]>;
 }
 
 export function createVisibility({ client }: Slack, incidents: Incidents): Visibility {
-  async function isMember(userId: string, channel: string): Promise<boolean> {
+  async function membersOf(channel: string | null | undefined): Promise<string[]> {
+    if (!channel) return [];
+    const members: string[] = [];
     let cursor: string | undefined;
     do {
       const page = Members.parse(await client.conversations.members({ channel, limit: 999, cursor }));
-      if (page.members.includes(userId)) return true;
+      members.push(...page.members);
       cursor = page.response_metadata?.next_cursor;
     } while (cursor);
-    return false;
+    return members.sort();
   }
 
   const maySee: Visibility["maySee"] = async (userId, { private: isPrivate, channelId }) =>
-    !isPrivate || (channelId ? isMember(userId, channelId).catch(() => false) : false);
+    !isPrivate || (await membersOf(channelId).catch((): string[] => [])).includes(userId);
 
   return {
     maySee,
+    haveSameMembers: async (a, b) => (await membersOf(a)).join() === (await membersOf(b)).join(),
     async openFor(userId) {
       const open = await incidents.list({ limit: LISTED, openOnly: true });
       const visible = await Promise.all(open.map((incident) => maySee(userId, incident)));

@@ -1,6 +1,6 @@
+import { describe, expect, it } from "vitest";
 import { loadSettings } from "../../src/config/load.ts";
 import { reachStore } from "../../src/store/reach.ts";
-import { describe, expect, it } from "vitest";
 import { until } from "../support/basics.ts";
 import { labelsOn, textOf, useWorld } from "../support/world.ts";
 
@@ -65,6 +65,13 @@ describe("one problem, one channel", () => {
     expect(secret.channel.members).not.toContain(world.approver.id);
     expect(await secret.type(world.bystander, `merge ${open.id}`)).toContain("never merged");
     expect(await open.type(world.approver, `merge ${secret.id}`)).toContain("no such incident");
+
+    const other = await world.open({ service: "vault" });
+    await until(() => other.channel.members.has(world.approver.id));
+    other.channel.members.add(world.bystander.id);
+    expect(await secret.type(world.bystander, `merge ${other.id}`)).toContain("same members");
+    secret.channel.members.add(world.approver.id);
+    expect(await secret.type(world.bystander, `merge ${other.id}`)).toContain("Merged into");
   });
 
   it("invites the approvers to a private alert whose rule names nobody", async () => {
@@ -86,7 +93,9 @@ describe("one problem, one channel", () => {
       expect((await world.post("/alerts/alertmanager", firing("Retried", MONDAY))).status).toBe(503);
     });
     await db.close();
-    const retries = ["http://one", "http://two"].map((externalURL) => send({ ...firing("Retried", MONDAY), externalURL }));
+    const retries = ["http://one", "http://two"].map((externalURL) =>
+      send({ ...firing("Retried", MONDAY), externalURL }),
+    );
     const [id, other] = await Promise.all(retries);
     expect(other).toBe(id);
     expect(id).toMatch(/-retried$/);
@@ -103,8 +112,8 @@ describe("one problem, one channel", () => {
     const { bystander, slack } = world;
     const incident = await world.open();
     await incident.type(bystander, "close --override over");
-    const item = await until(() => incident.channel.messages.find((message) => labelsOn(message).includes("Not done")));
-    await incident.click(bystander, item, "Not done");
+    const item = await until(() => incident.channel.messages.find((message) => labelsOn(message).includes("Take it")));
+    await incident.click(bystander, item, "Take it");
     bystander.openHome();
     const home = textOf(await until(() => slack.workspace.homes.get(bystander.id)));
     expect(home.split("Your follow-ups")[1]).toContain(`<#${incident.channel.id}>`);

@@ -46,6 +46,12 @@ it("invites owners and responders past a bad id, and sets the topic and bookmark
   expect(channel.topic).toBe("SEV3 · Invoices &lt;!here&gt; fail");
 });
 
+it("still invites once a refused token works again", async () => {
+  world.slack.faults.add({ method: "conversations.invite", error: "token_expired", times: 4 });
+  const { channel } = await world.open();
+  await until(() => channel.members.has(world.approver.id));
+});
+
 it("keeps one live line in the announcements channel, posts updates there, and archives after the postmortem", async () => {
   const incident = await world.open({ title: "Mail bounces" });
   const line = await until(() => announced("Mail bounces")[0]);

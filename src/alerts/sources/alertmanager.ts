@@ -35,7 +35,9 @@ export const alertmanager: Adapter = z
           key: alert.fingerprint ?? fingerprint(Object.entries(tags).sort()),
           episode: startsAt,
           group: body.groupKey,
-          title: [...new Set([tags.alertname ?? body.commonLabels.alertname, summary])].filter(Boolean).join(": ") || UNNAMED,
+          title:
+            [...new Set([tags.alertname ?? body.commonLabels.alertname, summary])].filter(Boolean).join(": ") ||
+            UNNAMED,
           severity: readSeverity(tags.severity, tags.priority, notes.severity),
           service: tags.service || tags.service_name || tags.app || tags.job || undefined,
           description: [notes.description || notes.message, alert.valueString].filter(Boolean).join("\n") || undefined,

@@ -4,7 +4,16 @@ import type { Adapter } from "../report.ts";
 import { alertmanager } from "./alertmanager.ts";
 
 const legacy: Adapter = z
-  .object({ ruleId: text, ruleName: text, ruleUrl: text, title: text, state: word, message: text, tags: labels, evalMatches: labels })
+  .object({
+    ruleId: text,
+    ruleName: text,
+    ruleUrl: text,
+    title: text,
+    state: word,
+    message: text,
+    tags: labels,
+    evalMatches: labels,
+  })
   .transform((body, context) => {
     const title = body.ruleName ?? body.title;
     if (!title || !body.state) return missing(context, "alerts", "a list, or a legacy ruleName and state");

@@ -47,7 +47,12 @@ const older: Adapter = z
   })
   .transform(({ messages }) =>
     messages.map(({ id, event, type = "", created_on, ...rest }) =>
-      read({ id, event_type: event ?? type, occurred_at: created_on, data: rest.incident.id ? rest.incident : rest.data.incident }),
+      read({
+        id,
+        event_type: event ?? type,
+        occurred_at: created_on,
+        data: rest.incident.id ? rest.incident : rest.data.incident,
+      }),
     ),
   );
 

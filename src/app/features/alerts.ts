@@ -8,7 +8,8 @@ export function alerts({ incidents, redact, env, config, registry, log }: Servic
   const reopenMinutes = Math.min(config.alerts.reopenMinutes, (config.channels.archiveAfterHours ?? Infinity) * 60);
   // A private channel with no guests would be seen by nobody.
   const rules = config.alerts.rules.map((rule) =>
- rule.private && rule.invite.length === 0 ? { ...rule, invite: config.approvers } : rule);
+    rule.private && rule.invite.length === 0 ? { ...rule, invite: config.approvers } : rule,
+  );
   return {
     routes: [
       alertRoutes({

@@ -41,7 +41,10 @@ const Rule = z.strictObject({
     .describe("All that is given must hold. With nothing, the rule fits every alert."),
   ignore: z.boolean().optional().describe("Drop the alert."),
   minSeverity: Severity.optional().describe("A less severe alert may join an incident, and opens none."),
-  private: z.boolean().optional().describe("Use a private channel, for the people in `invite` alone, or else the approvers."),
+  private: z
+    .boolean()
+    .optional()
+    .describe("Use a private channel, for the people in `invite` alone, or else the approvers."),
   invite: Invitees.describe("Users and user groups to invite."),
 });
 export type Rule = z.infer<typeof Rule>;

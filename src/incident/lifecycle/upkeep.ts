@@ -6,6 +6,8 @@ import { DELIVER, type JobKind, type Work } from "../work.ts";
 export const FURNISH: JobKind = { kind: "furnish-channel", lane: "delivery" };
 /** The live line in the announcements channel; with an update's `seq` as its ref, that update. */
 export const ANNOUNCE: JobKind = { kind: "announce", lane: "delivery" };
+/** As its ref: bring every announced update level with the log. */
+export const EVERY_UPDATE = "every-update";
 /** Escalation, reminders and archiving. */
 export const KEEP_TIME: JobKind = { kind: "keep-time", lane: "delivery" };
 
@@ -19,6 +21,7 @@ const CALLS_FOR: Partial<Record<EventType, JobKind[]>> = {
   invited: [FURNISH],
   escalated: [FURNISH],
   update_posted: [KEEP_TIME],
+  record_scrubbed: [FURNISH, ANNOUNCE],
   snoozed: [KEEP_TIME],
   postmortem_written: [KEEP_TIME],
 };
@@ -32,6 +35,7 @@ function upkeepAfter(event: IncidentEvent): Work[] {
   const settling = event.type === "severity_changed" && event.actor.kind === "monitoring";
   const at = after(event.at, settling ? SETTLING_MS : UNHURRIED_MS);
   const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (job === FURNISH && !settling ? job : { ...job, at }));
+  if (event.type === "record_scrubbed") return [...work, { ...ANNOUNCE, ref: EVERY_UPDATE }];
   return event.type === "update_posted" ? [...work, { ...ANNOUNCE, ref: String(event.seq) }] : work;
 }
 

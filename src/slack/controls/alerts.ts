@@ -38,6 +38,13 @@ export function regroupControls({ incidents, visibility, isApprover }: RegroupPa
           if (!target || !(await visibility.maySee(user.id, { ...target, channelId: target.channel?.id }))) {
             return "I know no such incident. Name the one to merge this into: `/incident merge #inc-…`.";
           }
+          if (
+            source.private &&
+            target.private &&
+            !(await visibility.haveSameMembers(source.channel?.id, target.channel?.id))
+          ) {
+            return "A merge shows each incident in the other's channel, so two private ones need the same members first.";
+          }
           const byApprover = await isApprover(user.id, source.service);
           await merge(incidents, { sourceId: source.id, targetId: target.id, by: user, byApprover });
           return md`Merged into ${placeOf(target.id, target.channel?.id)}.`;

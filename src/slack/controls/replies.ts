@@ -22,7 +22,7 @@ export const Written = z.object({
 });
 
 /** Apps post with no subtype too, so it is `bot_id` that tells them from people. */
-const PersonsMessage = Written.extend({
+export const PersonsMessage = Written.extend({
   subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
   bot_id: z.null().optional(),
   channel: z.string(),

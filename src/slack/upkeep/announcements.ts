@@ -1,12 +1,15 @@
 import { announcedUpdate, announcement } from "../../../blocks/announcements.ts";
+import type { MessagePost } from "../../../blocks/post.ts";
+import { EVERY_UPDATE } from "../../incident/lifecycle/upkeep.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
+import type { Incident } from "../../incident/state.ts";
 import type { JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
 import type { Sql } from "../../store/database.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";
-import { refusalOf } from "../client.ts";
 import type { PacedSlack } from "../delivery/paced.ts";
 import { keepMessage } from "../delivery/poster.ts";
+import { lastingRefusal } from "../delivery/refusals.ts";
 
 export interface AnnouncementParts {
   slack: PacedSlack;
@@ -16,19 +19,26 @@ export interface AnnouncementParts {
   log: Logger;
 }
 
-export const announceJob =
-  ({ slack, sql, incidents, channel, log }: AnnouncementParts): JobHandler =>
-  async ({ incidentId, ref }): Promise<void> => {
+export function announceJob({ slack, sql, incidents, channel, log }: AnnouncementParts): JobHandler {
+  async function postsOwed(incident: Incident, ref: string): Promise<MessagePost[]> {
+    if (!ref) return [announcement(incident)];
+    const events = await incidents.events(incident.id, ref === EVERY_UPDATE ? 0 : Number(ref) - 1);
+    return (ref === EVERY_UPDATE ? events : events.slice(0, 1))
+      .filter((event) => event.type === "update_posted")
+      .map((update) => announcedUpdate(incident, update));
+  }
+
+  return async ({ incidentId, ref }): Promise<void> => {
     if (!channel) return;
     const incident = await incidents.load(incidentId);
     if (incident.private) return;
-    const [event] = ref ? await incidents.events(incidentId, Number(ref) - 1) : [];
-    const post = event?.type === "update_posted" ? announcedUpdate(incident, event) : announcement(incident);
-    await keepMessage({ slack, ledger: slackLedger(sql, incidentId), incidentId, log }, post, { channel }).catch(
-      (error: unknown) => {
-        const refusal = refusalOf(error);
-        if (!refusal) throw error;
-        log.error({ refusal, channel }, "Slack refused an announcement: is the bot in announcements.channel?");
-      },
-    );
+    const poster = { slack, ledger: slackLedger(sql, incidentId), incidentId, log };
+    try {
+      for (const post of await postsOwed(incident, ref)) await keepMessage(poster, post, { channel });
+    } catch (error) {
+      const refusal = lastingRefusal(error);
+      if (!refusal) throw error;
+      log.error({ refusal, channel }, "Slack refused an announcement: is the bot in announcements.channel?");
+    }
   };
+}

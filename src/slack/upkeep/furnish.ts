@@ -2,6 +2,7 @@ import { z } from "zod";
 import { topicOf } from "../../../blocks/announcements.ts";
 import { webAddress } from "../../../blocks/links.ts";
 import type { Team } from "../../../blocks/post.ts";
+import { fingerprint } from "../../alerts/report.ts";
 import type { Config } from "../../config/schema.ts";
 import { after } from "../../incident/basics.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
@@ -11,7 +12,8 @@ import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";
 import { type SlackLedger, slackLedger } from "../../store/slack-ledger.ts";
-import { refusalOf, type Slack } from "../client.ts";
+import type { Slack } from "../client.ts";
+import { lastingRefusal } from "../delivery/refusals.ts";
 
 const Group = z.object({ users: z.array(z.string()) });
 const INVITES_IN_A_CALL = 100;
@@ -38,7 +40,7 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
 
   /** What Slack will never take must not block the rest. */
   function passOver(error: unknown): undefined {
-    const refusal = refusalOf(error);
+    const refusal = lastingRefusal(error);
     if (!refusal) throw error;
     if (!refusal.startsWith("already_")) log.warn({ refusal }, "Slack refused an invitation, a topic or a bookmark");
     return undefined;
@@ -91,9 +93,9 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
 
   async function setTopic({ incident, channel, ledger }: Room): Promise<void> {
     const topic = topicOf(incident);
-    if ((await ledger.find(["topic"])).get("topic")?.digest === topic) return;
+    if ((await ledger.find(["topic"])).get("topic")?.digest === fingerprint(topic)) return;
     await client.conversations.setTopic({ channel, topic }).catch(passOver);
-    await ledger.note("topic", topic);
+    await ledger.note("topic", fingerprint(topic));
   }
 
   async function addBookmarks({ incident: { service, alerts }, channel, ledger }: Room): Promise<void> {

@@ -4,7 +4,8 @@ import { nextDuty, nudgeIfDue, type Timetable } from "../../incident/lifecycle/d
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
-import { refusalOf, type Slack } from "../client.ts";
+import type { Slack } from "../client.ts";
+import { lastingRefusal } from "../delivery/refusals.ts";
 
 export interface TimerParts {
   slack: Slack;
@@ -19,7 +20,7 @@ export function keepTimeJob({ slack: { client }, incidents, timetable, log }: Ti
     try {
       await client.conversations.archive({ channel });
     } catch (error) {
-      const refusal = refusalOf(error);
+      const refusal = lastingRefusal(error);
       if (!refusal) throw error;
       if (refusal !== "already_archived")
         return log.warn({ incidentId, refusal }, "Slack refused to archive a channel");
