@@ -13,7 +13,6 @@ import { postgresBroker, redisBroker } from "../queue/broker.ts";
 import { startRelay } from "../queue/relay.ts";
 import { startWorkers } from "../queue/workers.ts";
 import { approvedRunner, createShell } from "../shell/shell.ts";
-import { createAnnounce } from "../slack/announce.ts";
 import { createIsApprover } from "../slack/approvers.ts";
 import { paceSlack } from "../slack/delivery/paced.ts";
 import { greetSlack } from "../slack/identity.ts";
@@ -93,7 +92,6 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
       pacedSlack,
       people: createPeople(slack),
       visibility: createVisibility(slack, incidents),
-      announce: createAnnounce(slack, config.announcements.channel),
       team,
       isApprover: createIsApprover(slack, team),
       findRemedy: remedyFinder(config.services),

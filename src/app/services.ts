@@ -10,7 +10,6 @@ import type { Playbooks } from "../incident/playbook.ts";
 import type { Artifacts, FindRemedy, Model, Redact, Shell, Telemetry } from "../incident/ports.ts";
 import type { JobHandler } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
-import type { Announce } from "../slack/announce.ts";
 import type { IsApprover } from "../slack/approvers.ts";
 import type { Slack } from "../slack/client.ts";
 import type { Controls } from "../slack/controls.ts";
@@ -34,7 +33,6 @@ export interface Services extends Settings, Vitals {
   pacedSlack: PacedSlack;
   people: People;
   visibility: Visibility;
-  announce: Announce;
   team: Team;
   isApprover: IsApprover;
   findRemedy: FindRemedy;
