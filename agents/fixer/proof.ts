@@ -1,10 +1,12 @@
 // The phases from the first change to source on: fix, gate, report.
+
 import type { Fact } from "../../src/incident/events.ts";
 import { lintCommand, testCommand } from "../../src/incident/fix/commands.ts";
 import { isTestFile } from "../../src/incident/fix/files.ts";
 import { Account } from "../../src/incident/fix/findings.ts";
 import { describeOutcome, type Proof } from "../../src/incident/fix/gate.ts";
 import { objectionToChange } from "../../src/incident/fix/guard.ts";
+import { redactedPatch } from "../../src/incident/fix/redacted.ts";
 import { commitMessage, lessonOf, reportOn } from "../../src/incident/fix/report.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Candidate, FileChange } from "../../src/incident/fix/workshop.ts";
@@ -85,8 +87,9 @@ export const report: Step = async (fix, { desk: { clone, current }, artifacts, i
     return [{ type: "fix_stopped", fixId: fix.id, reason: `the regression gate blocked it. ${proof?.reason ?? ""}` }];
   }
   const patch = await clone.diff(fix.baseId, current());
-  const posted = redact(patch);
-  const written = reportOn(fix, await clone.changes(fix.baseId, current()), posted === patch ? [] : [PATCH_ALTERED]);
+  const changes = await clone.changes(fix.baseId, current());
+  const posted = await redactedPatch(clone, patch, { versions: [fix.baseId, current()], changes }, redact);
+  const written = reportOn(fix, changes, posted.includes("[REDACTED") ? [PATCH_ALTERED] : []);
   await artifacts.write(incidentId, written.patchPath, posted);
   const kept = await clone.keep(current(), commitMessage({ ...fix, report: written }));
   await memory.add(incidentId, lessonOf(fix.service, written));

@@ -3,13 +3,15 @@ import { lintCommand, testCommand } from "../../src/incident/fix/commands.ts";
 import { isWithin } from "../../src/incident/fix/files.ts";
 import { Edit, Tests } from "../../src/incident/fix/findings.ts";
 import { describeOutcome, type TestResult } from "../../src/incident/fix/gate.ts";
+import { redactedLines } from "../../src/incident/fix/redacted.ts";
 import { type Fix, findFix } from "../../src/incident/fix/state.ts";
 import type { Redact, Tool } from "../../src/incident/ports.ts";
-import { cut } from "../../src/incident/text.ts";
+import { count, cut } from "../../src/incident/text.ts";
 import type { Session } from "./parts.ts";
 
 const SHOWN_CAP = 16_000;
 const LINES_SHOWN = 400;
+const MATCHES_SHOWN = 100;
 
 const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
 
@@ -33,11 +35,16 @@ function readingTools({ baseId }: Fix, { desk: { clone, current }, redact, lesso
     defineTool({
       name: "read_file",
       description: `Up to ${LINES_SHOWN} numbered lines of a file, and what earlier fixes learned about it.`,
-      input: z.object({ file: z.string(), fromLine: z.int().positive().default(1) }),
-      async run({ file, fromLine }) {
-        const content = await clone.read(current(), file);
-        if (content === undefined) throw new Error(`${file} does not exist.`);
-        const lines = content.split("\n").map((line, index) => `${index + 1}\t${line}`);
+      input: z.object({
+        file: z.string(),
+        fromLine: z.int().positive().default(1),
+        commit: z.string().optional().describe("Reads the file as it was in this commit."),
+      }),
+      async run({ file, fromLine, commit }) {
+        if (commit && !(await clone.hasCommit(commit))) throw new Error(`There is no commit ${commit}.`);
+        const lines = (await redactedLines(clone, commit || current(), file, redact)).map(
+          (line, index) => `${index + 1}\t${line}`,
+        );
         const remembered = lessons.filter((lesson) => lesson.includes(file)).map((lesson) => `Remembered: ${lesson}`);
         const page = lines.slice(fromLine - 1, fromLine - 1 + LINES_SHOWN);
         return shown([...remembered.slice(0, 5), `${file}, ${lines.length} lines`, ...page].join("\n"));
@@ -45,15 +52,25 @@ function readingTools({ baseId }: Fix, { desk: { clone, current }, redact, lesso
     }),
     defineTool({
       name: "search_code",
-      description: "The lines that match a POSIX extended regular expression.",
+      description: `The first ${MATCHES_SHOWN} lines that match a POSIX extended regular expression.`,
       input: z.object({ pattern: z.string().min(1) }),
-      run: async ({ pattern }) => shown(await clone.search(current(), pattern)),
+      async run({ pattern }) {
+        const matches = await clone.search(current(), pattern);
+        const files = new Map<string, string[]>();
+        const rows = [count(matches.length, "match", "matches")];
+        for (const { file, line } of matches.slice(0, MATCHES_SHOWN)) {
+          const lines = files.get(file) ?? (await redactedLines(clone, current(), file, redact).catch(() => []));
+          files.set(file, lines);
+          rows.push(`${file}:${line}: ${cut(lines[line - 1] ?? "", 300)}`);
+        }
+        return shown(rows.join("\n"));
+      },
     }),
     defineTool({
       name: "read_history",
       description: "The latest commits, or those that touched one file.",
-      input: z.object({ file: z.string().optional(), withDiffs: z.boolean().default(false) }),
-      run: async ({ file, withDiffs }) => shown(await clone.history(baseId, file, withDiffs)),
+      input: z.object({ file: z.string().optional() }),
+      run: async ({ file }) => shown(await clone.history(baseId, file)),
     }),
   ];
 }

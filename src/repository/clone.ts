@@ -90,13 +90,17 @@ function cloneOf(git: Git, scratch: string, bench: Bench): Clone {
     },
 
     async search(version, pattern) {
-      const found = await git(["grep", "-nIE", "-e", pattern, version, "--"], { allow: [1] });
-      return String(found).replaceAll(`${version}:`, "");
+      const found = await git(["grep", "-nIEz", "-e", pattern, version, "--"], { allow: [1] });
+      return [...String(found).matchAll(/^\w+:([^\0\n]+)\0(\d+)\0/gm)].map(([, file = "", line]) => ({
+        file,
+        line: Number(line),
+      }));
     },
 
-    async history(commit, file, withDiffs) {
-      const shape = withDiffs ? ["-n5", "-p"] : ["-n30", "--name-only"];
-      return String(await git(["log", ...shape, "--format=%n%h %cI %s", commit, "--", ...(file ? [file] : [])]));
+    async history(commit, file) {
+      return String(
+        await git(["log", "-n30", "--name-only", "--format=%n%h %cI %s", commit, "--", ...(file ? [file] : [])]),
+      );
     },
 
     hasCommit: async (id) =>

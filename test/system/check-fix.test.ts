@@ -190,7 +190,7 @@ describe("a clone", () => {
       }
       const edited = await clone.write(base, "a file", "text\n");
       expect(await clone.diff(base, edited)).toContain("+text");
-      expect(await clone.search(edited, "outside|text")).toBe("a file:1:text\n");
+      expect(await clone.search(edited, "outside|text")).toEqual([{ file: "a file", line: 1 }]);
       expect(await clone.run(edited, "cat test/file")).toMatchObject({ outcome: "failed" });
     });
     expect(readdirSync(outside)).toEqual(["file"]);

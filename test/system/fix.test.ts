@@ -51,6 +51,9 @@ const SHOP_FIX = {
 
 let serial = 0;
 
+/** An alert joins its service's open incident, so each bug gets a service of its own. */
+const shops = (settings) => Object.fromEntries(Array.from({ length: 16 }, (_, index) => [`shop-${index}`, settings]));
+
 /** Opens an incident whose fixer follows `phases`. A phase may be a function of its brief. */
 async function openBug(world, phases, alert = {}) {
   const title = `Shipping bug ${++serial}.`;
@@ -63,7 +66,7 @@ async function openBug(world, phases, alert = {}) {
       return turn < turns.length - 1 ? turns[turn] : [call(tool, turns.at(-1))];
     });
   }
-  const incident = await world.open({ title, service: "shop", description: SYMPTOM, ...alert });
+  const incident = await world.open({ title, service: `shop-${serial}`, description: SYMPTOM, ...alert });
   const seen = (pattern) =>
     until(() => incident.channel.messages.findLast((message) => pattern.test(textOf(message))), PATIENCE);
   return {
@@ -83,7 +86,10 @@ const clonesLeft = (world) => readdirSync(join(world.variables.SITREP_DATA_DIR, 
 
 describe("the fixer", () => {
   const pullRequests = join(scratchDir(), "pull-requests");
-  const shop = makeRepository(SHOP.files);
+  const shop = makeRepository({
+    ...SHOP.files,
+    "deploy.yml": "kind: Secret\ndata:\n  dsn: b3BlbiBzZXNhbWU\nretries: 1\n",
+  });
   const pages = makeRepository(PAGES.files);
   const world = useWorld({
     config: {
@@ -93,14 +99,14 @@ describe("the fixer", () => {
       ],
       fix: { tracker: "work" },
       services: {
-        shop: {
+        ...shops({
           repository: shop.dir,
           fix: {
             test: "node --test {tests}",
             lint: "node --check {file}",
             pullRequest: { open: `echo {branch} {base} {title} > ${pullRequests}`, close: `rm ${pullRequests}` },
           },
-        },
+        }),
         pages: { repository: pages.dir },
       },
     },
@@ -286,6 +292,25 @@ describe("the fixer", () => {
     expect(later.told.submit_brief.facts.remembered).toEqual([expect.stringMatching(/pages\.py.*It rounds down/)]);
   });
 
+  it("shows neither the model nor Slack a secret that only its surroundings give away", async () => {
+    const bug = await openBug(world, {
+      submit_fix_plan: [planFor("src/cart.js", "deploy.yml")],
+      submit_fix: [
+        [
+          call("read_file", { file: "deploy.yml", fromLine: 3 }),
+          call("search_code", { pattern: "dsn" }),
+          call("edit_file", { file: "deploy.yml", find: "retries: 1", text: "retries: 2" }),
+        ],
+        ...SHOP_FIX.submit_fix,
+      ],
+    });
+    await bug.begin();
+    await bug.seen(/Report: proven.*redacted from the posted patch/s);
+    for (const shown of [...bug.told.submit_fix.results.slice(0, 2), String(await bug.file(/fix\.patch/))]) {
+      expect(shown).toMatch(/dsn: \[REDACTED/);
+    }
+  });
+
   it("checks a person's branch with no model", async () => {
     const fix = { "src/cart.js": SHOP.fixed, [REPRO]: SHOP.reproduction };
     const weakened = { ...fix, "src/cart.js": SHOP.overfixed, "test/small.test.js": nodeTest() };
@@ -311,7 +336,7 @@ describe("the fixer", () => {
 
 describe("the fixer, in a process of its own", () => {
   const shop = makeRepository(SHOP.files);
-  const services = { shop: { repository: shop.dir, fix: { test: "node", suite: "node --test" } } };
+  const services = shops({ repository: shop.dir, fix: { test: "node", suite: "node --test" } });
   const world = useWorld({ run: runBuilt, config: { services, fix: { gate: "advisory" } } });
 
   it("goes on after it is killed mid-phase, and in advisory mode reports a failure as not proven", async () => {

@@ -3,6 +3,7 @@ import { recordCorrection } from "../../slack/controls/postmortem.ts";
 import { recordReply } from "../../slack/controls/replies.ts";
 import { CATCH_UP, catchUpJob } from "../../slack/delivery/catch-up.ts";
 import { deliveryJob } from "../../slack/delivery/deliver.ts";
+import { recordFixAnswer } from "../../slack/fix-answers.ts";
 import type { Feature, Services } from "../services.ts";
 
 export function delivery(services: Services): Feature {
@@ -11,6 +12,7 @@ export function delivery(services: Services): Feature {
   async function hear(message: object): Promise<void> {
     await recordReply(replies, message);
     await recordCorrection(replies, message);
+    await recordFixAnswer(replies, message);
   }
   return {
     jobs: {

@@ -12,7 +12,6 @@ import { createWorkshop } from "../../repository/workshop.ts";
 import { readAttachment } from "../../slack/attachments.ts";
 import { fixControls } from "../../slack/controls/fix.ts";
 import { lessonsAbout } from "../../store/lessons.ts";
-import { slackLedger } from "../../store/slack-ledger.ts";
 import { fixPolicyOf } from "../fix-policy.ts";
 import type { Feature, Services } from "../services.ts";
 
@@ -68,7 +67,7 @@ export function fix(services: Services): Feature {
         services: config.services,
         hasModel: model !== undefined,
         prepare: (wish) => prepareRequest(services, wish),
-        timestampOf: async (id, key) => (await slackLedger(db, id).find([key])).get(key)?.ts ?? undefined,
+        sql: db,
       }),
     ],
   };

@@ -74,7 +74,7 @@ export function trialsFor({ reproduction, pinned, linked = [], suite }: Net, dri
   ];
 }
 
-export const isFixed = ({ side }: Trial): boolean => side === "after" || side === "original_tests";
+const isFixed = ({ side }: Trial): boolean => side === "after" || side === "original_tests";
 
 export const isAsRequired = (run: TestRun): boolean =>
   run.outcome === (run.role === "reproduction" && !isFixed(run) ? "failed" : "passed");

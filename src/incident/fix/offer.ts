@@ -13,7 +13,7 @@ const BUG_WORDS =
   /\b(?:bugs?|regress(?:ion|ed)|exceptions?|traceback|stack ?trace|panic(?:s|ked)?|segfault|null pointer|nil pointer|undefined|NaN|off[- ]by[- ]one|race condition|deadlock|memory leak|infinite loop|wrong|incorrect(?:ly)?|miscalculat\w+)\b/i;
 const CODE_CHANGE = /\b(?:deploy(?:ment|ed)?|release|commit|code change|pull request)\b/i;
 
-export function looksLikeCodeBug({ title, alerts, observations, investigation }: Incident): boolean {
+function looksLikeCodeBug({ title, alerts, observations, investigation }: Incident): boolean {
   const hypothesis = leadingHypothesis(investigation)?.statement ?? "";
   const reports = [
     title,

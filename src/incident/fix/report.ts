@@ -9,7 +9,7 @@ const PER_GAP = 10;
 const FLOOR = 40;
 const UNPROVEN = 20;
 
-export const NOT_EXERCISED = "Integration with other services, and concurrency, were not exercised.";
+const NOT_EXERCISED = "Integration with other services, and concurrency, were not exercised.";
 
 /** The reasons to doubt this fix in particular. Each lowers the confidence. */
 function gapsIn(fix: Fix, changes: readonly FileChange[]): string[] {

@@ -36,7 +36,7 @@ export interface Fix extends FixRequest {
   /** Why this phase's earlier attempts were refused. */
   setbacks: readonly string[];
   /** Set while it waits for a person. */
-  asking?: Question & { seq: number };
+  asking?: Question & { seq: number; at: string };
   answers: readonly (Answer & { question: string })[];
   brief?: Brief;
   reproduction?: { files: string[]; command: string };
@@ -73,7 +73,7 @@ function changeOf(fix: Fix, event: FixEvent): Partial<Fix> {
     case "fix_briefed":
       return next("reproduce", { brief: event.brief });
     case "fix_asked":
-      return { asking: { question: event.question, guess: event.guess, seq: event.seq } };
+      return { asking: { question: event.question, guess: event.guess, seq: event.seq, at: event.at } };
     case "fix_answered": {
       const { text, messageTs, files } = event;
       const answer = { question: fix.asking?.question ?? "", text, messageTs, files };

@@ -27,8 +27,8 @@ export interface Clone {
   write(version: Version, file: string, content: string | null): Promise<Version>;
   /** `onto`, with these files as they are (or are not) in `from`. */
   carry(files: readonly string[], from: Version, onto: Version): Promise<Version>;
-  search(version: Version, pattern: string): Promise<string>;
-  history(commit: Version, file: string | undefined, withDiffs: boolean): Promise<string>;
+  search(version: Version, pattern: string): Promise<{ file: string; line: number }[]>;
+  history(commit: Version, file: string | undefined): Promise<string>;
   hasCommit(id: string): Promise<boolean>;
   changes(from: Version, to: Version): Promise<FileChange[]>;
   diff(from: Version, to: Version): Promise<string>;

@@ -3,7 +3,6 @@ import {
   APPROVE_FIX,
   FIX_FORM,
   fixForm,
-  fixThread,
   OPEN_PULL_REQUEST,
   PUSH_FIX,
   REJECT_FIX,
@@ -14,7 +13,7 @@ import { CONFIRM_GUESS } from "../../../blocks/fix-thread.ts";
 import type { Config } from "../../config/schema.ts";
 import { propose } from "../../incident/actions/propose.ts";
 import { InputError } from "../../incident/errors.ts";
-import { answerFix, approveFix, confirmGuess, rejectFix, requestFix, stopFix } from "../../incident/fix/decide.ts";
+import { approveFix, confirmGuess, rejectFix, requestFix, stopFix } from "../../incident/fix/decide.ts";
 import type { FixRequest } from "../../incident/fix/events.ts";
 import { type OfferPolicy, serviceToFix } from "../../incident/fix/offer.ts";
 import { publication } from "../../incident/fix/publish.ts";
@@ -22,7 +21,6 @@ import { findFix, isUnderWay } from "../../incident/fix/state.ts";
 import type { Redact } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { Wish } from "../../repository/request.ts";
-import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../approvers.ts";
 import {
   type Answer,
@@ -33,9 +31,8 @@ import {
   incidentHere,
   type Request,
 } from "../controls.ts";
+import { type AnswerParts, recordFixAnswer } from "../fix-answers.ts";
 import { parseFixCommand } from "../fix-command.ts";
-import type { People } from "../people.ts";
-import { decodeMarkup } from "../typed-text.ts";
 
 const required = z.string("This is required.").trim().min(1, "This is required.");
 const optional = z
@@ -44,32 +41,17 @@ const optional = z
   .transform((text) => text?.trim() || undefined);
 const Filled = z.object({ service: required, test: required, ref: optional, note: optional });
 
-const Reply = z.object({
-  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
-  bot_id: z.null().optional(),
-  channel: z.string(),
-  user: z.string(),
-  text: z.string().default(""),
-  ts: z.string(),
-  thread_ts: z.string(),
-  files: z.array(z.object({ id: z.string(), name: z.string().default("unnamed") })).default([]),
-});
-
-export interface FixControlParts {
-  incidents: Incidents;
-  people: People;
+export interface FixControlParts extends AnswerParts {
   isApprover: IsApprover;
   redact: Redact;
   policy: OfferPolicy;
   services: Config["services"];
   hasModel: boolean;
   prepare(wish: Wish): Promise<FixRequest>;
-  /** The Slack timestamp of the incident's message with this key. */
-  timestampOf(incidentId: string, key: string): Promise<string | undefined>;
 }
 
 export function fixControls(parts: FixControlParts): Controls {
-  const { incidents, people, isApprover, redact, policy, services, hasModel, prepare, timestampOf } = parts;
+  const { incidents, isApprover, redact, policy, services, hasModel, prepare } = parts;
 
   function checkAvailable({ check }: Partial<Wish>): void {
     if (policy.mode === "off") throw new InputError("Bug-fix mode is off. It is fix.mode in sitrep.yml.");
@@ -121,16 +103,6 @@ export function fixControls(parts: FixControlParts): Controls {
       return answerFor(outcome, "Proposed. It runs once an approver approves it.");
     };
 
-  /** A reply in the thread of a fix that is waiting answers its question. */
-  async function hear(event: unknown): Promise<void> {
-    const reply = Reply.safeParse(event).data;
-    const incident = reply && (await incidents.inChannel(reply.channel));
-    const fix = incident?.fixes.find(({ asking }) => asking);
-    if (!reply || !incident || !fix || (await timestampOf(incident.id, fixThread(fix.id))) !== reply.thread_ts) return;
-    const answer = { text: decodeMarkup(reply.text), messageTs: reply.ts, files: reply.files };
-    await incidents.decide(incident.id, await people(reply.user), answerFix(fix.id, answer));
-  }
-
   return {
     subcommands: [
       {
@@ -159,6 +131,6 @@ export function fixControls(parts: FixControlParts): Controls {
       },
     },
     forms: { [FIX_FORM]: defineForm({ values: Filled, submit: (wish, sent) => ask(sent.subject, wish, sent) }) },
-    events: { message: hear },
+    events: { message: (event) => recordFixAnswer(parts, event) },
   };
 }

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { fixThread } from "../../blocks/fix.ts";
+import { answerFix } from "../incident/fix/decide.ts";
+import type { Sql } from "../store/database.ts";
+import type { Incidents } from "../store/incidents.ts";
+import { slackLedger } from "../store/slack-ledger.ts";
+import type { People } from "./people.ts";
+import { decodeMarkup } from "./typed-text.ts";
+
+const Reply = z.object({
+  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
+  bot_id: z.null().optional(),
+  channel: z.string(),
+  user: z.string(),
+  text: z.string().default(""),
+  ts: z.string(),
+  thread_ts: z.string(),
+  files: z.array(z.object({ id: z.string(), name: z.string().default("unnamed") })).default([]),
+});
+
+export interface AnswerParts {
+  incidents: Incidents;
+  people: People;
+  sql: Sql;
+}
+
+/** A reply in the thread of a fix answers the question that it is waiting on, if it was written after it. */
+export async function recordFixAnswer({ incidents, people, sql }: AnswerParts, event: unknown): Promise<void> {
+  const reply = Reply.safeParse(event).data;
+  const incident = reply && (await incidents.inChannel(reply.channel));
+  const fix = incident?.fixes.find(({ asking }) => asking);
+  if (!reply || !incident || !fix?.asking || Number(reply.ts) * 1000 < Date.parse(fix.asking.at)) return;
+  const key = fixThread(fix.id);
+  if ((await slackLedger(sql, incident.id).find([key])).get(key)?.ts !== reply.thread_ts) return;
+  const answer = { text: decodeMarkup(reply.text), messageTs: reply.ts, files: reply.files };
+  await incidents.decide(incident.id, await people(reply.user), answerFix(fix.id, answer));
+}
