@@ -92,6 +92,11 @@ describe("confidence", () => {
     expect(confidenceWith(result("e", signal, query, output), output)).toBe("high");
   });
 
+  it("takes nothing from an echo that is quoted from the middle of a word", () => {
+    const echo = result("e", "probe", "git log -1 --format='OOMKilled'", "OOMKilled");
+    expect(confidenceWith(echo, "OOMKill")).toBe("low");
+  });
+
   it("counts the snapshot's logs and a direct query of logs once", () => {
     const pooled = result("p", "logs", "templates", "pool exhausted", { provider: "other", pooled: true });
     expect(confidenceWith(pooled, "pool exhausted")).toBe("low");
@@ -116,6 +121,15 @@ describe("hypotheses", () => {
     });
     expect(summary).not.toContain("memory");
     expect(nextActions).toEqual([]);
+  });
+
+  it("do not inherit the summary or the remedy of one that they overtake and that blames another service", () => {
+    const better = claim({ statement: "Cart leaks", service: "cart", supportingEvidence: Object.values(quotes) });
+    const { summary, hypotheses, nextActions, corrections } = judge([claim({ service: "checkout" }), better]);
+    expect(hypotheses[0].service).toBe("cart");
+    expect(summary).toContain("Cart leaks");
+    expect(nextActions).toEqual([]);
+    expect(corrections).toEqual(["Held back “Restart checkout”: it needs its own hypothesis to lead."]);
   });
 
   it("are ordered by confidence, then by distinct evidence", () => {

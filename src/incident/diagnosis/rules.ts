@@ -1,6 +1,6 @@
 import { count, cut } from "../text.ts";
 import type { Claim, Findings } from "./findings.ts";
-import { isSameCause } from "./likeness.ts";
+import { blamesAnother, isSameCause } from "./likeness.ts";
 import { vetActions } from "./next-actions.ts";
 import { type Assessment, type Cause, Confidence, type Hypothesis, type ToolResult } from "./result.ts";
 import { isCheck, isWitness, type Sources, sourcesIn } from "./sources.ts";
@@ -86,14 +86,17 @@ export function enforceEvidence(
   // The summary and the remedies were written for the investigator's favourite, and fall with it.
   const [leading] = kept;
   const [favourite] = verdicts;
-  const favouriteStands = favourite?.judged?.confidence === favourite?.claim.confidence;
-  const confident = favouriteStands && leading !== undefined && leading.confidence !== "low";
+  const upheld = favourite?.judged?.confidence === favourite?.claim.confidence;
+  const overtaken = Boolean(leading && favourite?.judged && blamesAnother(leading, favourite.judged));
   const { resolutionCriteria } = findings;
-  const wanted = resolutionCriteria ? undefined : "recovery criteria";
-  const lacking = confident ? wanted : "a medium or high hypothesis";
+  const lacking = [
+    (!upheld || !leading || leading.confidence === "low") && "a medium or high hypothesis",
+    overtaken && "its own hypothesis to lead",
+    !resolutionCriteria && "recovery criteria",
+  ].find((need) => need !== false);
 
   return {
-    summary: summarise(findings, leading, favouriteStands),
+    summary: summarise(findings, leading, upheld && !overtaken),
     hypotheses: kept.map((hypothesis, index) => ({ ...hypothesis, id: `h${index + 1}` })),
     nextActions: vetActions(findings.nextActions, { lacking, isSafe, correct }),
     resolutionCriteria,

@@ -35,8 +35,9 @@ const termsOf = (text: string): string[] =>
 
 /** A quote made only of the query's own words proves nothing: a format string or a "no match" line would print it too. */
 function parrots(snippet: string, { query }: ToolResult): boolean {
-  const asked = new Set(termsOf(query));
-  return termsOf(snippet).every((term) => asked.has(term));
+  const asked = termsOf(query);
+  // A quote may begin or end in the middle of a word.
+  return termsOf(snippet).every((term) => asked.some((own) => (/\d/.test(term) ? own === term : own.includes(term))));
 }
 
 export interface Sources {
