@@ -7,7 +7,7 @@ import type { TimeWindow } from "../incident/basics.ts";
 import type { LogRow } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
 import { parseLogLine } from "./log-line.ts";
-import { logSearch, type Provider, within } from "./provider.ts";
+import { isDuring, logSearch, type Provider } from "./provider.ts";
 
 const TAIL_BYTES = 8 * 1024 * 1024;
 
@@ -31,7 +31,7 @@ export function logFiles({ name, files }: ProviderSettings<"logs">, baseDir: str
     ).flat();
 
   async function read(window: TimeWindow): Promise<LogRow[]> {
-    const inWindow = within(window);
+    const inWindow = isDuring(window);
     return (await readAll()).filter(({ time }) => inWindow(time)).sort((a, b) => a.time - b.time);
   }
 

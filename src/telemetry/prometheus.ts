@@ -4,9 +4,10 @@ import type { ProviderSettings } from "../config/sections/providers.ts";
 import type { TimeWindow } from "../incident/basics.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
+import { selectorsIn } from "../incident/selectors.ts";
 import type { MetricRow } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
-import { queriesFor, selectorsIn, serviceSelectors } from "./promql.ts";
+import { queriesFor, serviceSelectors } from "./promql.ts";
 import { instrument, lastMinutes, minutes, type Provider, printSeries, type Scope } from "./provider.ts";
 import { queryApi, serviceIn } from "./query-api.ts";
 

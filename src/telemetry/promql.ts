@@ -1,20 +1,3 @@
-const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`/.source;
-const MATCHERS = `\\{(?:${STRING}|[^}"'\`])*\\}`;
-const LABEL_LIST = String.raw`\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^)]*\)`;
-// Whatever is not a selector is matched first, and so skipped: label lists, strings, ranges, numbers and calls.
-const TOKEN = new RegExp(
-  String.raw`${LABEL_LIST}|${STRING}|\[[^\]]*\]|\d[\w.]*|\w+(?=\s*(?:\(|by\b|without\b))|([a-z_:][\w:]*(?:\s*${MATCHERS})?|${MATCHERS})`,
-  "gi",
-);
-const KEYWORDS = /^(?:and|or|unless|bool|offset|atan2|group_left|group_right|inf|nan)$/i;
-
-/** The series selectors in a query. */
-export const selectorsIn = (query: string): string[] => [
-  ...new Set(
-    [...query.matchAll(TOKEN)].flatMap(([, selector]) => (selector && !KEYWORDS.test(selector) ? selector : [])),
-  ),
-];
-
 /** One selector for each label that may name these services. */
 export function serviceSelectors(labels: string[], services: string[]): string[] {
   const pattern = services.map((service) => service.replace(/[^\w-]/g, ".")).join("|") || ".+";

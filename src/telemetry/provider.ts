@@ -36,7 +36,7 @@ export function lastMinutes(length: number): TimeWindow {
   return { start: after(now, -length * MINUTE).toISOString(), end: now.toISOString() };
 }
 
-export function within({ start, end }: TimeWindow): (time: number) => boolean {
+export function isDuring({ start, end }: TimeWindow): (time: number) => boolean {
   const [from, to] = [Date.parse(start), Date.parse(end)];
   return (time) => time >= from && time <= to;
 }

@@ -10,12 +10,12 @@ import { readTelemetry } from "../triage/read-snapshot.ts";
 import {
   type Collected,
   instrument,
+  isDuring,
   lastMinutes,
   logSearch,
   minutes,
   type Provider,
   printSeries,
-  within,
 } from "./provider.ts";
 
 /** Telemetry kept in files, read afresh each time. A metric is named `<service>/<metric>`. */
@@ -25,7 +25,7 @@ export function snapshotFolder({ name, path }: ProviderSettings<"snapshot">, bas
 
   async function read(window: TimeWindow): Promise<Required<Collected>> {
     const { metrics, logs, traces, changes, topology } = await readAll();
-    const inWindow = within(window);
+    const inWindow = isDuring(window);
     return {
       metrics: metrics.filter(({ time }) => inWindow(time)),
       logs: logs.filter(({ time }) => inWindow(time)),

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { selectorsIn } from "../../src/incident/selectors.ts";
 import { emptyIncident } from "../../src/incident/state.ts";
-import { selectorsIn } from "../../src/telemetry/promql.ts";
 import { scratchDir, serveJson } from "../support/basics.ts";
 import { telemetryFor } from "../support/telemetry.ts";
 
@@ -89,6 +89,7 @@ it.each([
   ],
   ['histogram_quantile(0.99, {__name__="x"}) or job:latency:p99', ['{__name__="x"}', "job:latency:p99"]],
   ['label_replace(vector(1), "cause", "oom", "", "")', []],
+  ["vector(0) # errors", []],
 ])("finds the selectors in %s", (query, selectors) => {
   expect(selectorsIn(query)).toEqual(selectors);
 });

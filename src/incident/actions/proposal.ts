@@ -40,7 +40,7 @@ export const checksOf = ({ preconditions = [], postconditions = [] }: Proposal):
 ];
 
 /** Neither the team's config, nor its playbooks, nor Sitrep's code wrote the command. */
-export const isFreeForm = ({ template, playbookStep, undoesId, followUp }: Proposal): boolean =>
+const isFreeForm = ({ template, playbookStep, undoesId, followUp }: Proposal): boolean =>
   !template && !playbookStep && !undoesId && !followUp;
 
 const HIDDEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;

@@ -21,7 +21,7 @@ export const enter =
 /** Quotes, spacing, `=` and the order of words do not make a command new. */
 const gist = (command: string): string => oneLine(command.replace(/["']/g, "")).split(/[ =]/).sort().join(" ");
 
-export const earlierAttempt = ({ actions }: Incident, command: string): Action | undefined =>
+const earlierAttempt = ({ actions }: Incident, command: string): Action | undefined =>
   actions.find((action) => action.status !== "lapsed" && gist(action.command) === gist(command));
 
 export const propose =

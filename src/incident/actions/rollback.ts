@@ -14,7 +14,7 @@ export const undoOf = (action: Action, command: string, reasoning: string): Prop
 });
 
 /** Newest first. */
-export const changesInEffect = (actions: readonly Action[]): Action[] =>
+const changesInEffect = (actions: readonly Action[]): Action[] =>
   actions
     .filter((action) => action.status === "executed" && isRemedy(action) && !action.undone)
     .sort((a, b) => (b.startedSeq ?? 0) - (a.startedSeq ?? 0));

@@ -14,7 +14,7 @@ export interface Constraints {
 type Judged = Omit<Hypothesis, "id">;
 type Correct = (what: string) => void;
 
-export const INCONCLUSIVE = "Inconclusive: no hypothesis is backed by stored evidence.";
+const INCONCLUSIVE = "Inconclusive: no hypothesis is backed by stored evidence.";
 
 /** Why a hypothesis may not be confident, if there is a reason. */
 function doubt({ supportingEvidence, disproofAttempt }: Judged, sources: Sources): string | undefined {

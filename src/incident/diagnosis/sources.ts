@@ -1,4 +1,5 @@
 // What counts as a source: something that the system said, and that the investigator did not put in its mouth.
+import { selectorsIn } from "../selectors.ts";
 import { cut, oneLine } from "../text.ts";
 import type { Quote } from "./findings.ts";
 import type { Evidence, ToolResult } from "./result.ts";
@@ -9,13 +10,9 @@ const SNIPPET_LIMIT = 200;
 const PRINTS_ITS_INPUT =
   /(?:^|[\s|;&(/])(?:echo|printf|seq|expr|basename|dirname)(?![\w./-])|<<|\bBEGIN\s*\{|\bjq\b[^|]*\s(?:-[a-z]*n[a-z]*|--null-input)\b/;
 
-/** All of a PromQL expression that is not a selector: strings, label lists, function names, operators and numbers. */
-const NOT_A_SELECTOR =
-  /"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`|#.*|\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^)]*\)|\w+(?=\s*(?:(?:by|without)\s*)?\()|\b(?:and|or|unless|bool|offset|atan2|inf|nan)\b|\b\d[\w.]*/gi;
-
 function readsNothing({ signal, query }: ToolResult): boolean {
   if (signal === "probe") return PRINTS_ITS_INPUT.test(query.replace(/["'\\]/g, ""));
-  return signal === "metrics" && query !== "" && !/[\p{L}{]/u.test(query.replace(NOT_A_SELECTOR, " "));
+  return signal === "metrics" && query !== "" && selectorsIn(query).length === 0;
 }
 
 /** Whether a result tells of the system at all. Sitrep's own record does not. */
