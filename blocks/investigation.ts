@@ -45,6 +45,11 @@ function escalation({ run, report }: EventOf<"investigation_ended">, incident: I
 }
 
 export const investigationPresenters: Presenters = {
+  playbook_searched(event) {
+    const { match } = event;
+    return [line(event, match?.advice === "suggest" ? md`\`/incident playbook ${match.name}\` follows it` : undefined)];
+  },
+
   precedents_found: ({ seq, precedents }) => [
     post(
       `event-${seq}`,

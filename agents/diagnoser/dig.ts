@@ -18,6 +18,8 @@ const BRIEFED = { resultCharacters: 3000, changes: 30, suspects: 10 };
 export interface DigParts {
   model: Model;
   shell?: Shell;
+  /** Judges suggested commands where there is no shell. With neither, every command is risky. */
+  classify?: Shell["classify"];
   findRemedy?: FindRemedy;
   /** The paths of the team's own files. */
   guidance?: { principles: string; antiPatterns: string };
@@ -74,22 +76,20 @@ const salvage = (loops: readonly Loop[]): Findings["hypotheses"] =>
 
 /** Lets Claude test triage's answer and look further. */
 export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
-  const { model, shell, findRemedy } = parts;
+  const { model, shell, findRemedy, classify = shell?.classify } = parts;
   const { first, notebook, background = [], signal } = task;
   const { snapshot } = first;
-  const loops = openLoops(notebook, task.ruledOut, task.listener);
+  const triaged = assessTriage(first, findRemedy, { ruledOut: task.ruledOut });
+  const loops = openLoops(notebook, task.ruledOut, triaged.hypotheses, task.listener);
   const commands = shell && readOnlyCommands(shell, notebook);
-  const isSafe = shell && ((command: string): boolean => shell.classify(command).blastRadius === "safe");
+  const isSafe = (command: string): boolean => classify?.(command).blastRadius === "safe";
   const { prompt, antiPatterns } = await instructions(parts);
   const checks = [...snapshotInstruments(snapshot), ...task.instruments].map(notebook.tool);
 
   const outcome = await model.perform({
     prompt,
     brief: task.brief({
-      triage: {
-        ...assessTriage(first, findRemedy, { ruledOut: task.ruledOut }),
-        suspects: first.suspects.slice(0, BRIEFED.suspects),
-      },
+      triage: { ...triaged, suspects: first.suspects.slice(0, BRIEFED.suspects) },
       storedResults: [...first.results, ...background].map((result) => show(result, BRIEFED.resultCharacters)),
       recentChanges: snapshot.changes.slice(-BRIEFED.changes).map(({ diff: _diff, ...change }) => change),
       monitoringDegraded: snapshot.degraded,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Quote } from "../../src/incident/diagnosis/findings.ts";
 import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
-import { Loop, type LoopPlan, loopName, MAX_LOOPS } from "../../src/incident/diagnosis/report.ts";
-import type { Cause } from "../../src/incident/diagnosis/result.ts";
+import { disprovedBy, Loop, type LoopPlan, loopName, MAX_LOOPS } from "../../src/incident/diagnosis/report.ts";
+import { type Cause, causeOf, type Hypothesis } from "../../src/incident/diagnosis/result.ts";
 import { isWitness, sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { Tool } from "../../src/incident/ports.ts";
 import type { Notebook } from "../shared/notebook.ts";
@@ -30,6 +30,10 @@ const Opening = z.object({
     .string()
     .optional()
     .describe("The ref of a change, only if disproving this would clear that change altogether"),
+  triageHypothesis: z
+    .string()
+    .optional()
+    .describe("The id of one of triage's hypotheses, if disproving this would disprove that one too"),
   plan: z.string().min(1).describe("The smallest check, and the result that would disprove the hypothesis"),
 });
 
@@ -43,13 +47,15 @@ const Closing = z.object({
 const SPENT = `All ${MAX_LOOPS} loops are spent. Call submit_diagnosis now.`;
 
 /** Holds an investigation to three loops, one at a time, each settled by stored evidence. */
-export function openLoops(notebook: Notebook, excluded: readonly Cause[], listener?: LoopListener): Loops {
+export function openLoops(
+  notebook: Notebook,
+  excluded: readonly Cause[],
+  triaged: readonly Hypothesis[],
+  listener?: LoopListener,
+): Loops {
   const ended: Loop[] = [];
   let open: LoopPlan | undefined;
-  const ruledOut = (): Cause[] => [
-    ...excluded,
-    ...ended.filter(({ verdict }) => verdict === "disproved").map(({ hypothesis }) => hypothesis),
-  ];
+  const ruledOut = (): Cause[] => [...excluded, ...ended.flatMap(disprovedBy)];
 
   async function end(loop: Loop): Promise<void> {
     open = undefined;
@@ -61,13 +67,15 @@ export function openLoops(notebook: Notebook, excluded: readonly Cause[], listen
     name: "begin_loop",
     description: "Announces the hypothesis that you will now try to disprove. Run its checks in the same turn.",
     input: Opening,
-    async run({ hypothesis: statement, service, change, plan }) {
+    async run({ hypothesis: statement, service, change, triageHypothesis, plan }) {
       const hypothesis = { statement, service, change };
       if (open) throw new Error(`Loop ${open.loop} is still open. End it first.`);
       if (ended.length === MAX_LOOPS) throw new Error(SPENT);
       if (ruledOut().some((cause) => isSameCause(cause, hypothesis))) throw new Error("That has been ruled out.");
+      const tested = triaged.find(({ id }) => id === triageHypothesis);
+      if (triageHypothesis && !tested) throw new Error(`Triage has no hypothesis ${triageHypothesis}.`);
       const loop = ended.length + 1;
-      open = { loop, hypothesis, plan };
+      open = { loop, hypothesis, standsFor: tested && causeOf(tested), plan };
       await listener?.started(open);
       return `Started ${loopName(loop)}.`;
     },

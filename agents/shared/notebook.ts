@@ -30,8 +30,16 @@ function ends(text: string, limit: number, note: string): string {
   return wellFormed(`${text.slice(0, limit / 2)}\n${gap}\n${text.slice(-limit / 2)}`);
 }
 
-export const show = ({ path, output }: ToolResult, limit = SHOWN_CAP): string =>
-  `path: ${path}\n${ends(output, limit, "They are stored: use search_result.") || "(no data)"}`;
+/** Without this, a search that finds nothing would pass for proof of absence. */
+const shortfall = ({ unstored }: ToolResult): string | undefined =>
+  unstored
+    ? `${unstored} characters in the middle were not stored, and cannot be searched: narrow the query.`
+    : undefined;
+
+export function show(result: ToolResult, limit = SHOWN_CAP): string {
+  const note = `Use search_result. ${shortfall(result) ?? "They are stored."}`;
+  return `path: ${result.path}\n${ends(result.output, limit, note) || "(no data)"}`;
+}
 
 const Search = z.object({
   path: z.string(),
@@ -39,14 +47,17 @@ const Search = z.object({
   skip: z.int().nonnegative().default(0).describe("How many matching lines to pass over"),
 });
 
-function linesWith({ path, output }: ToolResult, { text, skip }: z.infer<typeof Search>): string {
+function linesWith(result: ToolResult, { text, skip }: z.infer<typeof Search>): string {
+  const { path, output } = result;
   const wanted = text.toLowerCase();
   const matches = output.split("\n").filter((line) => line.toLowerCase().includes(wanted));
   const shown = matches
     .slice(skip, skip + MATCHES_SHOWN)
     .map((line) => cut(line.slice(line.length > 400 ? Math.max(0, line.toLowerCase().indexOf(wanted) - 150) : 0), 400));
   return wellFormed(
-    [`path: ${path}`, `${count(matches.length, "matching line")}, ${shown.length} shown:`, ...shown].join("\n"),
+    [`path: ${path}`, `${count(matches.length, "matching line")}, ${shown.length} shown:`, ...shown, shortfall(result)]
+      .filter(Boolean)
+      .join("\n"),
   );
 }
 
@@ -74,12 +85,14 @@ export function openNotebook(
   const answered = new Set<string>();
 
   const keep: Notebook["keep"] = async (raw) => {
+    const output = redact(raw.output);
     const result: ToolResult = {
       path: `evidence/${label}-${results.length + 1}.json`,
       at: new Date().toISOString(),
       ...raw,
       query: redact(raw.query),
-      output: ends(redact(raw.output), STORED_CAP, "They were too many to store."),
+      output: ends(output, STORED_CAP, "They were too many to store."),
+      unstored: output.length > STORED_CAP ? output.length - STORED_CAP : undefined,
     };
     results.push(result);
     await artifacts.write(incidentId, result.path, JSON.stringify(result, null, 2));

@@ -34,12 +34,14 @@ export async function replay(dir: string, settings: Settings, signal: AbortSigna
   // The SDK takes longer to load than triage takes to run.
   const { createClaude } = await import("../model/claude.ts");
   const { investigateSnapshot } = await import("../../agents/diagnoser/investigate.ts");
+  const { createClassifier } = await import("../shell/classify.ts");
   const { config, configDir } = settings;
   const model = createClaude({ ...config.agents.diagnoser, apiKey, baseURL, redact });
   const guidance = {
     principles: resolve(configDir, config.principles),
     antiPatterns: resolve(configDir, config.diagnosis.antiPatterns),
   };
-  const { assessment, cutShort } = await investigateSnapshot(snapshot, { ...parts, model, guidance }, signal);
+  const classify = createClassifier(config.commands);
+  const { assessment, cutShort } = await investigateSnapshot(snapshot, { ...parts, model, guidance, classify }, signal);
   return { diagnosis: placed(assessment), withoutClaude: cutShort && redact(cutShort) };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { likeness, wordsOf } from "../incident/diagnosis/likeness.ts";
-import type { Memory, Precedent } from "../incident/diagnosis/memory.ts";
+import { type Memory, type Precedent, whatWorked } from "../incident/diagnosis/memory.ts";
 import { leadOf } from "../incident/diagnosis/state.ts";
 import type { IncidentLog, Redact } from "../incident/ports.ts";
 import type { Incident } from "../incident/state.ts";
@@ -23,12 +23,6 @@ const CANDIDATES = `
 function knownCause({ investigation }: Incident): string | undefined {
   const lead = leadOf(investigation);
   return lead && (lead.confirmed || lead.hypothesis.confidence !== "low") ? lead.hypothesis.statement : undefined;
-}
-
-/** The last change made, if the metric then proved recovery. */
-function whatWorked({ actions, override }: Incident): string[] {
-  const last = actions.findLast(({ status }) => status === "executed");
-  return last && !override ? [last.description] : [];
 }
 
 export function createMemory(sql: Sql, incidents: IncidentLog, redact: Redact): Memory {

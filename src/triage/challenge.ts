@@ -25,7 +25,10 @@ export const headlineOf = (clues: Suspect["clues"]): Clue =>
   clues[0];
 
 /** One signal's word against a suspect. */
-export type Witness = Pick<Clue, "service" | "signal" | "detail">;
+export interface Witness extends Pick<Clue, "service" | "signal" | "detail"> {
+  /** It completes another signal's finding, and shows nothing wrong by itself. */
+  completes?: boolean;
+}
 
 /** At most one for each signal, the suspect's own clues first. */
 export function witnessesOf({ service, clues }: Suspect, { suspects }: Ranking, { topology }: Survey): Witness[] {
@@ -33,7 +36,9 @@ export function witnessesOf({ service, clues }: Suspect, { suspects }: Ranking, 
   const own = [headlineOf(clues), ...clues].filter((clue) => standing(clue) >= WITNESS);
   // Logs alone cannot tell a line that stopped from traffic that stopped. Traces can.
   const served = own.flatMap((clue): Witness[] =>
-    clue.served && standing(clue) >= 2 * WITNESS ? [{ service, signal: "traces", detail: clue.served }] : [],
+    clue.served && standing(clue) >= 2 * WITNESS
+      ? [{ service, signal: "traces", detail: clue.served, completes: true }]
+      : [],
   );
   // A delay in front of a service is not in its own metrics, but in those of whoever waits for it.
   const felt = suspects
@@ -139,7 +144,7 @@ export function confidenceIn(
   checks: readonly Check[],
   { blamed }: ChangeVerdict,
 ): Confidence {
-  const measured = witnesses.length;
-  if (measured < 2 || checks.some(({ survived }) => !survived)) return "low";
+  if (witnesses.length < 2 || checks.some(({ survived }) => !survived)) return "low";
+  const measured = witnesses.filter(({ completes }) => !completes).length;
   return measured + (blamed ? 1 : 0) > 2 ? "high" : "medium";
 }

@@ -143,6 +143,17 @@ describe("bounds", () => {
     expect(assessment.hypotheses[0].supportingEvidence).toHaveLength(1);
   });
 
+  it("store both ends of a result over the cap, and say that a search of it is incomplete", async () => {
+    const filler = Array(2100).fill(log("routine ".repeat(250)));
+    const { results, seen } = await investigate(
+      [[call("snapshot_logs")], [call("search_result", { path: LOGS, text: "needle" })], [submit()]],
+      { logs: [log("first"), ...filler, log("needle"), ...filler, log("last")] },
+    );
+    expect(results[0].output.length).toBeLessThan(8_001_000);
+    expect(seen.results[0].text).toMatch(/first.*were not stored.*last/s);
+    expect(seen.results[1].text).toMatch(/0 matching lines.*were not stored/s);
+  });
+
   it("stop a model that repeats one call, and keep what it had confirmed", async () => {
     const opening = [[begin("The pool is exhausted"), call("snapshot_logs")], [end("confirmed")]];
     const { assessment, cutShort, seen } = await investigate(({ turn }) => opening[turn] ?? [call("snapshot_logs")]);

@@ -30,7 +30,8 @@ beforeAll(async () => {
 });
 afterAll(() => prometheus.close());
 
-function brokenCheckout({ dir }) {
+function brokenCheckout({ dir, prometheus: health }) {
+  health.metrics.failures = () => (existsSync(join(dir, "restarted")) ? 0.01 : 0.4);
   const lines = Array.from({ length: 600 }, (_, index) => {
     const time = Date.now() - (600 - index) * 3000;
     const entry =
@@ -50,15 +51,16 @@ function brokenCheckout({ dir }) {
     postcondition: holds,
   };
   const recovery = {
-    metricName: "errors",
+    metricName: "failures",
     threshold: 0.05,
     comparison: "lt",
-    windowMinutes: 1,
-    provider: "prometheus",
+    windowMinutes: 0.01,
+    provider: "health",
   };
   return {
     providers: [
       { type: "prometheus", url: prometheus.url, queries: { error_rate: "errors" } },
+      { type: "prometheus", name: "health", url: health.url, queries: {} },
       { type: "logs", files: { checkout: "checkout.log" } },
     ],
     services: { checkout: { actions: { restart }, recovery } },
@@ -132,8 +134,57 @@ describe("with no model", () => {
     expect(precedents.map(({ incidentId }) => incidentId)).toEqual([earlier.id]);
   });
 
+  it("recalls the remedy that worked", async () => {
+    const earlier = await start(world, "Receipts arrive blank");
+    await earlier.click(world.approver, await earlier.sees("Approval needed"), "Approve");
+    await earlier.sees("Recovery proven");
+    expect(await earlier.type(world.approver, "close")).toContain("Resolved");
+    const incident = await start(world, "Receipts arrive blank again");
+    expect(textOf(await incident.sees("Similar incidents"))).toContain("What worked: Restart checkout");
+  });
+
+  it("answers a mention with what is known, and says why it cannot look further", async () => {
+    const incident = await start(world, "A question");
+    await incident.sees("Diagnosis by triage");
+    const question = world.bystander.write(incident.channel, `<@${BOT.userId}> what broke?`);
+    const reply = await incident.sees("I cannot look into that question: no ANTHROPIC_API_KEY is set");
+    expect(textOf(reply)).toMatch(/leading hypothesis, at medium confidence: checkout.*\(logs:logs\)/s);
+    expect(reply.thread_ts).toBe(question.ts);
+  });
+
   it("follows a playbook that matches", async () => {
-    await (await start(world, "storefront returning 502s")).sees("Following the playbook error-spike");
+    const incident = await start(world, "storefront returning 502s");
+    await incident.sees("Following the playbook error-spike");
+    expect(await incident.events("playbook_started")).toMatchObject([{ name: "error-spike" }]);
+  });
+
+  it("suggests a playbook that matches in part, and says how to start it", async () => {
+    const incident = await start(world, "disk errors on node 3");
+    const [, command] = /`\/incident (playbook [\w-]+)`/.exec(textOf(await incident.sees("may help"))) ?? [];
+    expect(command).toBe("playbook disk-full");
+    expect(await incident.events("playbook_started")).toEqual([]);
+    await incident.type(world.approver, command);
+    expect(await incident.events("playbook_started")).toMatchObject([{ name: "disk-full" }]);
+  });
+});
+
+describe("with a provider that hangs", async () => {
+  const stuck = await serveJson(() => new Promise(() => {}));
+  afterAll(() => stuck.close());
+  const world = useWorld({
+    withModel: false,
+    config(starting) {
+      const config = brokenCheckout(starting);
+      const providers = [...config.providers, { type: "loki", url: stuck.url }];
+      return { ...config, providers, telemetry: { timeoutSeconds: 5 } };
+    },
+  });
+
+  it("answers from the others, and says that monitoring is degraded", async () => {
+    const card = await (await start(world, "Orders are failing")).sees("Diagnosis by triage");
+    expect(textOf(card)).toMatch(
+      /medium confidence.*Monitoring degraded: loki could not be read: no answer in 5.* \(low confidence\)/s,
+    );
   });
 });
 
@@ -144,10 +195,12 @@ describe("with Claude", async () => {
       writeFileSync(join(starting.dir, "principles.md"), "Never restart the ledger.");
       writeFileSync(join(starting.dir, "anti-patterns.md"), "## Blaming DNS\n\nIt is not always DNS.");
       const config = brokenCheckout(starting);
+      const args = [join(import.meta.dirname, "fixtures/mcp-server.mjs"), "stdio"];
+      const mcp = { type: "mcp", name: "extra", command: process.execPath, args, env: { REGION: "north" } };
       return {
         ...config,
         diagnosis: { replyBatchSeconds: 0, maxAtOnce: 1 },
-        providers: [...config.providers, { type: "loki", url: `http://127.0.0.1:${deadPort}` }],
+        providers: [...config.providers, { type: "loki", url: `http://127.0.0.1:${deadPort}` }, mcp],
       };
     },
   });
@@ -196,6 +249,40 @@ describe("with Claude", async () => {
     await ended(incident, 2);
     expect(briefs[1].ruledOut).toEqual(["DNS is down", "A disk is full", "A clock is wrong"]);
     expect(briefs[1].storedResults.at(-1)).toContain("# Root cause report");
+    await close(world, incident);
+  });
+
+  it("withdraws the request for a remedy once a loop disproves its cause, in whatever words", async () => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    world.model.on("submit_diagnosis", "Wrong lead", ({ turn, results }) => {
+      const hypothesis = "There are too few database connections";
+      const begin = call("begin_loop", { hypothesis, triageHypothesis: "h1", plan: "Look" });
+      if (turn === 0) return [begin, call("prometheus_query", { query: "errors" })];
+      const evidence = [{ path: results[1].path, snippet: "checkout" }];
+      return held.then(() => [call("end_loop", { verdict: "disproved", finding: "Some are idle", evidence }), giveUp]);
+    });
+    const incident = await start(world, "Wrong lead");
+    const request = await incident.sees("Approval needed");
+    release();
+    expect((await ended(incident)).report.ending).toBe("unknown");
+    await until(() => !labelsOn(request).includes("Approve"));
+    expect(textOf(request)).toContain("its hypothesis was disproved");
+    await close(world, incident);
+  });
+
+  it("lets Claude call and quote an MCP server's read-only tools, and no others", async () => {
+    let replies;
+    world.model.on("submit_diagnosis", "Plugged in", ({ turn, results }) => {
+      if (turn === 0) return [call("obs__extra__environment"), call("obs__extra__delete_everything")];
+      replies = results;
+      const supportingEvidence = [{ path: results[0].path, snippet: "REGION" }];
+      const claim = { statement: "A region is set", confidence: "low", supportingEvidence, contradictingEvidence: [] };
+      return [call("submit_diagnosis", { summary: "A lead", hypotheses: [claim], nextActions: [] })];
+    });
+    const incident = await start(world, "Plugged in");
+    expect(textOf(await incident.sees("Diagnosis by Claude"))).toMatch(/For:.*REGION/);
+    expect(replies[1]).toMatchObject({ isError: true, text: expect.stringContaining("no tool named") });
     await close(world, incident);
   });
 

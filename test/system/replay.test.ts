@@ -5,7 +5,7 @@ import { DiagnosisResult } from "../../src/incident/diagnosis/result.ts";
 import { analyse } from "../../src/triage/analyse.ts";
 import { triage } from "../../src/triage/triage.ts";
 import { CLI, ROOT, scratchDir } from "../support/basics.ts";
-import { startScriptedModel } from "../support/model.ts";
+import { call, startScriptedModel } from "../support/model.ts";
 import { deploy, filesOf, folderWith, shop } from "../triage/shop.ts";
 
 const SNAPSHOT = shop({
@@ -44,6 +44,53 @@ test("replay briefs Claude when there is a key, and keeps triage's answer if Cla
   expect(JSON.stringify(model.requests)).not.toContain("hunter2secret");
   expect(JSON.parse(stdout).hypotheses[0].change).toBe("v41");
   expect(stderr).toContain("This is triage alone");
+});
+
+test("replay prints Claude's conclusion under the rules, and judges its commands by their content", async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  model.on("submit_diagnosis", SNAPSHOT.alert.title, ({ turn, results: [logs, changes] }) => {
+    if (turn === 0) return [call("snapshot_logs", { contains: "error" }), call("snapshot_changes")];
+    const claim = (statement, ...supportingEvidence) => ({
+      statement,
+      confidence: "high",
+      supportingEvidence,
+      contradictingEvidence: [],
+      disproofAttempt: { check: "Looked for errors before the deploy", path: logs.path },
+    });
+    const probe = (command) => ({ action: command, justification: "To be sure", blastRadius: "safe", command });
+    return [
+      call("submit_diagnosis", {
+        summary: "Stacked coupons broke the lookup.",
+        hypotheses: [
+          claim(
+            "Stacked coupons break the lookup",
+            { path: logs.path, snippet: "discount lookup failed" },
+            { path: changes.path, snippet: "Stack coupon discounts" },
+          ),
+          claim("The pods ran out of memory", { path: logs.path, snippet: "OOMKilled x14" }),
+        ],
+        nextActions: [probe("kubectl delete pod checkout-1"), probe("kubectl get pods")],
+        resolutionCriteria: {
+          metricName: "error_ratio",
+          threshold: 0.05,
+          comparison: "lt",
+          windowMinutes: 5,
+          provider: "snapshot",
+        },
+      }),
+    ];
+  });
+  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  expect(stderr).toBe("");
+  expect(DiagnosisResult.parse(JSON.parse(stdout))).toMatchObject({
+    hypotheses: [{ statement: "Stacked coupons break the lookup", confidence: "high" }],
+    corrections: [expect.stringContaining("Dropped “The pods ran out of memory”")],
+    nextActions: [
+      { command: "kubectl get pods", requiresApproval: false },
+      { command: "kubectl delete pod checkout-1", blastRadius: "risky", requiresApproval: true },
+    ],
+  });
 });
 
 test("replay refuses a malformed snapshot with its file and line", async () => {

@@ -61,6 +61,11 @@ test.each([
   expect(leading).toMatchObject({ statement: expect.stringMatching(statement), confidence: confident });
 });
 
+test("traces that only show the requests going on are no third signal", () => {
+  const { leading } = diagnose(shop({ faults: [{ service: "payments", from: 40, skips: true, pool: 20 }] }));
+  expect(leading).toMatchObject({ service: "payments", confidence: "medium" });
+});
+
 test("a caller whose pool fills behind a slow dependency is a victim", () => {
   const faults = [
     { service: "payments", from: 40, slowMs: 800 },

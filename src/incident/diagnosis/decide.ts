@@ -6,6 +6,7 @@ import type { Fact, FactOf } from "../events.ts";
 import { ended } from "../lifecycle/decide.ts";
 import { DIAGNOSE, PLAN } from "../work.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
+import { disprovedBy } from "./report.ts";
 import { type Cause, causesIn, type DiagnosisResult } from "./result.ts";
 import { isRuledOut } from "./state.ts";
 
@@ -41,10 +42,7 @@ export const withdraw =
 export const endLoop = (loop: FactOf<"loop_ended">): Decider =>
   inTurn(
     record(loop),
-    withdraw(
-      (cause) => loop.verdict === "disproved" && isSameCause(cause, loop.hypothesis),
-      "its hypothesis was disproved",
-    ),
+    withdraw((cause) => disprovedBy(loop).some((fallen) => isSameCause(cause, fallen)), "its hypothesis was disproved"),
   );
 
 /** What a reader would act on. Figures are left out: they move between any two looks. */

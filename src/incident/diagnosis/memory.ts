@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRemedy } from "../actions/state.ts";
 import type { Incident } from "../state.ts";
 
 /** A resolved incident that resembles this one. It is a lead, and never a source. */
@@ -12,6 +13,12 @@ export const Precedent = z.object({
   lessons: z.array(z.string()),
 });
 export type Precedent = z.infer<typeof Precedent>;
+
+/** The last remedy left in place, if the metric then proved recovery. */
+export function whatWorked({ actions, override }: Incident): string[] {
+  const last = actions.findLast((action) => action.status === "executed" && isRemedy(action) && !action.undone);
+  return last && !override ? [last.description] : [];
+}
 
 export interface Memory {
   /** The closest first. A private incident is never among them. */

@@ -3,7 +3,13 @@ import { Cause, Evidence } from "./result.ts";
 
 export const MAX_LOOPS = 3;
 
-export const LoopPlan = z.object({ loop: z.int().min(1).max(MAX_LOOPS), hypothesis: Cause, plan: z.string() });
+export const LoopPlan = z.object({
+  loop: z.int().min(1).max(MAX_LOOPS),
+  hypothesis: Cause,
+  /** The hypothesis of triage's that this one puts to the test, in other words. */
+  standsFor: Cause.optional(),
+  plan: z.string(),
+});
 export type LoopPlan = z.infer<typeof LoopPlan>;
 
 export const Loop = LoopPlan.extend({
@@ -12,6 +18,9 @@ export const Loop = LoopPlan.extend({
   evidence: z.array(Evidence),
 });
 export type Loop = z.infer<typeof Loop>;
+
+export const disprovedBy = ({ verdict, hypothesis, standsFor }: Loop): Cause[] =>
+  verdict === "disproved" ? [hypothesis, ...(standsFor ? [standsFor] : [])] : [];
 
 export const Ending = z.enum(["found", "rollback", "unknown"]);
 export type Ending = z.infer<typeof Ending>;

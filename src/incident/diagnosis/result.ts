@@ -16,6 +16,8 @@ export const ToolResult = z.object({
   query: z.string(),
   window: TimeWindow.optional(),
   output: z.string(),
+  /** How many characters were cut from the middle of the output, for being over the cap. */
+  unstored: z.int().optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 

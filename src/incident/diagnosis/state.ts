@@ -1,7 +1,7 @@
 import type { EventOf, IncidentEvent } from "../events.ts";
 import { isSameCause } from "./likeness.ts";
 import type { Precedent } from "./memory.ts";
-import type { Loop, RootCauseReport } from "./report.ts";
+import { disprovedBy, type Loop, type RootCauseReport } from "./report.ts";
 import { type Cause, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
 
 export type Ruling = EventOf<"hypothesis_confirmed" | "hypothesis_ruled_out">;
@@ -57,9 +57,7 @@ export function ruledOutCauses(investigation: Investigation, triaged: readonly C
       !rulingOn(investigation, claim) &&
       ofTriage.some(({ service, change }) => service && service === claim.service && change === claim.change),
   );
-  const disproved = loops
-    .filter(({ verdict, hypothesis }) => verdict === "disproved" && !rulingOn(investigation, hypothesis))
-    .map(({ hypothesis }) => hypothesis);
+  const disproved = loops.flatMap(disprovedBy).filter((cause) => !rulingOn(investigation, cause));
   return [...byPeople, ...reworded, ...disproved];
 }
 
