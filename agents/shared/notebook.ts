@@ -1,14 +1,13 @@
 import { z } from "zod";
 import type { ToolResult } from "../../src/incident/diagnosis/result.ts";
 import { InputError } from "../../src/incident/errors.ts";
-import type { Artifacts, Instrument, Reading, Redact, Tool } from "../../src/incident/ports.ts";
+import type { Artifacts, Instrument, Redact, Tool } from "../../src/incident/ports.ts";
 import { count, cut, messageOf } from "../../src/incident/text.ts";
 
 /** In characters. */
 const STORED_CAP = 8_000_000;
 const SHOWN_CAP = 12_000;
 const MATCHES_SHOWN = 30;
-const READ_TIMEOUT_MS = 45_000;
 
 /** Turns instruments into tools whose every result is stored before the model sees it. */
 export interface Notebook {
@@ -59,18 +58,6 @@ function linesWith(result: ToolResult, { text, skip }: z.infer<typeof Search>): 
       .filter(Boolean)
       .join("\n"),
   );
-}
-
-/** Gives up on an instrument that hangs, whether or not it heeds its signal. */
-function readInTime(instrument: Instrument, input: unknown, outer: AbortSignal): Promise<Reading> {
-  const control = new AbortController();
-  const signal = AbortSignal.any([outer, control.signal]);
-  const timer = setTimeout(() => control.abort(new Error(`no answer in ${READ_TIMEOUT_MS / 1000} s`)), READ_TIMEOUT_MS);
-  return new Promise<Reading>((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-    instrument.read(input, signal).then(resolve, reject);
-  }).finally(() => clearTimeout(timer));
 }
 
 /** `label` must be new within the incident: it keeps one run's results apart from another's. */
@@ -124,7 +111,7 @@ export function openNotebook(
       input: instrument.input,
       async run(input, signal) {
         const { provider, pooled } = instrument;
-        const { query, window, output } = await readInTime(instrument, input, signal).catch((error: unknown) => {
+        const { query, window, output } = await instrument.read(input, signal).catch((error: unknown) => {
           if (!(error instanceof InputError)) failures.set(provider, cut(redact(messageOf(error)), 200));
           throw error;
         });
