@@ -1,9 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
 import type { Role } from "../../src/app/bot.ts";
 import { until } from "./basics.ts";
 
@@ -23,7 +22,7 @@ export class BotProcess {
   readonly crashes: string[] = [];
   /** Set while it is running. */
   url: string | undefined;
-  #child: ChildProcess | undefined;
+  #child: { kill(signal: NodeJS.Signals): unknown } | undefined;
   #stopping = false;
   readonly #supervising: Promise<void>;
 
@@ -34,14 +33,20 @@ export class BotProcess {
 
   async #supervise(cwd: string, env: Record<string, string>): Promise<void> {
     while (!this.#stopping) {
-      const child = spawn(process.execPath, [CLI, "start", "--role", this.role], { cwd, env });
+      const child = execa(process.execPath, [CLI, "start", "--role", this.role], {
+        cwd,
+        env,
+        extendEnv: false,
+        reject: false,
+        buffer: false,
+      });
       this.#child = child;
       for (const input of [child.stdout, child.stderr])
         createInterface({ input }).on("line", (line) => this.#hear(line));
-      const [code, signal] = await once(child, "close");
+      const { exitCode, signal } = await child;
       if (this.url && signal !== "SIGKILL") this.crashes.push(this.troubles.slice(-20).join("\n"));
       this.url = undefined;
-      if (code) await sleep(300);
+      if (exitCode) await sleep(300);
     }
   }
 

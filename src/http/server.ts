@@ -48,6 +48,8 @@ export async function serveHttp(parts: HttpParts): Promise<{ port: number; stop(
   });
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  // Longer than the idle time of senders and load balancers, which would otherwise reuse a closing connection.
+  server.keepAliveTimeout = 125_000;
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
