@@ -28,6 +28,7 @@ const SCOPES = {
   "conversations.replies": HISTORY,
   "conversations.setTopic": MANAGE,
   "files.completeUploadExternal": ["files:write"],
+  "files.delete": ["files:write"],
   "files.getUploadURLExternal": ["files:write"],
   "files.info": ["files:read"],
   filesUploadV2: ["files:write"],
