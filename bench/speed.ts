@@ -57,7 +57,14 @@ async function measureAll(store: Store): Promise<Figure[]> {
     growth: () => onSite(store, {}, (site) => growths(site, options)),
   };
   const figures = [];
-  for (const part of options.only ? [options.only] : PARTS) figures.push(...(await parts[part]()));
+  for (const part of options.only ? [options.only] : PARTS) {
+    try {
+      figures.push(...(await parts[part]()));
+    } catch (error) {
+      console.error(`${store}: the ${part} part failed:`, error);
+      process.exitCode = 1;
+    }
+  }
   return figures;
 }
 
@@ -69,8 +76,11 @@ try {
   const heading = ["Work", "Target", ...stores.map((store) => (store === "postgres" ? "PostgreSQL" : "Embedded"))];
   row(heading);
   row(heading.map(() => "---"));
-  for (const [index, { work, target }] of (columns[0] ?? []).entries()) {
-    const cells = columns.map((column) => `${column[index]?.measured}${column[index]?.met ? "" : " **(missed)**"}`);
+  for (const [work, target] of new Map(columns.flat().map((figure) => [figure.work, figure.target]))) {
+    const cells = columns.map((column) => {
+      const figure = column.find((one) => one.work === work);
+      return figure ? `${figure.measured}${figure.met ? "" : " **(missed)**"}` : "failed to run";
+    });
     row([work, target, ...cells]);
   }
 } finally {

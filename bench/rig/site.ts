@@ -9,6 +9,7 @@ import type { Member } from "../../demo/slack/member.ts";
 import { type StandIn, startStandIn } from "../../demo/slack/stand-in.ts";
 import type { Channel, Message } from "../../demo/slack/workspace.ts";
 import type { Role } from "../../src/app/bot.ts";
+import { until } from "./basics.ts";
 import { BotProcess, ROOT } from "./process.ts";
 
 const TOKEN = "a-token-for-loopback-only";
@@ -36,6 +37,8 @@ export interface Site {
   ask(path: string, body?: object): Promise<string>;
   /** Returns the id of the alert's incident. */
   alert(alert: object): Promise<string>;
+  /** Sends again until it is taken, as a real sender does. */
+  insist(alert: object): Promise<string>;
   channelOf(incidentId: string): Channel | undefined;
   stop(): Promise<void>;
 }
@@ -83,6 +86,7 @@ export async function startSite({ roles = ["all"], env: extra, config }: SiteOpt
       return send(dispatcher, url + path, body);
     },
     alert: async (alert) => Receipts.parse(JSON.parse(await site.ask("/alerts", alert))).alerts[0]?.incidentId ?? "",
+    insist: (alert) => until("an alert to be taken", () => site.alert(alert), { everyMs: 250 }),
     channelOf: (id) =>
       [...slack.workspace.channels.values()].find(
         ({ name, creator }) => name.split("_")[0] === id && creator !== bystander.id,

@@ -16,7 +16,7 @@ function growth(work: string, small: number, large: number): Figure {
 /** Two incidents are timed by turns, so that both meet the same machine. */
 async function byEvents(site: Site, db: Database, size: number): Promise<Figure> {
   let serial = 0;
-  const another = (service: string): Promise<string> => site.alert({ title: `${service} ${++serial}`, service });
+  const another = (service: string): Promise<string> => site.insist({ title: `${service} ${++serial}`, service });
   await inParallel(size / 10, 100, () => another("short"));
   await inParallel(size, 100, () => another("long"));
   const due = "SELECT 1 FROM pending_work WHERE coalesce(run_at, now()) <= now()";

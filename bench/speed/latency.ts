@@ -14,7 +14,7 @@ const PAUSE_MS = 600;
 
 async function toFirstCard(site: Site, n: number): Promise<{ channel: Channel; span: number }> {
   const began = performance.now();
-  const id = await site.alert({ title: `Quiet ${n}`, service: `quiet-${n}` });
+  const id = await site.insist({ title: `Quiet ${n}`, service: `quiet-${n}` });
   for (;;) {
     const channel = site.channelOf(id);
     if (channel?.messages.length) return { channel, span: performance.now() - began };
