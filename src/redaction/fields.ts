@@ -136,7 +136,8 @@ function secretIn(text: string, field: Field, judge: typeof secrecyOf): Span | u
   if (isPlaceholder(value) || (!quoted && /^(?:[[{](?:$|["\\{[\]}])|<[a-z])/.test(value))) return undefined;
   if (name.startsWith("checksum/") || (secrecy !== "password" && quoted && value.length < 3)) return undefined;
   if (!quoted && isCode(text.slice(valueStart, valueStart + GLANCE))) return undefined;
-  if (/ =/.test(joint) && !quoted && name.split(".").at(-1) === value) return undefined;
+  if (/ =/.test(joint) && !quoted && (name.split(".").at(-1) === value || /^[a-z_]+(?:\??\.[a-z_]+)+$/i.test(value)))
+    return undefined;
   if (/^(?:old)?pwd$/i.test(name) && /^(?:[/~]|[A-Z]:\\)/.test(value)) return undefined;
   if (/^(?:pass|pw)$/i.test(name) && /^\d{1,4}$/.test(value)) return undefined;
   if (secrecy !== "password" && (IMAGE.test(value) || /^\/[a-z]+\/[\w./-]+$/.test(value))) return undefined;

@@ -31,7 +31,7 @@ export function looksRandom(value: string, minLength = 16): boolean {
 }
 
 const CODE =
-  /^(?:(?:await|new|yield|typeof) |[a-z_][\w.?]{0,80}[([](?:["')]|\\"|[a-z_][\w.]{0,40}[,)\]])|(?:[a-z_]\w{0,40}\??\.){1,5}\w{0,30}(?:password|secret|token|key)\b)/i;
+  /^(?:(?:await|new|yield|typeof) |[a-z_][\w.?]{0,80}[([](?:["')]|\\"|[a-z_][\w.]{0,40}[,)\]])|(?:[a-z_]\w{0,40}\??\.){1,5}\w{0,30}(?:password|secret|token|key|authorization)\b|(?:None|null|nil)[,):])/i;
 
 /** Source code that fetches a secret: a call, or a field of that name. */
 export const isCode = (text: string): boolean => CODE.test(text);

@@ -96,6 +96,8 @@ const HARMLESS = [
   "kubectl set image deploy/api-token api-token=api-token:v2",
   "kubectl annotate deploy api checksum/secret=4bf92f3577b34da6a3ce929d0e0e4736",
   "const token = await getToken(); const password = req.body.password; self.token = token",
+  "const token = parse(input); const token = req.headers.authorization; secret = settings.signing",
+  "def connect(secret=None): password = user.password",
   "cache key=feature.checkout.newFlowV2Enabled",
   "kubectl create token deployer --duration=10m",
   'curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" http://token-service:8080/flags',

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { borrowStore } from "../../src/store/socket.ts";
 import { CLI, dataDir, scratchDir, until } from "../support/basics.ts";
 import { call } from "../support/model.ts";
@@ -136,14 +136,16 @@ it("scrubs a value from the log, the artifacts, the running bot and Slack", asyn
 });
 
 it("writes without principles that cannot be read, and again when a reopened incident is aborted", async () => {
-  rmSync(join(world.dir, "principles.md"), { force: true });
-  mkdirSync(join(world.dir, "principles.md"));
-  const incident = await closed();
+  const principles = join(world.dir, "principles.md");
+  rmSync(principles, { force: true });
+  mkdirSync(principles);
+  onTestFinished(() => rmSync(principles, { recursive: true }));
+  const incident = await world.open();
+  await incident.type(world.bystander, "close --override a drill");
   await incident.sees("principles could not be read");
   await incident.type(world.bystander, "reopen it may be back");
   await incident.type(world.bystander, "abort it was not");
   expect(await version(incident, 2)).toMatch(/Aborted.*reopened the incident: “it may be back”/s);
-  rmSync(join(world.dir, "principles.md"), { recursive: true });
 });
 
 it("lends its store to its owner alone, and undoes what a vanished command left half done", async () => {
