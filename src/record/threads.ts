@@ -1,7 +1,8 @@
 import type { Sql } from "../store/database.ts";
+import { slackLedger } from "../store/slack-ledger.ts";
 
 /** A reply under a postmortem's card is a correction, and no observation. */
 export async function isPostmortemThread(sql: Sql, incidentId: string, threadTs: string): Promise<boolean> {
-  const text = "SELECT 1 FROM slack_messages WHERE incident_id = $1 AND ts = $2 AND key LIKE 'postmortem-%'";
-  return (await sql.query(text, [incidentId, threadTs])).rows.length > 0;
+  const keys = await slackLedger(sql, incidentId).keysAt(threadTs);
+  return keys.some((key) => key.startsWith("postmortem-"));
 }

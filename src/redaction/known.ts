@@ -3,7 +3,7 @@ import { RE2JS } from "re2js";
 import { type Finder, matching } from "./spans.ts";
 
 /** A value as it is, and as JSON, a URL, a Slack message or base64 would carry it. */
-export function spellingsOf(value: string): string[] {
+function spellingsOf(value: string): string[] {
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   const wellFormed = Buffer.from(value).toString();
   const spellings = [

@@ -1,7 +1,7 @@
 // What a feature declares in order to be driven from Slack. `listen.ts` does the acknowledging and answering.
 
 import type { ModalView } from "@slack/types";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Message } from "../../blocks/kit.ts";
 import type { Text } from "../../blocks/mrkdwn.ts";
 import type { Person } from "../incident/basics.ts";
@@ -43,6 +43,9 @@ export interface Form<Values = unknown> {
   values: z.ZodType<Values>;
   submit(values: Values, submission: Submission): Promise<Answer>;
 }
+
+/** A text field that must not be left blank. */
+export const required = z.string("This is required.").trim().min(1, "This is required.");
 
 export const defineForm = <Values>(form: Form<Values>): Form => form;
 

@@ -1,22 +1,11 @@
-import { z } from "zod";
 import { fixThread } from "../../blocks/fix.ts";
 import { answerFix } from "../incident/fix/decide.ts";
 import type { Sql } from "../store/database.ts";
 import type { Incidents } from "../store/incidents.ts";
 import { slackLedger } from "../store/slack-ledger.ts";
+import { PersonsReply } from "./messages.ts";
 import type { People } from "./people.ts";
 import { decodeMarkup } from "./typed-text.ts";
-
-const Reply = z.object({
-  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
-  bot_id: z.null().optional(),
-  channel: z.string(),
-  user: z.string(),
-  text: z.string().default(""),
-  ts: z.string(),
-  thread_ts: z.string(),
-  files: z.array(z.object({ id: z.string(), name: z.string().default("unnamed") })).default([]),
-});
 
 export interface AnswerParts {
   incidents: Incidents;
@@ -26,7 +15,7 @@ export interface AnswerParts {
 
 /** A reply in the thread of a fix answers the question that it is waiting on, if it was written after it. */
 export async function recordFixAnswer({ incidents, people, sql }: AnswerParts, event: unknown): Promise<void> {
-  const reply = Reply.safeParse(event).data;
+  const reply = PersonsReply.safeParse(event).data;
   const incident = reply && (await incidents.inChannel(reply.channel));
   const fix = incident?.fixes.find(({ asking }) => asking);
   if (!reply || !incident || !fix?.asking || Number(reply.ts) * 1000 < Date.parse(fix.asking.at)) return;

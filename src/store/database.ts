@@ -17,3 +17,6 @@ export async function select<Row>(sql: Sql, row: z.ZodType<Row>, text: string, p
   const { rows } = await sql.query(text, params);
   return rows.map((value) => row.parse(value));
 }
+
+/** SQL for the store's own time, plus a parameter's milliseconds. */
+export const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type JobKind, LANES, type Lane } from "../incident/work.ts";
-import { type Sql, select } from "./database.ts";
+import { inMs, type Sql, select } from "./database.ts";
 
 /** All that the queue carries. */
 export const Ticket = z.object({ id: z.string(), round: z.int() });
@@ -25,7 +25,6 @@ export type LaneLoad = z.infer<typeof LaneLoad>;
 const DUE_SINCE = "greatest(run_at, held_until)";
 const FREE_AND_DUE = "(run_at IS NULL OR run_at <= now()) AND (held_until IS NULL OR held_until <= now())";
 const HELD = "id = $1::text::bigint AND round = $2";
-const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
 
 export interface PendingWork {
   /** Work to hand to the queue. What nobody has claimed after `resendMs` is handed over again. */

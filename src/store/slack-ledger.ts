@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Sql, select } from "./database.ts";
+import { inMs, type Sql, select } from "./database.ts";
 
 const Doubt = z.object({
   marker: z.string(),
@@ -34,6 +34,8 @@ export interface SlackLedger {
   cursor(): Promise<number>;
   advance(seq: number): Promise<void>;
   find(keys: string[]): Promise<Map<string, Entry>>;
+  /** The keys of the posts that this message carries. */
+  keysAt(ts: string): Promise<string[]>;
   /** Throws if another worker has noted any of the keys. */
   attempt(attempt: Attempt, doubtMs: number): Promise<void>;
   confirm(marker: string, where: { channel: string; ts: string | null }): Promise<void>;
@@ -45,7 +47,6 @@ export interface SlackLedger {
 }
 
 const IN_DOUBT = "incident_id = $1 AND marker = $2 AND doubt_until IS NOT NULL";
-const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
 
 export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   async cursor() {
@@ -68,6 +69,11 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
         'waitMs', ceil(extract(epoch FROM doubt_until - now()) * 1000)) END AS doubt
       FROM slack_messages WHERE incident_id = $1 AND key = ANY($2)`;
     return new Map((await select(sql, Entry, text, [incidentId, keys])).map((entry) => [entry.key, entry]));
+  },
+
+  async keysAt(ts) {
+    const text = "SELECT key FROM slack_messages WHERE incident_id = $1 AND ts = $2";
+    return (await select(sql, z.object({ key: z.string() }), text, [incidentId, ts])).map(({ key }) => key);
   },
 
   async attempt({ keys, marker, channel, threadTs, digest }, doubtMs) {

@@ -3,7 +3,7 @@ import { after, isOpen, MINUTE, type Person } from "../basics.ts";
 import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
 import { ended, takeLeadIfVacant } from "./decide.ts";
 
-export const LONGEST_SNOOZE_MINUTES = 24 * 60;
+const LONGEST_SNOOZE_MINUTES = 24 * 60;
 
 export const assignLead =
   (lead: Person): Decider =>

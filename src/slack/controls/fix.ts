@@ -30,11 +30,11 @@ import {
   defineForm,
   incidentHere,
   type Request,
+  required,
 } from "../controls.ts";
 import { type AnswerParts, recordFixAnswer } from "../fix-answers.ts";
 import { parseFixCommand } from "../fix-command.ts";
 
-const required = z.string("This is required.").trim().min(1, "This is required.");
 const optional = z
   .string()
   .optional()

@@ -15,14 +15,20 @@ import { reopen } from "../../incident/lifecycle/decide.ts";
 import { assignLead, postUpdate, snooze } from "../../incident/lifecycle/running.ts";
 import { setSeverity } from "../../incident/lifecycle/severity.ts";
 import type { Incidents } from "../../store/incidents.ts";
-import { type Answer, answerFor, type Controls, defineForm, incidentHere, type Request } from "../controls.ts";
+import {
+  type Answer,
+  answerFor,
+  type Controls,
+  defineForm,
+  incidentHere,
+  type Request,
+  required,
+} from "../controls.ts";
 import type { People } from "../people.ts";
 import { mentionedUser, readMinutes, unwrap } from "../typed-text.ts";
 
 /** A click names its incident, and a form passes that on as its subject. A typed command has only its channel. */
 type Asker = Pick<Request, "user" | "channelId"> & { incidentId?: string; subject?: string };
-
-const required = z.string("This is required.").trim().min(1, "This is required.");
 
 export function lifecycleControls(incidents: Incidents, people: People): Controls {
   async function apply(asker: Asker, decider: Decider, done: string): Promise<Answer> {

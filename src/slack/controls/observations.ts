@@ -2,10 +2,11 @@ import { z } from "zod";
 import { NOTE_KEY } from "../../../blocks/observations.ts";
 import { confirmObservation, observationFrom, observe } from "../../incident/observations/decide.ts";
 import type { Incident } from "../../incident/state.ts";
-import { select } from "../../store/database.ts";
+import { slackLedger } from "../../store/slack-ledger.ts";
 import { answerFor, type Controls, incidentHere } from "../controls.ts";
+import { Written } from "../messages.ts";
 import { unwrap } from "../typed-text.ts";
-import { type ReplyParts, remarkOf, Written } from "./replies.ts";
+import { type ReplyParts, remarkOf } from "./replies.ts";
 
 const PINS = new Set(["pushpin", "round_pushpin"]);
 const CHECK_MARKS = new Set(["white_check_mark", "heavy_check_mark", "ballot_box_with_check"]);
@@ -36,9 +37,8 @@ export function observationControls({ incidents, sql, slack, people, batchSecond
   }
 
   async function noteShownAt(incidentId: string, ts: string): Promise<string | undefined> {
-    const text = "SELECT key FROM slack_messages WHERE incident_id = $1 AND ts = $2 AND starts_with(key, $3)";
-    const [row] = await select(sql, z.object({ key: z.string() }), text, [incidentId, ts, NOTE_KEY]);
-    return row?.key.slice(NOTE_KEY.length);
+    const keys = await slackLedger(sql, incidentId).keysAt(ts);
+    return keys.find((key) => key.startsWith(NOTE_KEY))?.slice(NOTE_KEY.length);
   }
 
   async function confirm(incident: Incident, { user, item, event_ts }: Reaction): Promise<void> {

@@ -15,19 +15,10 @@ import { isPostmortemThread } from "../../record/threads.ts";
 import type { Sql } from "../../store/database.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import { type Answer, answerFor, type Click, type Controls, defineForm, incidentHere } from "../controls.ts";
+import { PersonsReply } from "../messages.ts";
 import type { People } from "../people.ts";
 import { decodeMarkup } from "../typed-text.ts";
 import type { Visibility } from "../visibility.ts";
-
-const PersonsReply = z.object({
-  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
-  bot_id: z.null().optional(),
-  channel: z.string(),
-  user: z.string().refine((id) => id !== "USLACKBOT"),
-  text: z.string(),
-  ts: z.string(),
-  thread_ts: z.string(),
-});
 
 export interface PostmortemControlParts {
   incidents: Incidents;

@@ -12,7 +12,15 @@ import type { Redact } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../approvers.ts";
-import { type Answer, answerFor, type Controls, defineForm, incidentHere, type Request } from "../controls.ts";
+import {
+  type Answer,
+  answerFor,
+  type Controls,
+  defineForm,
+  incidentHere,
+  type Request,
+  required,
+} from "../controls.ts";
 import { typedCommand } from "../typed-command.ts";
 import { unwrap } from "../typed-text.ts";
 
@@ -24,7 +32,6 @@ export interface ProposalParts {
   redact: Redact;
 }
 
-const required = z.string("This is required.").trim().min(1, "This is required.");
 const optional = z.string().trim().optional();
 const Typed = z.object({
   command: required,

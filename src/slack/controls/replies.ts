@@ -8,26 +8,9 @@ import type { Sql } from "../../store/database.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import { permalink, type Slack } from "../client.ts";
 import type { Controls } from "../controls.ts";
+import { PersonsReply, Written } from "../messages.ts";
 import type { People } from "../people.ts";
 import { decodeMarkup } from "../typed-text.ts";
-
-export const Written = z.object({
-  user: z.string().optional(),
-  text: z.string().default(""),
-  ts: z.string(),
-  thread_ts: z.string().optional(),
-  files: z
-    .array(z.object({ id: z.string(), name: z.string().default("unnamed"), permalink: z.string().optional() }))
-    .default([]),
-});
-
-/** Apps post with no subtype too, so it is `bot_id` that tells them from people. */
-export const PersonsMessage = Written.extend({
-  subtype: z.enum(["thread_broadcast", "file_share"]).optional(),
-  bot_id: z.null().optional(),
-  channel: z.string(),
-  user: z.string().refine((id) => id !== "USLACKBOT"),
-});
 
 const Amendment = z.discriminatedUnion("subtype", [
   z.object({
@@ -59,12 +42,10 @@ export const remarkOf = (slack: Slack, channel: string, message: z.infer<typeof 
 /** Records a person's reply in a thread as an observation. One that mentions Sitrep is a question instead. */
 export async function recordReply(parts: ReplyParts, event: unknown): Promise<void> {
   const { incidents, sql, slack, people, batchSeconds } = parts;
-  const message = PersonsMessage.safeParse(event).data;
-  if (!message) return;
-  const threadTs = message.thread_ts === message.ts ? undefined : message.thread_ts;
-  if (!threadTs || message.text.includes(`<@${slack.botUserId}`)) return;
+  const message = PersonsReply.safeParse(event).data;
+  if (!message || message.text.includes(`<@${slack.botUserId}`)) return;
   const incident = await incidents.inChannel(message.channel);
-  if (!incident || (await isPostmortemThread(sql, incident.id, threadTs))) return;
+  if (!incident || (await isPostmortemThread(sql, incident.id, message.thread_ts))) return;
   const remark = remarkOf(slack, message.channel, message);
   await incidents.decide(incident.id, await people(message.user), observe(remark, batchSeconds));
 }
