@@ -37,8 +37,10 @@ export function fixJob(parts: FixerParts): JobHandler {
   async function loadFix({ incidentId, ref }: Job): Promise<Fix> {
     const incident = await incidents.load(incidentId);
     const isAborted = incident.status === "aborted";
-    const stopped = isAborted && (await incidents.decide(incidentId, FIXER, stopFix(ref, "the incident was aborted")));
-    const fix = findFix((stopped && stopped.ok ? stopped.incident : incident).fixes, ref);
+    const stopped = isAborted
+      ? await incidents.decide(incidentId, FIXER, stopFix(ref, "the incident was aborted"))
+      : undefined;
+    const fix = findFix((stopped?.ok ? stopped.incident : incident).fixes, ref);
     if (!fix) throw new InputError(`There is no fix ${ref}.`);
     return fix;
   }

@@ -23,7 +23,7 @@ export const Dialog = ({ title, submit, wide, children, onSubmit, onClose }: Pro
     >
       <h2>{title}</h2>
       <div className="dialog-body">{children}</div>
-      <footer>
+      <footer className="dialog-actions">
         <button type="button" onClick={onClose}>
           {submit ? "Cancel" : "Close"}
         </button>
