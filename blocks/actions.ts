@@ -146,6 +146,8 @@ export const actionPresenters: Presenters = {
 
   // The card of a lone action has said it all.
   deploy_ended: (event) => [event.result.executed.length + event.result.aborted.length > 1 && line(event)],
+  // The search that starts one has said so, with its score.
+  playbook_started: (event) => [event.actor.kind === "person" && line(event)],
   undo_assigned: (event, incident) => [undoTask(event, incident)],
   playbook_step_assigned: (event, incident) => [stepTask(event, incident)],
 };

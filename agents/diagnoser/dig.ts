@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import type { Catalogue } from "../../src/incident/actions/template.ts";
 import type { Inquiry } from "../../src/incident/diagnosis/ending.ts";
 import { Conclusion, type Findings } from "../../src/incident/diagnosis/findings.ts";
 import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
@@ -6,6 +7,7 @@ import type { Loop } from "../../src/incident/diagnosis/report.ts";
 import type { Assessment, Cause, ToolResult } from "../../src/incident/diagnosis/result.ts";
 import { enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
 import type { FindRemedy, Instrument, Model, Shell, Usage } from "../../src/incident/ports.ts";
+import { withConfiguredCriteria } from "../../src/incident/recovery/configured.ts";
 import { readGuidance } from "../shared/guidance.ts";
 import { type Notebook, show } from "../shared/notebook.ts";
 import { readOnlyCommands } from "./commands.ts";
@@ -21,6 +23,7 @@ export interface DigParts {
   /** Judges suggested commands where there is no shell. With neither, every command is risky. */
   classify?: Shell["classify"];
   findRemedy?: FindRemedy;
+  catalogue?: Catalogue;
   /** The paths of the team's own files. */
   guidance?: { principles: string; antiPatterns: string };
 }
@@ -102,7 +105,8 @@ export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
   await loops.close();
 
   const constraints = { ruledOut: loops.ruledOut(), isSafe };
-  const own = outcome.ok ? enforceEvidence(outcome.result, notebook.results, constraints) : undefined;
+  const concluded = outcome.ok && withConfiguredCriteria(outcome.result, parts.catalogue ?? {}, snapshot.alert.service);
+  const own = concluded ? enforceEvidence(concluded, notebook.results, constraints) : undefined;
   const stands = own !== undefined && own.hypotheses.length > 0;
   const assessment = stands ? own : fallBack(own);
   const named = outcome.ok ? outcome.result.antiPattern?.trim().toLowerCase() : undefined;

@@ -9,7 +9,11 @@ export const twoProviders = (first, second = first) => [
 const lastLine = ({ path, text }) => ({ path, snippet: text.trim().split("\n").at(-1) });
 
 /** Scripts a diagnoser that reads `query` from both providers and blames a deploy, and a deployer that cures it. */
-export function scriptRemedy(model, title, { query, service, command, undo, threshold = 0.05, windowMinutes = 0.01 }) {
+export function scriptRemedy(
+  model,
+  title,
+  { query, service, command, undo, threshold = 0.05, windowMinutes = 0.01, findings },
+) {
   model.on("submit_diagnosis", title, ({ turn, results }) => {
     if (turn === 0) return ["prometheus_query", "edge_query"].map((tool) => call(tool, { query, minutes: 0.1 }));
     const hypothesis = {
@@ -26,6 +30,7 @@ export function scriptRemedy(model, title, { query, service, command, undo, thre
         hypotheses: [hypothesis],
         nextActions: [{ action: "Roll back checkout", justification: "It is the only change", blastRadius: "risky" }],
         resolutionCriteria: { metricName: query, threshold, comparison: "lt", windowMinutes, provider: "prometheus" },
+        ...findings,
       }),
     ];
   });

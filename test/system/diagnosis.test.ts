@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { BOT } from "../../demo/slack/workspace.ts";
 import { freePort, serveJson, until } from "../support/basics.ts";
 import { call } from "../support/model.ts";
@@ -79,7 +79,33 @@ const inChannel = ({ channel }) =>
   channel.messages.filter(({ thread_ts, ts }) => !thread_ts || thread_ts === ts).map(textOf);
 
 describe("with no model", () => {
-  const world = useWorld({ withModel: false, config: brokenCheckout });
+  const world = useWorld({
+    withModel: false,
+    config: (made) => ({ ...brokenCheckout(made), commands: { readEnv: { PATH: join(made.dir, "no-programs") } } }),
+  });
+
+  it.each(["High error rate", "Pods in CrashLoopBackOff"])(
+    "hands the playbook for “%s” to a person where there is no kubectl, and still proposes the remedy",
+    async (title) => {
+      const incident = await world.open({ title, service: "checkout" });
+      onTestFinished(() => close(world, incident));
+      const task = await incident.sees("kubectl is not installed");
+      const request = await incident.sees("Approval needed");
+      await ended(incident);
+      expect(
+        inChannel(incident)
+          .join()
+          .match(/Following the playbook/g),
+      ).toHaveLength(1);
+      expect(labelsOn(task)).toEqual(["Done", "Stop the playbook"]);
+      expect(inChannel(incident).filter((text) => text.includes("kubectl"))).toHaveLength(1);
+
+      await incident.click(world.bystander, task, "Stop the playbook");
+      await until(() => labelsOn(task).length === 0);
+      expect((await incident.state()).actions).toMatchObject([{ status: "proposed" }]);
+      expect(labelsOn(request)).toContain("Approve");
+    },
+  );
 
   it("answers from triage, proposes the configured remedy, and is steered by people", async () => {
     const incident = await world.open({ title: "Orders are failing", service: "checkout" });

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { borrowStore } from "../../src/store/socket.ts";
 import { until } from "../support/basics.ts";
 import { call } from "../support/model.ts";
 import { scriptRemedy, twoProviders } from "../support/scripts.ts";
@@ -91,6 +92,8 @@ describe("the gate", () => {
           ...Object.fromEntries(
             ["vanished", "healthy", "byhand", "frozen"].map((name) => [name, { recovery: goal(name) }]),
           ),
+          search: { actions: { flip }, recovery: goal("search") },
+          cart: { actions: { flip: { ...flip, recovery: goal("cart") } } },
           ledger: { approvers: ["U0LEDGER"] },
           idle: { recovery: { ...goal("idle"), trafficQuery: "requests" } },
         },
@@ -224,6 +227,68 @@ describe("the gate", () => {
       tools.some(({ name }) => name === "submit_diagnosis"),
     );
     expect(JSON.stringify(diagnosing.at(-1).messages)).toContain("the migration cannot be reversed");
+  });
+
+  it("opens Reject's form while the store is busy, and answers once it is free", async () => {
+    const incident = await world.open();
+    const card = await propose(incident, { command: "touch refused" });
+    const store = await borrowStore(world.variables.SITREP_DATA_DIR);
+    onTestFinished(() => store.close());
+    // The embedded store has one connection, so an open transaction holds up everything else.
+    await store.transaction(async (sql) => {
+      await sql.query("select 1");
+      await incident.click(world.approver, card, "Reject");
+      expect(world.slack.workspace.modals.has(world.approver.id)).toBe(true);
+      expect(labelsOn(card)).toContain("Approve");
+    });
+    await until(() => world.slack.workspace.ephemerals.at(-1).text.includes("Rejected. Nothing was run."));
+    expect(await world.submit(world.approver, { reason: "wrong service" })).toContain("Recorded");
+    expect((await incident.state()).actions).toMatchObject([{ status: "rejected" }]);
+    expect(has("refused")).toBe(false);
+  });
+
+  /** An incident whose model blames `service` and concludes with `findings`. */
+  function diagnosed(service, findings, script = {}) {
+    const title = `Trouble in ${service}`;
+    world.prometheus.metrics[service] = () => 0.4;
+    scriptRemedy(world.model, title, { query: service, service, findings, ...script });
+    return world.open({ title, service });
+  }
+  const next = (action, fields) => ({ action, justification: "It would help", blastRadius: "risky", ...fields });
+  const flipping = (service, flag) => ({ service, name: "flip", parameters: { flag } });
+
+  it("runs a diagnosis's read-only commands, and neither a mislabelled one nor one outside the fence", async () => {
+    const commands = ["touch mislabelled", "echo probed", "cat /etc/hostname"];
+    const nextActions = commands.map((command) => next("Look", { command, blastRadius: "safe" }));
+    const incident = await diagnosed("probed", { nextActions }, { command: "touch mislabelled", undo: "true" });
+    await incident.sees(/^probed$/m);
+    await incident.sees("Not run: cat /etc/hostname");
+    await incident.sees("Approval needed");
+    expect(await incident.events("safe_command_ran")).toMatchObject([{ command: "echo probed" }]);
+    expect(has("mislabelled")).toBe(false);
+  });
+
+  it("proposes the template that the diagnoser names, with the template's criteria", async () => {
+    const nextActions = [next("Flip it", { template: flipping("cart", "named") })];
+    const incident = await diagnosed("cart", { nextActions, resolutionCriteria: undefined });
+    const card = await incident.sees(/Approval needed|Held back/);
+    expect(textOf(card)).toMatch(/touch named.*cart stays below 0.05/s);
+    await approve(incident, card);
+    await until(() => has("named"));
+  });
+
+  it("proposes the template that the deployer picks, with the service's criteria", async () => {
+    const opening = diagnosed("search", { resolutionCriteria: undefined });
+    const template = flipping("search", "picked");
+    world.model.on("submit_proposal", "Trouble in search", () => [call("submit_proposal", { template })]);
+    const card = await (await opening).sees(/Approval needed|Held back/);
+    expect(textOf(card)).toMatch(/touch picked.*search stays below 0.05/s);
+  });
+
+  it("proposes nothing for a model when neither it nor the config names criteria", async () => {
+    const bare = await diagnosed("unmeasured", { resolutionCriteria: undefined });
+    await bare.sees("it needs recovery criteria");
+    expect((await bare.state()).actions).toEqual([]);
   });
 
   it("sends a draft with two mutations back to the model once", async () => {

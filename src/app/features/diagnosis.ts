@@ -17,6 +17,7 @@ export function diagnosis(services: Services): Feature {
     ...services,
     triage,
     followPlaybook,
+    catalogue: config.services,
     model: services.modelFor(config.agents.diagnoser),
     seats: createSeats(config.diagnosis.maxAtOnce),
     guidance: {

@@ -1,0 +1,34 @@
+import { type Catalogue, fillTemplate } from "../actions/template.ts";
+import type { Findings } from "../diagnosis/findings.ts";
+import type { TemplateUse } from "../diagnosis/result.ts";
+import { InputError } from "../errors.ts";
+import type { Criteria } from "./criteria.ts";
+
+/**
+ * Findings that name no recovery criteria take the config's: those of a template that they name, or else of the service
+ * that they blame or the one that alerted.
+ */
+export function withConfiguredCriteria(
+  findings: Findings,
+  catalogue: Catalogue,
+  alerting: string | undefined,
+): Findings {
+  const templates = findings.nextActions.flatMap(({ template }) => template ?? []);
+  const services = [...templates.map(({ service }) => service), findings.hypotheses[0]?.service, alerting];
+  const candidates = [
+    findings.resolutionCriteria,
+    ...templates.map((use) => criteriaOf(catalogue, use)),
+    ...services.map((service) => catalogue[service ?? ""]?.recovery),
+  ];
+  return { ...findings, resolutionCriteria: candidates.find(Boolean) };
+}
+
+/** A template that cannot be filled in has none. The deployer says what is wrong with it. */
+function criteriaOf(catalogue: Catalogue, use: TemplateUse): Criteria | undefined {
+  try {
+    return fillTemplate(catalogue, use, "").criteria;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  }
+}
