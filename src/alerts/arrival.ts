@@ -26,23 +26,39 @@ export interface Arrival {
 export const serviceLink = (audience: string, service: string): string =>
   `service ${fingerprint([audience, service.toLowerCase()])}`;
 
-const LONGEST = { title: 300, service: 100, description: 10_000 };
+const LONGEST = { title: 300, service: 100, description: 10_000, labelName: 100, label: 1000, url: 2000 };
+const MOST_LABELS = 100;
 
-export function arrivalOf(source: string, report: Report, settings: AlertSettings, redact: Redact): Arrival {
-  // Redacted first: a cut could leave half a secret that no pattern knows.
+/** A link that is cut leads nowhere. */
+const ifUsable = (url: string | undefined): string | undefined => (url && url.length <= LONGEST.url ? url : undefined);
+
+function storedForm(source: string, report: Report, redact: Redact): Alert {
+  // Redacted first: a cut could leave half a secret that no pattern knows. What fits is redacted by the store.
   const shorten = (text: string, limit: number): string => cut(storable(redact(text)), limit);
-  const key = fingerprint([source, report.key]);
-  const { description, service } = report;
-  const alert = Alert.parse({
+  const bound = (text: string, limit: number): string => (text.length > limit ? shorten(text, limit) : text);
+  const { title, service, description } = report;
+  const labels = Object.entries(report.labels)
+    .slice(0, MOST_LABELS)
+    .map(([name, value]) => [bound(name, LONGEST.labelName), bound(value, LONGEST.label)]);
+  return Alert.parse({
     ...report,
     source,
-    key,
-    title: oneLine(shorten(report.title, LONGEST.title)) || UNNAMED,
+    key: fingerprint([source, report.key]),
+    title: oneLine(shorten(title, LONGEST.title)) || UNNAMED,
     service: service && oneLine(shorten(service, LONGEST.service)),
-    description:
-      description && description.length > LONGEST.description ? shorten(description, LONGEST.description) : description,
+    description: description && bound(description, LONGEST.description),
+    url: ifUsable(report.url),
+    runbookUrl: ifUsable(report.runbookUrl),
+    dashboardUrl: ifUsable(report.dashboardUrl),
+    labels: Object.fromEntries(labels),
   });
-  const routed = route({ ...alert, service }, settings);
+}
+
+export function arrivalOf(source: string, report: Report, settings: AlertSettings, redact: Redact): Arrival {
+  const alert = storedForm(source, report, redact);
+  const { key } = alert;
+  // Rules see what was sent, so that nothing that is cut or redacted can take an alert past a private one.
+  const routed = route({ ...report, source }, settings);
   const { audience } = routed;
   return {
     status: report.status,

@@ -1,6 +1,6 @@
 // Senders drift and users edit templates. A field of the wrong type reads as missing, and costs no alert.
 import { z } from "zod";
-import type { Severity } from "../incident/basics.ts";
+import { readInstant } from "./dates.ts";
 import type { Report } from "./report.ts";
 
 const lenient = <T>(read: (value: unknown) => T): z.ZodType<T> => z.unknown().optional().transform(read);
@@ -29,6 +29,10 @@ export const texts = lenient((value) => itemsOf(value).flatMap((item) => readTex
 export const part = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> =>
   lenient((value): unknown => (isRecord(value) ? value : {})).pipe(z.object(shape));
 
+/** A list of objects that may be missing. */
+export const parts = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>[]> =>
+  lenient((value): unknown => itemsOf(value).filter(isRecord)).pipe(z.array(z.object(shape)));
+
 function pairOf(item: unknown): unknown[] {
   if (typeof item === "string") return /^([^:]*):?(.*)$/s.exec(item)?.slice(1) ?? [];
   if (isRecord(item)) return [item.name ?? item.Name ?? item.key ?? item.metric, item.value ?? item.Value];
@@ -43,41 +47,13 @@ export const labels = lenient((value): Record<string, string> => {
   );
 });
 
-function millisecondsOf(spelling: string): number {
-  if (/^\d+(?:\.\d+)?$/.test(spelling)) {
-    // Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a date of this age.
-    let epoch = Number(spelling);
-    while (epoch >= 1e11 && Number.isFinite(epoch)) epoch /= 1000;
-    return Math.round(epoch * 1000);
-  }
-  const [, day, time, zone = "Z"] =
-    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?(?: ?UTC)?$/i.exec(spelling) ??
-    [];
-  if (!time) return Date.parse(spelling);
-  return Date.parse(`${day}T${time.replace(",", ".")}${zone.length === 3 ? `${zone}:00` : zone}`);
+/** The value of the first of these labels that has one, whatever the case of its name. */
+export function firstLabel(all: Record<string, string>, ...names: string[]): string | undefined {
+  const byName = new Map(Object.entries(all).map(([name, value]) => [name.toLowerCase(), value]));
+  return names.map((name) => byName.get(name.toLowerCase())).find(Boolean);
 }
 
-/** A time with no zone is UTC. Placeholders such as year 1 read as missing. */
-export const instant = lenient((value) => {
-  const ms = millisecondsOf(readText(value)?.slice(0, 100) ?? "");
-  return ms > 0 && ms < Date.UTC(3000) ? new Date(ms).toISOString() : undefined;
-});
-
-const SEVERITIES: [Severity, RegExp][] = [
-  ["sev1", /^(?:[01]|critical|crit|fatal|emergency|emerg|disaster|blocker|highest|page)$/],
-  ["sev2", /^(?:2|high|error|err|major|severe|urgent)$/],
-  ["sev3", /^(?:3|warning|warn|medium|moderate|average|normal)$/],
-  ["sev4", /^(?:[45]|low|lowest|info|information|informational|notice|minor|debug|none)$/],
-];
-
-function severityOf(spelling = ""): Severity | undefined {
-  const bare = spelling.toLowerCase().replace(/^(?:severity|sev|priority|s|p)[ _-]?(\d)\b.*$/s, "$1");
-  return SEVERITIES.find(([, pattern]) => pattern.test(bare))?.[0];
-}
-
-/** The first spelling that is known, or else sev3. */
-export const readSeverity = (...spellings: (string | undefined)[]): Severity =>
-  spellings.map(severityOf).find(Boolean) ?? "sev3";
+export const instant = lenient((value) => readInstant(readText(value) ?? ""));
 
 const FIRING = /^(?:firing|fired?|alerting|alarm|alert|open(?:ed)?|active|activated|trigger(?:ed)?|created)$/;
 const RESOLVED = /^(?:resolved?|ok|closed?|recovered|recovery)$/;

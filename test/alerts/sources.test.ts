@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { arrivalOf } from "../../src/alerts/arrival.ts";
 import { readBody } from "../../src/alerts/body.ts";
-import { instant, readSeverity } from "../../src/alerts/fields.ts";
+import { instant } from "../../src/alerts/fields.ts";
+import { readSeverity } from "../../src/alerts/severities.ts";
 import { readReports } from "../../src/alerts/sources.ts";
 import { alertSettings, Source } from "../../src/config/sections/alerts.ts";
 import { InputError } from "../../src/incident/errors.ts";
@@ -23,6 +24,32 @@ const sns = (state) => ({
     StateChangeTime: "2026-01-05T10:00:00.000+0000",
     Trigger: { Namespace: "AWS/Lambda", Dimensions: [{ name: "FunctionName", value: "shop" }] },
   }),
+});
+const metricMath = (state) => ({
+  AlarmName: "Errors",
+  AlarmDescription: "Severity: high",
+  NewStateValue: state,
+  Trigger: {
+    Metrics: [
+      { Expression: "m1 / m2" },
+      { MetricStat: { Metric: { MetricName: "5XX", Dimensions: [{ name: "ApiName", value: "shop" }] } } },
+    ],
+  },
+});
+const eventBridge = (value) => ({
+  resources: ["arn:aws:cloudwatch:eu-west-1:1:alarm:Errors"],
+  detail: {
+    alarmName: "Errors",
+    state: { value },
+    configuration: {
+      description: "sev2",
+      metrics: [{ metricStat: { metric: { name: "Age", dimensions: { QueueName: "shop" } } } }],
+    },
+  },
+});
+const stockDatadog = (title) => ({
+  title,
+  body: "%%%\nToo many\n\n- - -\n\n[[Monitor Status](http://127.0.0.1/monitors/12?group=service%3Ashop&to_ts=1)]\n%%%",
 });
 const prometheus = (status) => ({
   groupKey: 2 ** 60,
@@ -96,6 +123,42 @@ const STORIES = [
   ["sentry", { id: "7", project: "shop", level: "error", message: "Errors" }, issue("resolved")],
   ["cloudwatch", sns("ALARM"), sns("OK"), sns("INSUFFICIENT_DATA")],
   ["cloudwatch", { Records: [{ Sns: sns("ALARM") }] }, JSON.parse(sns("OK").Message), { ...sns(), Message: "hello" }],
+  ["cloudwatch", metricMath("ALARM"), metricMath("OK")],
+  [
+    "cloudwatch",
+    { ...sns(), Message: JSON.stringify(eventBridge("ALARM")) },
+    sns("OK"),
+    eventBridge("INSUFFICIENT_DATA"),
+  ],
+  ["cloudwatch", eventBridge("ALARM"), eventBridge("OK")],
+  ["datadog", stockDatadog("[P2] [Triggered] Errors"), stockDatadog("[P2] [Recovered] All is well")],
+  [
+    "datadog",
+    { ALERT_TITLE: "Errors", ALERT_TRANSITION: "Triggered", ALERT_ID: 3, ALERT_PRIORITY: "P2", TAGS: "service:shop" },
+    { alertTitle: "Errors", alertTransition: "Recovered", alertId: 3 },
+  ],
+  [
+    "alertmanager",
+    ...["firing", "resolved"].map((status) => ({
+      status,
+      alerts: [{ labels: { Service: "shop", Severity: "P2" }, annotations: { description: "Errors" } }],
+    })),
+  ],
+  [
+    "sentry",
+    { action: "created", data: { error: { issue_id: 7, title: "Errors", level: "error", url: "/projects/o/shop/e" } } },
+    issue("resolved"),
+  ],
+  [
+    "newrelic",
+    ...["open", "closed", "test"].map((current_state) => ({
+      current_state,
+      incident_id: 5,
+      condition_name: "Errors",
+      severity: "HIGH",
+      targets: [{ name: "shop", labels: { team: "a" } }],
+    })),
+  ],
   ["opsgenie", opsgenie("Create"), opsgenie("Close"), opsgenie("AddNote")],
   [
     "newrelic",
@@ -122,6 +185,17 @@ it("follows a Sentry metric alert from warning to critical as one episode", () =
   expect(at("critical")).toEqual({ ...at("warning"), severity: "sev1" });
 });
 
+it("leaves Datadog's graph and row of links out of the description", () => {
+  const { body, title } = stockDatadog("Errors");
+  const withGraph = body.replace("many", "many\n[![Metric Graph](http://127.0.0.1/a.png)](http://127.0.0.1/b)");
+  expect(read("datadog", { title, body: withGraph }).description).toBe("Too many");
+});
+
+it("tells a plain alert's redelivery from its next firing by its start", () => {
+  const episodes = [1.7e9, 1.7e12, 1.8e9].map((startedAt) => read("webhook", { title: 500, startedAt }).episode);
+  expect(episodes.map((episode) => episodes.indexOf(episode))).toEqual([0, 0, 2]);
+});
+
 it("reads the Datadog template that the docs publish", () => {
   const [, template] = /```json\n([^`]*\$EVENT_TITLE[^`]*)```/.exec(
     readFileSync(join(ROOT, "docs/alert-sources.md"), "utf8"),
@@ -137,23 +211,44 @@ it("reads the Datadog template that the docs publish", () => {
 });
 
 it.each([
-  ["sev1", ["SEV-1", "sev 0", "P1", "S1", "1", "Critical", "FATAL", "P1 - Critical"]],
-  ["sev2", ["Sev2", "p2", "HIGH", "error", "severity_2"]],
-  ["sev3", ["warning", "P3", "purple", "", undefined]],
+  [
+    "sev1",
+    [
+      "SEV-1",
+      "sev 0",
+      "P1",
+      "S1",
+      "1",
+      "Critical",
+      "FATAL",
+      "P1 - Critical",
+      "1-Critical",
+      "🔴 critical",
+      "SEV_01",
+      "Very High",
+    ],
+  ],
+  ["sev2", ["Sev2", "p2", "HIGH", "error", "severity_2", "High (P2)", "Level 2", "2.0"]],
+  ["sev3", ["warning", "P3", "purple", "", undefined, "non-critical", "p99", "10"]],
   ["sev4", ["P5", "low", "Info"]],
 ])("reads every spelling of %s", (severity, spellings) => {
   expect(spellings.map((spelling) => readSeverity(spelling))).toEqual(spellings.map(() => severity));
 });
 
-it("reads every spelling of a date, and no placeholder", () => {
+it("reads every spelling of a date, wherever Sitrep runs, and no placeholder or guess", ({ onTestFinished }) => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(() => vi.unstubAllEnvs());
   const seconds = Date.UTC(2026, 0, 5, 10) / 1000;
   const spellings = [
     ...[seconds, seconds * 1e3, `${seconds}000`, seconds * 1e6, seconds * 1e9],
     ...["2026-01-05T10:00:00.000000001Z", "2026-01-05T11:00:00+0100", "2026-01-05T12:00+02", "2026-01-05 10:00:00"],
     ...["2026-01-05 10:00:00 +0000 UTC", "Mon, 05 Jan 2026 10:00:00 GMT"],
+    ...["2026-01-05 11:00:00.0 +0100 CET m=+0.01", "20260105T100000Z", "2026/01/05 10:00:00", "2026-01-05t10:00:00z"],
+    ...["5 Jan 2026 10:00", "January 5, 2026 5:00 AM EST", "Mon Jan 05 2026 11:00:00 GMT+0100 (CET)"],
   ];
   expect(new Set(spellings.map((spelling) => instant.parse(spelling)))).toEqual(new Set(["2026-01-05T10:00:00.000Z"]));
-  for (const junk of ["0001-01-01T00:00:00Z", "soon", null, 0, {}]) expect(instant.parse(junk)).toBeUndefined();
+  for (const junk of ["0001-01-01T00:00:00Z", "soon", "node 1", "01/02/2026", 7, null, 0, {}])
+    expect(instant.parse(junk)).toBeUndefined();
 });
 
 describe("a body", () => {
@@ -163,6 +258,22 @@ describe("a body", () => {
       expect(readBody(bytes(text))).toEqual({ title: "a b" });
     },
   );
+
+  it("is read as Windows writes it", () => {
+    const utf16 = Buffer.from('\ufeff{"title":"Größe"}', "utf16le");
+    for (const encoded of [utf16, Buffer.from(utf16).swap16(), Buffer.from('{"title":"Größe"}', "latin1")]) {
+      expect(readBody(encoded)).toEqual({ title: "Größe" });
+    }
+  });
+
+  it("is stored in bounded parts, however large", () => {
+    const long = "x ".repeat(50_000);
+    const labels = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`${n}${long}`, long]));
+    const report = read("webhook", { title: long, description: long, url: `http://127.0.0.1/${long}`, labels });
+    const { alert } = arrivalOf("webhook", report, alertSettings.alerts.parse({}), (text) => text);
+    expect(JSON.stringify(alert).length).toBeLessThan(130_000);
+    expect(alert.url).toBeUndefined();
+  });
 
   it("is refused past the limits, by name", () => {
     expect(() => readBody(bytes("[".repeat(100_000) + "]".repeat(100_000)))).toThrow("nested more than 64");

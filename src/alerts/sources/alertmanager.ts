@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { instant, labels, part, readSeverity, readStatus, text, word } from "../fields.ts";
-import { type Adapter, fingerprint, UNNAMED } from "../report.ts";
+import { firstLabel, instant, labels, part, readStatus, text, word } from "../fields.ts";
+import { type Adapter, fingerprint, type Report, UNNAMED } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 const Item = z.object({
   status: word,
@@ -15,37 +16,42 @@ const Item = z.object({
   valueString: text,
 });
 
-export const alertmanager: Adapter = z
-  .object({
-    status: word,
-    groupKey: text,
-    externalURL: text,
-    commonLabels: part({ alertname: text }),
-    commonAnnotations: part({ summary: text }),
-    alerts: z.array(Item.nullable()),
-  })
-  .transform((body) =>
-    body.alerts
-      .filter((alert) => alert !== null)
-      .map(({ labels: tags, annotations: notes, startsAt, ...alert }) => {
-        const summary = notes.summary || body.commonAnnotations.summary;
-        const link = alert.generatorURL && URL.parse(alert.generatorURL, URL.parse(body.externalURL ?? "")?.href);
-        return {
-          status: readStatus(alert.status ?? body.status ?? "firing"),
-          key: alert.fingerprint ?? fingerprint(Object.entries(tags).sort()),
-          episode: startsAt,
-          group: body.groupKey,
-          title:
-            [...new Set([tags.alertname ?? body.commonLabels.alertname, summary])].filter(Boolean).join(": ") ||
-            UNNAMED,
-          severity: readSeverity(tags.severity, tags.priority, notes.severity),
-          service: tags.service || tags.service_name || tags.app || tags.job || undefined,
-          description: [notes.description || notes.message, alert.valueString].filter(Boolean).join("\n") || undefined,
-          url: link ? link.href : body.externalURL,
-          runbookUrl: notes.runbook_url || notes.runbook,
-          dashboardUrl: alert.panelURL ?? alert.dashboardURL ?? (notes.dashboard_url || notes.dashboard),
-          startedAt: startsAt,
-          labels: tags,
-        };
-      }),
-  );
+const Group = z.object({
+  status: word,
+  groupKey: text,
+  externalURL: text,
+  commonLabels: part({ alertname: text }),
+  commonAnnotations: part({ summary: text }),
+  alerts: z.array(Item.nullable()).nullable(),
+});
+
+/** Grafana's links can be relative. */
+const absolute = (url: string | undefined, base = ""): string | undefined =>
+  url && URL.parse(url, URL.parse(base)?.href)?.href;
+
+function read(alert: z.infer<typeof Item>, group: z.infer<typeof Group>): Report {
+  const label = (...names: string[]): string | undefined => firstLabel(alert.labels, ...names);
+  const note = (...names: string[]): string | undefined => firstLabel(alert.annotations, ...names);
+  const name = label("alertname") ?? group.commonLabels.alertname;
+  const summary = note("summary", "title") ?? group.commonAnnotations.summary;
+  const description = note("description", "message");
+  return {
+    status: readStatus(alert.status ?? group.status ?? "firing"),
+    key: alert.fingerprint ?? fingerprint(Object.entries(alert.labels).sort()),
+    episode: alert.startsAt,
+    group: group.groupKey,
+    title: [...new Set([name, summary])].filter(Boolean).join(": ") || (description ?? UNNAMED),
+    severity: readSeverity(label("severity"), label("priority"), label("level"), note("severity")),
+    service: label("service", "service_name", "app", "job"),
+    description: [description, alert.valueString].filter(Boolean).join("\n") || undefined,
+    url: absolute(alert.generatorURL, group.externalURL) ?? group.externalURL,
+    runbookUrl: note("runbook_url", "runbook"),
+    dashboardUrl: alert.panelURL ?? alert.dashboardURL ?? note("dashboard_url", "dashboard"),
+    startedAt: alert.startsAt,
+    labels: alert.labels,
+  };
+}
+
+export const alertmanager: Adapter = Group.transform((group) =>
+  (group.alerts ?? []).flatMap((alert) => (alert ? [read(alert, group)] : [])),
+);

@@ -1,6 +1,21 @@
 import { z } from "zod";
-import { instant, isRecord, labels, missing, part, readSeverity, readStatus, text, word } from "../fields.ts";
+import {
+  firstLabel,
+  instant,
+  isRecord,
+  labels,
+  missing,
+  part,
+  parts,
+  readStatus,
+  text,
+  texts,
+  word,
+} from "../fields.ts";
 import { type Adapter, fingerprint, ignored, type Report } from "../report.ts";
+import { readSeverity } from "../severities.ts";
+
+const metric = { Namespace: text, MetricName: text, Dimensions: labels };
 
 const Alarm = part({
   AlarmName: text,
@@ -11,7 +26,36 @@ const Alarm = part({
   NewStateValue: word,
   NewStateReason: text,
   StateChangeTime: instant,
-  Trigger: part({ Namespace: text, MetricName: text, Dimensions: labels }),
+  // An alarm on metric math has a list in place of one metric.
+  Trigger: part({ ...metric, Metrics: parts({ MetricStat: part({ Metric: part(metric) }) }) }),
+});
+
+/** EventBridge tells the same news under other names. */
+const FromEventBridge = part({
+  resources: texts,
+  account: text,
+  region: text,
+  detail: part({
+    alarmName: text,
+    state: part({ value: text, reason: text, timestamp: text }),
+    configuration: part({
+      description: text,
+      metrics: parts({ metricStat: part({ metric: part({ namespace: text, name: text, dimensions: labels }) }) }),
+    }),
+  }),
+}).transform(({ resources, account, region, detail: { alarmName, state, configuration } }) => {
+  const watched = configuration.metrics.map(({ metricStat }) => metricStat.metric).find(({ name }) => name);
+  return Alarm.parse({
+    AlarmName: alarmName,
+    AlarmArn: resources[0],
+    AlarmDescription: configuration.description,
+    AWSAccountId: account,
+    Region: region,
+    NewStateValue: state.value,
+    NewStateReason: state.reason,
+    StateChangeTime: state.timestamp,
+    Trigger: { Namespace: watched?.namespace, MetricName: watched?.name, Dimensions: watched?.dimensions },
+  });
 });
 
 const Envelope = z.object({ Type: text, MessageId: text, Subject: text, Message: z.unknown().optional() });
@@ -33,6 +77,9 @@ const SERVICE_DIMENSIONS = [
   "InstanceId",
 ];
 
+// Alarms have no severity, so people write one in the name or the description.
+const STATED_SEVERITY = /\b(?:sev|p)[ -]?\d\b|\bseverity\W{1,3}\w+|(?<!non.)\bcritical\b/i;
+
 function consoleUrl(arn = ""): string | undefined {
   const [, region, name = ""] = /^arn:aws:cloudwatch:([a-z0-9-]+):\d+:alarm:([ -~]+)$/.exec(arn) ?? [];
   const alarm = encodeURIComponent(name);
@@ -49,17 +96,19 @@ function unwrap(message: unknown): unknown {
 }
 
 function read({ Type, MessageId, Subject, Message }: z.infer<typeof Envelope>): Report {
-  const alarm = Alarm.parse(unwrap(Message));
+  const message = unwrap(Message);
+  const alarm = (isRecord(message) && message.detail ? FromEventBridge : Alarm).parse(message);
   if (!alarm.AlarmName || (Type && Type !== "Notification")) return ignored(Subject);
-  const { Namespace, MetricName, Dimensions } = alarm.Trigger;
-  const stated = /\b(?:sev|p)[ -]?\d\b|\bcritical\b/i.exec(`${alarm.AlarmName} ${alarm.AlarmDescription}`)?.[0];
+  const { Namespace, MetricName, Dimensions } =
+    alarm.Trigger.Metrics.map(({ MetricStat }) => MetricStat.Metric).find((found) => found.MetricName) ?? alarm.Trigger;
+  const stated = STATED_SEVERITY.exec(`${alarm.AlarmName} ${alarm.AlarmDescription}`.replaceAll("_", " "))?.[0];
   return {
     status: readStatus(alarm.NewStateValue),
     key: alarm.AlarmArn ?? fingerprint([alarm.AWSAccountId, alarm.Region, alarm.AlarmName]),
     episode: `${alarm.NewStateValue} ${alarm.StateChangeTime ?? MessageId}`,
     title: alarm.AlarmName,
     severity: readSeverity(stated),
-    service: SERVICE_DIMENSIONS.map((name) => Dimensions[name]).find(Boolean),
+    service: firstLabel(Dimensions, ...SERVICE_DIMENSIONS),
     description: [alarm.AlarmDescription, alarm.NewStateReason].filter(Boolean).join("\n") || undefined,
     url: consoleUrl(alarm.AlarmArn),
     startedAt: alarm.StateChangeTime,
@@ -80,5 +129,5 @@ const rawDelivery: Adapter = z.unknown().transform((Message) => [read(Envelope.p
 export function cloudwatch(body: unknown): Adapter {
   if (!isRecord(body) || body.Type) return direct;
   if (body.Records) return throughLambda;
-  return body.AlarmName ? rawDelivery : direct;
+  return body.AlarmName || body.detail ? rawDelivery : direct;
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { instant, labels, missing, readSeverity, readStatus, text, word } from "../fields.ts";
+import { instant, labels, missing, readStatus, text, word } from "../fields.ts";
 import { type Adapter, fingerprint } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 export const generic: Adapter = z
   .object({
-    title: z.string().trim().min(1),
+    title: text,
     service: text,
     severity: text,
     status: word,
@@ -16,10 +17,11 @@ export const generic: Adapter = z
     startedAt: instant,
     labels,
   })
-  .transform((body, context) => {
+  .transform(({ title, ...body }, context) => {
+    if (!title) return missing(context, "title", "some text");
     const status = readStatus(body.status ?? "firing");
     // These bodies come from people's own scripts, where a mistyped status would lose alerts unseen.
     if (status === "ignored") return missing(context, "status", '"firing" or "resolved"');
-    const key = body.key ?? fingerprint([body.title, body.service]);
-    return [{ ...body, status, key, severity: readSeverity(body.severity) }];
+    const key = body.key ?? fingerprint([title, body.service]);
+    return [{ ...body, title, status, key, episode: body.startedAt, severity: readSeverity(body.severity) }];
   });

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { isRecord, labels, missing, readSeverity, readStatus, text, word } from "../fields.ts";
+import { firstLabel, isRecord, labels, missing, readStatus, text, word } from "../fields.ts";
 import type { Adapter } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 import { alertmanager } from "./alertmanager.ts";
 
 const legacy: Adapter = z
@@ -23,8 +24,8 @@ const legacy: Adapter = z
         status: readStatus(body.state),
         key: body.ruleId && body.ruleId !== "0" ? body.ruleId : title,
         title,
-        severity: readSeverity(body.tags.severity),
-        service: body.tags.service || undefined,
+        severity: readSeverity(firstLabel(body.tags, "severity", "priority")),
+        service: firstLabel(body.tags, "service"),
         description: [body.message, ...values].filter(Boolean).join("\n") || undefined,
         url: body.ruleUrl,
         labels: body.tags,

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { instant, missing, readSeverity, readStatus, text, texts, word } from "../fields.ts";
+import { instant, labels, missing, parts, readStatus, text, texts, word } from "../fields.ts";
 import { type Adapter, UNNAMED } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 /** Reads the default workflow template, and the names of the legacy one. */
 export const newrelic: Adapter = z
@@ -11,6 +12,7 @@ export const newrelic: Adapter = z
     priority: text,
     impactedEntities: texts,
     alertConditionNames: texts,
+    alertPolicyNames: texts,
     createdAt: instant,
     issueUrl: text,
     incident_id: text,
@@ -21,12 +23,16 @@ export const newrelic: Adapter = z
     timestamp: instant,
     incident_url: text,
     runbook_url: text,
+    policy_name: text,
+    targets: parts({ name: text, labels }),
   })
   .transform((body, context) => {
     const state = body.state ?? body.current_state;
     const id = body.id ?? body.incident_id;
     const title = body.title ?? body.condition_name ?? body.alertConditionNames[0] ?? body.details;
     if (!state && !id && !title) return missing(context, "state", "CREATED, ACTIVATED or CLOSED");
+    const [target] = body.targets;
+    const policy = body.alertPolicyNames[0] ?? body.policy_name;
     return [
       {
         status: readStatus(state),
@@ -35,12 +41,12 @@ export const newrelic: Adapter = z
         episode: id,
         title: title ?? UNNAMED,
         severity: readSeverity(body.priority, body.severity),
-        service: body.impactedEntities[0],
+        service: body.impactedEntities[0] ?? target?.name,
         description: body.details,
         url: body.issueUrl ?? body.incident_url,
         runbookUrl: body.runbook_url,
         startedAt: body.createdAt ?? body.timestamp,
-        labels: {},
+        labels: { ...target?.labels, ...(policy && { policy }) },
       },
     ];
   });

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { instant, labels, part, readSeverity, text } from "../fields.ts";
+import { instant, labels, part, text } from "../fields.ts";
 import { type Adapter, ignored, UNNAMED } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 export const opsgenie: Adapter = z
   .object({

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { instant, isRecord, part, readSeverity, text } from "../fields.ts";
+import { instant, isRecord, part, text } from "../fields.ts";
 import { type Adapter, ignored, type Report, UNNAMED } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 const incident = part({
   id: text,
@@ -10,6 +11,7 @@ const incident = part({
   priority: part({ summary: text }),
   service: part({ summary: text, name: text }),
   created_at: instant,
+  created_on: instant,
   html_url: text,
   trigger_summary_data: part({ subject: text, description: text }),
 });
@@ -31,7 +33,7 @@ function read({ id, event_type: type, occurred_at, data }: z.infer<typeof Event>
     severity: readSeverity(data.priority.summary, data.urgency),
     service: data.service.summary ?? data.service.name,
     url: data.html_url,
-    startedAt: (first && data.created_at) || occurred_at,
+    startedAt: (first && (data.created_at ?? data.created_on)) || occurred_at,
     labels: {},
   };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { instant, labels, missing, part, readSeverity, readStatus, text, texts, word } from "../fields.ts";
+import { instant, labels, missing, part, readStatus, text, texts, word } from "../fields.ts";
 import { type Adapter, ignored, type Report, UNNAMED } from "../report.ts";
+import { readSeverity } from "../severities.ts";
 
 const event = part({
   event_id: text,
@@ -20,6 +21,7 @@ const Body = z.object({
   action: word,
   data: part({
     event,
+    error: event,
     triggered_rule: text,
     issue: part({
       id: text,
@@ -100,9 +102,10 @@ function metricAlert({ action, data }: Body): Report {
 
 /** The body's shape tells the resource, so the `Sentry-Hook-Resource` header is not needed. */
 export const sentry: Adapter = Body.transform((body, context) => {
-  const { metric_alert: metric, issue, event: found, triggered_rule } = body.data;
+  const { metric_alert: metric, issue, event: alerted, error, triggered_rule } = body.data;
   if (metric.id ?? metric.alert_rule.name) return [metricAlert(body)];
-  if (found.title ?? found.issue_id ?? found.event_id) return [issueAlert(found, { title: triggered_rule })];
+  const found = [alerted, error].find(({ title, issue_id, event_id }) => title ?? issue_id ?? event_id);
+  if (found) return [issueAlert(found, { title: triggered_rule })];
   if (issue.id ?? issue.title) return [issueChange(body)];
   if (body.action) return [ignored()];
   if (!(body.message ?? body.event.title)) return missing(context, "action", "an action, or a legacy message");
