@@ -1,8 +1,9 @@
 import { CHECK_WORDS, checkText } from "../src/incident/actions/check.ts";
 import { describeResult } from "../src/incident/actions/events.ts";
 import { checksOf, reveal } from "../src/incident/actions/proposal.ts";
+import { sealOf } from "../src/incident/actions/seal.ts";
 import { type Action, isRemedy, isSettling } from "../src/incident/actions/state.ts";
-import { describeGoal } from "../src/incident/recovery/criteria.ts";
+import { describeGoal, limitOf } from "../src/incident/recovery/criteria.ts";
 import { cut } from "../src/incident/text.ts";
 import { type Block, buttons, code, context, type Maybe, message, present, section } from "./kit.ts";
 import { clock, fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
@@ -61,6 +62,7 @@ function warnings(action: Action): Maybe<Block> {
       : /\P{ASCII}/u.test(commands) && "It holds characters that are not ASCII, and may only look like others.",
     isRemedy(action) && missing.length > 0 && `No checks: it has no ${missing.join(" or ")}.`,
     isRemedy(action) && !criteria && "No recovery criteria: nothing will prove that it helped.",
+    criteria && limitOf(criteria) === undefined && "No baseline could be read, so recovery may be impossible to prove.",
     criteria?.alreadyHold && "The recovery criteria already hold, so they cannot show that it helped.",
   ]);
   return notes.length > 0 && section(join(notes.map((note) => `⚠️ ${note}`)));
@@ -77,7 +79,7 @@ function request(incidentId: string, action: Action, team: Team): Maybe<Block>[]
     (approvals.length > 0 ? md`*Approved by ${approvedBy(action)}; needs one more*` : md`*Needs two approvers*`);
   return [
     buttons(
-      { ...about, id: APPROVE, label: "Approve", style: "primary", confirm },
+      { incidentId, ref: `${id}:${sealOf(action)}`, id: APPROVE, label: "Approve", style: "primary", confirm },
       { ...about, id: REJECT, label: "Reject", style: "danger" },
       isRemedy(action) && !action.playbookStep && { ...about, id: EDIT, label: "Edit" },
     ),

@@ -1,6 +1,6 @@
 import { CHECK_WORDS } from "../src/incident/actions/check.ts";
 import type { CommandResult } from "../src/incident/actions/events.ts";
-import { type Action, findAction } from "../src/incident/actions/state.ts";
+import { type Action, findAction, revertOf } from "../src/incident/actions/state.ts";
 import { type EventOf, type IncidentEvent, summarise } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { actionCard, actionDetail, approversOf } from "./action-card.ts";
@@ -47,7 +47,7 @@ function undoTask({ seq, actionId, description }: EventOf<"undo_assigned">, { id
     `task-${seq}`,
     message(`A person must undo ${actionId}`, [
       section(
-        md`🛠️ *A person must undo ${actionId}.* It has no undo command, so Sitrep cannot.\n${fit(description, 2000)}`,
+        md`🛠️ *A person must undo ${actionId}.* It has no undo command to run, so Sitrep cannot.\n${fit(description, 2000)}`,
       ),
       procedures.rollback?.task?.seq === seq &&
         buttons(
@@ -127,7 +127,7 @@ export const actionPresenters: Presenters = {
 
   action_escalated: ofAction((action, { seq, reason }, incident, team) => {
     const about = { incidentId: incident.id, ref: action.id };
-    const isOpenQuestion = !action.undoesId && !(action.postcondition?.status === "fail" && action.inverse.command);
+    const isOpenQuestion = !action.undoesId && !revertOf(incident.actions, action.id);
     const text = md`🚨 ${approversOf(team, action.target) ?? ""} *Action ${action.id} needs a person:* ${reason}`;
     return [
       post(

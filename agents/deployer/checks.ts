@@ -1,5 +1,5 @@
 import type { Check, CheckResult } from "../../src/incident/actions/check.ts";
-import { describeResult } from "../../src/incident/actions/events.ts";
+import { type CommandResult, describeResult, succeeded } from "../../src/incident/actions/events.ts";
 import type { Redact, Shell } from "../../src/incident/ports.ts";
 import { describeLimit, meets } from "../../src/incident/recovery/criteria.ts";
 import { cut, figure, messageOf, oneLine } from "../../src/incident/text.ts";
@@ -12,20 +12,28 @@ export type Evaluate = (
   notBefore?: string,
 ) => Promise<CheckResult | undefined>;
 
-/** These clients exit 1 both for "no" and for "I could not ask", and only "no" may trigger a revert. */
+/** Exit 1 means "no". Other codes mean an error, but for these: an HTTP error, a unit that is not active, no such file. */
+const ALSO_NO: Record<string, number[]> = { curl: [22], wget: [8], systemctl: [3, 4], service: [3], ls: [2], jq: [4] };
+
+/** Many clients exit 1 for "I could not ask" too. */
 const COULD_NOT_ASK =
-  /unable to connect to the server|connection to the server \S+ was refused|couldn't get current server API group list|cluster unreachable|error from server \((?:forbidden|serviceunavailable|internalerror|timeout|toomanyrequests)\)|you must be logged in|cannot connect to the docker daemon|unable to locate credentials|ExpiredToken/i;
+  /(?:unable to|cannot|can't|could not|couldn't|failed to) (?:connect|resolve)|connection (?:to the server \S+ was )?refused|i\/o timeout|couldn't get current server API group list|cluster unreachable|error from server \((?:forbidden|serviceunavailable|internalerror|timeout|toomanyrequests)\)|context "[^"]*" does not exist|you must be logged in|az login|auth login|permission.denied|access denied|unknown (?:flag|command)|NOAUTH|WRONGPASS/i;
+
+/** Only a clear "no" may trigger a revert. */
+function saysNo(command: string, { exitCode, output }: CommandResult): boolean {
+  const lastWords = command.split("|").at(-1)?.trim().split(/\s+/) ?? [];
+  const others = Object.entries(ALSO_NO).find(([program]) => lastWords.includes(program))?.[1] ?? [];
+  return [1, ...others].some((code) => code === exitCode) && !COULD_NOT_ASK.test(output);
+}
 
 export function createEvaluate(shell: Shell, gauge: Gauge, redact: Redact): Evaluate {
   async function byCommand(command: string, signal: AbortSignal): Promise<CheckResult> {
     const run = await shell.runSafe(command, signal);
     if (!run.ok) return { status: "unknown", detail: run.reason };
-    const { exitCode, timedOut, output } = run.result;
-    const said = cut(oneLine(redact(output)), 300);
+    const said = cut(oneLine(redact(run.result.output)), 300);
     const detail = `it ${describeResult(run.result)}${said && `: ${said}`}`;
-    if (timedOut || exitCode === null || exitCode >= 126) return { status: "unknown", detail };
-    if (exitCode === 0) return { status: "pass", detail };
-    return { status: COULD_NOT_ASK.test(output) ? "unknown" : "fail", detail };
+    if (succeeded(run.result)) return { status: "pass", detail };
+    return { status: saysNo(command, run.result) ? "fail" : "unknown", detail };
   }
 
   async function one(check: Check, signal: AbortSignal, notBefore?: string): Promise<CheckResult> {

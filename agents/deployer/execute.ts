@@ -1,7 +1,8 @@
-import { hasExpired, recordPrecondition, remindOrExpire } from "../../src/incident/actions/approval.ts";
+import { callOff, hasExpired, recordPrecondition, remindOrExpire } from "../../src/incident/actions/approval.ts";
 import type { CommandResult } from "../../src/incident/actions/events.ts";
 import { begin, finish, giveUpOn, hold, recordPostcondition } from "../../src/incident/actions/execution.ts";
 import type { Interlock } from "../../src/incident/actions/interlock.ts";
+import { isAltered } from "../../src/incident/actions/seal.ts";
 import { type Action, runningAction } from "../../src/incident/actions/state.ts";
 import { after } from "../../src/incident/basics.ts";
 import type { Decider } from "../../src/incident/decision.ts";
@@ -15,12 +16,16 @@ const LOOK_AGAIN_MS = 1000;
 const ORPHAN_CHECK_MS = 15_000;
 /** How long a bot that is stopping still waits for its store, to save a result. */
 const SAVING_AT_SHUTDOWN_MS = 20_000;
+/** Of the attempts to save one, which is about once a minute. */
+const WARN_EVERY = 30;
 
 export interface ExecutorParts {
   incidents: IncidentLog;
   interlock: Interlock;
   evaluate: Evaluate;
   run(command: string): Promise<CommandResult>;
+  /** Told when a result cannot be stored yet. */
+  warn(error: unknown): void;
   settleSeconds: number;
   pollSeconds: number;
 }
@@ -45,6 +50,7 @@ export function executeJob(parts: ExecutorParts): JobHandler {
         await decide(job, decider);
         return;
       } catch (error) {
+        if (attempt % WARN_EVERY === 0) parts.warn(error);
         if (job.signal.aborted) giveUpAt = Math.min(giveUpAt, Date.now() + SAVING_AT_SHUTDOWN_MS);
         if (Date.now() > giveUpAt) throw error;
         await new Promise((resolve) => setTimeout(resolve, Math.min(100 * 2 ** attempt, 2000)));
@@ -64,11 +70,12 @@ export function executeJob(parts: ExecutorParts): JobHandler {
 
   const settle: Step = async (action, job) => {
     const { id, postconditions, finishedAt = "" } = action;
-    const lastChance = new Date() >= after(finishedAt, (action.settleSeconds ?? settleSeconds) * 1000);
+    const dueAt = after(finishedAt, (action.settleSeconds ?? settleSeconds) * 1000);
+    const lastChance = new Date() >= dueAt;
     const result = await evaluate(postconditions, job.signal, finishedAt);
     job.signal.throwIfAborted();
     if (!result || (result.status !== "pass" && !lastChance)) return false;
-    return decide(job, recordPostcondition(id, result));
+    return decide(job, recordPostcondition(id, result, dueAt));
   };
 
   async function obstacleTo({ id, target, followUp, approvedWithId }: Action, job: Job): Promise<string | undefined> {
@@ -80,6 +87,7 @@ export function executeJob(parts: ExecutorParts): JobHandler {
 
   const start: Step = async (action, job) => {
     if (hasExpired(action, new Date())) return decide(job, remindOrExpire(action.id));
+    if (isAltered(action)) return decide(job, callOff(action, "refused", "its commands were scrubbed after approval"));
     const obstacle = await obstacleTo(action, job);
     if (obstacle) {
       await decide(job, hold(action.id, obstacle));

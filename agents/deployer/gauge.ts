@@ -2,17 +2,19 @@ import { after, MINUTE, type TimeWindow } from "../../src/incident/basics.ts";
 import type { MetricSource, Telemetry } from "../../src/incident/ports.ts";
 import { type Criteria, type FixedCriteria, isRelative, passes } from "../../src/incident/recovery/criteria.ts";
 import { trafficQueryFor } from "../../src/incident/recovery/traffic.ts";
-import { type Readings, type Series, totals, within } from "../../src/incident/recovery/verdict.ts";
+import { type Readings, type Sample, type Series, totals, within } from "../../src/incident/recovery/verdict.ts";
 
 const RECENT = 2 * MINUTE;
 
-/** Reads metrics for checks and for recovery. What cannot be read throws, but for `freeze` and `isFailing`. */
+/** Reads metrics for checks and for recovery. What cannot be read throws, but for the last three. */
 export interface Gauge {
   series(provider: string, query: string, window: TimeWindow, signal: AbortSignal): Promise<Series[]>;
   /** The present value of each series, sampled no earlier than `notBefore`. */
   latest(provider: string, query: string, signal: AbortSignal, notBefore?: string): Promise<number[]>;
   read(criteria: Criteria, window: TimeWindow, signal: AbortSignal): Promise<Readings>;
   freeze(criteria: Criteria, openedAt: string, signal: AbortSignal): Promise<FixedCriteria>;
+  /** Reads again whatever of the time before the incident could not be read when they were frozen. */
+  fillIn(criteria: FixedCriteria, openedAt: string, signal: AbortSignal): Promise<FixedCriteria>;
   isFailing(criteria: FixedCriteria, signal: AbortSignal): Promise<boolean>;
 }
 
@@ -21,8 +23,11 @@ export const between = (start: Date | string, end: Date | string): TimeWindow =>
   end: new Date(end).toISOString(),
 });
 
-function median(values: number[]): number | undefined {
-  const sorted = values.filter(Number.isFinite).sort((a, b) => a - b);
+function median(samples: Sample[]): number | undefined {
+  const sorted = samples
+    .map(({ value }) => value)
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
   return sorted[Math.floor(sorted.length / 2)];
 }
 
@@ -63,9 +68,26 @@ export function createGauge(
   const present = (criteria: Criteria, signal: AbortSignal): Promise<number[]> =>
     latest(criteria.provider, criteria.metricName, signal).catch(() => []);
 
+  const fillIn: Gauge["fillIn"] = async (criteria, openedAt, signal) => {
+    const end = after(openedAt, -baselineGapMinutes * MINUTE);
+    const before = between(after(end, -baselineMinutes * MINUTE), end);
+    const past = async (query: string | undefined): Promise<Series[]> =>
+      query ? series(criteria.provider, query, before, signal).catch(() => []) : [];
+    const baseline = async (): Promise<number | undefined> => {
+      const history = await past(isRelative(criteria) ? criteria.metricName : undefined);
+      return median(history.flatMap(({ samples }) => samples));
+    };
+    return {
+      ...criteria,
+      baseline: criteria.baseline ?? (await baseline()),
+      usualTraffic: criteria.usualTraffic ?? median(totals(await past(criteria.trafficQuery))),
+    };
+  };
+
   return {
     series,
     latest,
+    fillIn,
 
     async read({ provider, metricName, trafficQuery }, window, signal) {
       const middle = new Date((Date.parse(window.start) + Date.parse(window.end)) / 2).toISOString();
@@ -82,24 +104,12 @@ export function createGauge(
     },
 
     async freeze(criteria, openedAt, signal) {
-      const end = after(openedAt, -baselineGapMinutes * MINUTE);
-      const before = between(after(end, -baselineMinutes * MINUTE), end);
-      const past = async (query: string | undefined): Promise<Series[]> =>
-        query ? series(criteria.provider, query, before, signal).catch(() => []) : [];
-
       const trafficQuery = criteria.trafficQuery ?? trafficQueryFor(criteria.metricName);
-      const [history, traffic, now] = await Promise.all([
-        past(isRelative(criteria) ? criteria.metricName : undefined),
-        past(trafficQuery),
+      const [fixed, now] = await Promise.all([
+        fillIn({ ...criteria, trafficQuery }, openedAt, signal),
         present(criteria, signal),
       ]);
       signal.throwIfAborted();
-      const fixed = {
-        ...criteria,
-        trafficQuery,
-        baseline: median(history.flatMap(({ samples }) => samples.map(({ value }) => value))),
-        usualTraffic: median(totals(traffic).map(({ value }) => value)),
-      };
       return { ...fixed, alreadyHold: now.length > 0 && now.every((value) => passes(fixed, value)) };
     },
 

@@ -7,6 +7,7 @@ import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
 import type { DiagnosisResult, NextAction } from "../../src/incident/diagnosis/result.ts";
 import { ruledOutCauses } from "../../src/incident/diagnosis/state.ts";
 import { InputError } from "../../src/incident/errors.ts";
+import { frozenCriteria } from "../../src/incident/recovery/decide.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
 import { DEPLOYER, notify } from "./actor.ts";
 import { type DrafterParts, draft } from "./draft.ts";
@@ -64,7 +65,11 @@ export function planJob(parts: PlannerParts): JobHandler {
     const proposal = {
       ...drafted,
       target,
-      criteria: drafted.criteria ?? catalogue[target ?? ""]?.recovery ?? diagnosis.resolutionCriteria,
+      criteria:
+        drafted.criteria ??
+        catalogue[target ?? ""]?.recovery ??
+        frozenCriteria(incident) ??
+        diagnosis.resolutionCriteria,
       diagnosisId: diagnosis.diagnosisId,
     };
 

@@ -2,11 +2,13 @@ import type { Check } from "../../src/incident/actions/check.ts";
 import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
 import { checked, endStep, outcomeOfStep, type StepOutcome } from "../../src/incident/actions/playbook-run.ts";
 import type { PlaybookRun } from "../../src/incident/actions/progress.ts";
+import type { Proposal } from "../../src/incident/actions/proposal.ts";
 import { propose } from "../../src/incident/actions/propose.ts";
 import { stopPlaybook } from "../../src/incident/actions/run.ts";
 import { findAction } from "../../src/incident/actions/state.ts";
 import { after } from "../../src/incident/basics.ts";
 import { accept, type Decider, inTurn, record, refuse } from "../../src/incident/decision.ts";
+import type { FactOf } from "../../src/incident/events.ts";
 import { fillPlaybook, type Instruction, type PlaybookStep, type Playbooks } from "../../src/incident/playbook.ts";
 import type { Outcome, Redact } from "../../src/incident/ports.ts";
 import type { Incident } from "../../src/incident/state.ts";
@@ -35,6 +37,12 @@ const textsOf = (bullets: Instruction[]): string[] => bullets.map(({ text }) => 
 const proseIn = (bullets: Instruction[]): string[] => textsOf(bullets.filter(({ command }) => !command));
 const allOf = (commands: string[]): string =>
   commands.length === 1 ? commands.join("") : commands.map((command) => `( ${command} )`).join(" && ");
+
+/** Sitrep could run only part of a rollback that holds prose, and would call it done. So a person gets all of it. */
+const inverseOf = ({ rollback }: PlaybookStep): Proposal["inverse"] =>
+  proseIn(rollback).length > 0
+    ? { description: textsOf(rollback).join(" ") }
+    : { description: "The playbook's rollback", command: allOf(commandsIn(rollback)) };
 
 /** A person may have stopped the playbook while a step was being worked on. */
 const stillAt =
@@ -72,19 +80,29 @@ export function playbookJob(parts: FollowerParts): JobHandler {
     return end(turn, { ...results, status: "postcondition_failed_no_rollback", detail: result.detail });
   }
 
+  const assign = (
+    turn: Turn,
+    task: Pick<FactOf<"playbook_step_assigned">, "tasks" | "risky" | "preconditionResult">,
+  ): Promise<Outcome> => {
+    const { run, step } = turn;
+    const tasks = [...task.tasks, ...checksByHand("after", step.postconditions)];
+    const about = { name: run.name, stepNumber: step.number, title: step.title };
+    return decide(turn, record({ type: "playbook_step_assigned", ...about, ...task, tasks }));
+  };
+
   async function proposeStep(turn: Turn): Promise<Outcome> {
     const { incident, run, step } = turn;
-    const undo = commandsIn(step.rollback);
-    const notes = [...checksByHand("first", step.preconditions), ...proseIn(step.execute)];
+    const notes = [
+      ...checksByHand("first", step.preconditions),
+      ...proseIn(step.execute).map((text) => `By hand: ${text}`),
+      ...checksByHand("after", step.postconditions),
+    ];
     const proposal = {
       description: step.title,
       reasoning: [`Step ${step.number} of the playbook ${run.name}.`, ...notes].join("\n"),
       target: incident.service,
       command: allOf(commandsIn(step.execute)),
-      inverse: {
-        description: proseIn(step.rollback).join(" ") || "The playbook's rollback",
-        command: undo.length > 0 ? allOf(undo) : undefined,
-      },
+      inverse: inverseOf(step),
       preconditions: checksIn(step.preconditions),
       postconditions: checksIn(step.postconditions),
       playbookStep: { name: run.name, number: step.number },
@@ -128,18 +146,11 @@ export function playbookJob(parts: FollowerParts): JobHandler {
       }
     }
     if (tasks.length === 0) return conclude(turn, results.preconditionResult);
-    return decide(
-      turn,
-      record({
-        type: "playbook_step_assigned",
-        name: run.name,
-        stepNumber: step.number,
-        title: step.title,
-        risky,
-        tasks: [...checksByHand("first", step.preconditions), ...tasks, ...checksByHand("after", step.postconditions)],
-        preconditionResult: results.preconditionResult,
-      }),
-    );
+    return assign(turn, {
+      tasks: [...checksByHand("first", step.preconditions), ...tasks],
+      risky,
+      preconditionResult: results.preconditionResult,
+    });
   }
 
   /** Undefined while the step waits for a person or an action. */
@@ -150,6 +161,11 @@ export function playbookJob(parts: FollowerParts): JobHandler {
     const action = actionId && findAction(actions, actionId);
     if (!action) return beginStep(turn);
     const outcome = outcomeOfStep(action, actions);
+    const tasks = proseIn(turn.step.execute);
+    // Its commands were only part of the step.
+    if (outcome?.status === "success" && tasks.length > 0) {
+      return assign(turn, { tasks, risky: true, preconditionResult: outcome.preconditionResult });
+    }
     return outcome && end(turn, outcome);
   }
 

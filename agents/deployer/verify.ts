@@ -97,18 +97,20 @@ export function verifyJob(parts: VerifierParts): JobHandler {
     const incident = await incidents.load(incidentId);
     const { status, recovery, closeRequest } = incident;
     if (status !== "monitoring" || !recovery) return undefined;
-    const { criteria, since, check } = recovery;
-    const now = new Date();
-    const firstWindowEnds = after(since, windowMs(criteria));
-    if (now < firstWindowEnds) return firstWindowEnds;
+    const { since, check } = recovery;
+    const firstWindowEnds = after(since, windowMs(recovery.criteria));
+    if (new Date() < firstWindowEnds) return firstWindowEnds;
 
+    const criteria = await gauge.fillIn(recovery.criteria, incident.openedAt, signal);
+    const now = new Date();
     const measured = await measure(criteria, between(after(now, -windowMs(criteria)), now), signal);
     const [{ verdict }] = measured;
     const nextLook = after(now, pollSeconds * 1000);
     const settling = !check && now < after(firstWindowEnds, settleMinutes * MINUTE);
     if (verdict !== "recovered" && settling) return nextLook;
 
-    if (closeRequest || verdict !== check?.verdict) await keepEvidence(incident, recovery, measured, signal);
+    if (closeRequest || verdict !== check?.verdict)
+      await keepEvidence(incident, { ...recovery, criteria }, measured, signal);
     // Data that was missing may come back.
     return verdict === "unverifiable" ? nextLook : undefined;
   };

@@ -3,8 +3,20 @@ import type { Sample } from "../incident/recovery/verdict.ts";
 import { cut, figure } from "../incident/text.ts";
 
 // Type is large for the canvas, since the chart is read at a phone's width.
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [900, 500, 105, 870, 110, 440];
-const [INK, MUTED, GRID, LIMIT, MARK, JUDGED] = ["#111827", "#4b5563", "#e5e7eb", "#b91c1c", "#6d28d9", "#f1f5f9"];
+const WIDTH = 900;
+const HEIGHT = 500;
+// The edges of the plot.
+const LEFT = 105;
+const RIGHT = 870;
+const TOP = 110;
+const BOTTOM = 440;
+
+const INK = "#111827";
+const MUTED = "#4b5563";
+const GRID = "#e5e7eb";
+const LIMIT = "#b91c1c";
+const MARK = "#6d28d9";
+const JUDGED = "#f1f5f9";
 const LINES = ["#1d4ed8", "#0f766e", "#b45309", "#be185d", "#4d7c0f"];
 const MAX_SERIES = 20;
 

@@ -30,6 +30,11 @@ it.each([
   ["rm a\nrm b", 2],
   ["rm $(touch b)", 2],
   ["sudo sh -c 'rm a && rm b'", 2],
+  ["bash -e -o pipefail -c 'rm a; rm b'", 2],
+  ["eval 'rm a; rm b'", 2],
+  ["ssh -p 22 web 'rm a && rm b'", 2],
+  ["ssh web 'rm a'", 1],
+  ["rm 'a", Number.POSITIVE_INFINITY],
   ["for pod in a b; do kubectl delete pod $pod; done", Number.POSITIVE_INFINITY],
 ])("counts the changes in %j", (line, changes) => {
   expect(countMutations(line, (command) => classify(command).blastRadius === "safe")).toBe(changes);

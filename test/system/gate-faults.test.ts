@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { until } from "../support/basics.ts";
 import { runBuilt } from "../support/bot.ts";
@@ -68,7 +67,7 @@ it("keeps a result that arrives while the store is down", async () => {
   const { incident, request, release } = await running("outage");
   await postgres.stop();
   release();
-  await sleep(4000);
+  await until(() => world.logs.join("").includes("Could not store a command's result"));
   await postgres.start();
   await until(() => textOf(request).includes("It succeeded"));
   expect(await incident.events("action_finished")).toMatchObject([

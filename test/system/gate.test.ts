@@ -60,6 +60,23 @@ rollback:
 - \`rm {{service}}.drained\`
 `;
 
+const MIXED = `---
+name: mixed
+classification: standard
+applicableSymptoms: [quagga]
+---
+## Step 1: Switch over
+blastRadius: risky
+execute:
+- \`touch switched\`
+- Repoint the DNS record.
+postcondition-check:
+- Orders arrive again.
+rollback:
+- \`rm switched\`
+- Point the record back.
+`;
+
 function helpers(world) {
   const path = (name) => join(world.dir, name);
   return {
@@ -81,6 +98,7 @@ describe("the gate", () => {
     config({ dir, prometheus }) {
       mkdirSync(join(dir, "books"));
       writeFileSync(join(dir, "books/drain.md"), PLAYBOOK);
+      writeFileSync(join(dir, "books/mixed.md"), MIXED);
       return {
         providers: twoProviders(prometheus.url),
         commands: { paths: [dir] },
@@ -141,7 +159,9 @@ describe("the gate", () => {
     const second = await propose(incident, { command: "touch later" });
     await approve(incident, first);
     await shows(first, "It has been undone");
-    expect(textOf(await incident.sees("needs a person"))).toContain(`<@${world.approver.id}>`);
+    const call = await incident.sees("needs a person");
+    expect(textOf(call)).toContain(`<@${world.approver.id}>`);
+    expect(labelsOn(call)).toEqual([]);
     await shows(second, "Not run");
     expect(has("bad")).toBe(false);
     expect((await lastRun(incident)).aborted).toMatchObject([
@@ -157,6 +177,7 @@ describe("the gate", () => {
       { command: "touch half2", postcondition: "test -e /etc/hostname" },
       "half2",
     ],
+    ["the postcondition's program breaks", { command: "touch half3", postcondition: "grep -q ok absent" }, "half3"],
   ])("undoes nothing when %s, until a person asks", async (_case, fields, file) => {
     const incident = await world.open();
     await approve(incident, await propose(incident, { ...fields, undo: `rm ${file}` }));
@@ -403,6 +424,69 @@ describe("the gate", () => {
       expect(has(`${service}.drained`)).toBe(healthy);
     },
   );
+
+  it("does not call a step done while its prose is left to a person", async () => {
+    const incident = await world.open();
+    await incident.type(world.approver, "playbook mixed");
+    const card = await incident.sees("Approval needed");
+    expect(textOf(card)).toMatch(/By hand: Repoint.*Orders arrive.*Undo, by hand.*rm switched.*Point the record back/s);
+    await approve(incident, card);
+    const task = await incident.sees("• Repoint the DNS record.");
+    expect(has("switched")).toBe(true);
+    expect(await incident.events("playbook_step_ended")).toEqual([]);
+    await incident.click(world.approver, task, "Done");
+    await incident.sees("Finished the playbook");
+  });
+
+  it("keeps a metric's checks and the diagnosis through an edit", async () => {
+    const opening = diagnosed("edited", {});
+    const check = { provider: "prometheus", query: "edited", comparison: "gt", threshold: 0 };
+    const inverse = { description: "Back", command: "true" };
+    const proposal = {
+      description: "Do",
+      reasoning: "",
+      command: "touch e",
+      inverse,
+      precondition: check,
+      postcondition: check,
+    };
+    world.model.on("submit_proposal", "Trouble in edited", () => [call("submit_proposal", { proposal })]);
+    const incident = await opening;
+    await incident.click(world.approver, await incident.sees("Approval needed"), "Edit");
+    await world.submit(world.approver, { command: "touch f" });
+    await incident.sees("Approval needed for a2");
+    const [{ diagnosisId }, second] = (await incident.state()).actions;
+    expect(second).toMatchObject({
+      command: "touch f",
+      postconditions: [check],
+      diagnosisId,
+      criteria: { metricName: "edited" },
+    });
+  });
+
+  it("holds a second remedy to the criteria that the first one failed", async () => {
+    const incident = await diagnosed("stubborn", {}, { command: "touch once", undo: "true" });
+    const first = await incident.sees("Approval needed");
+    scriptRemedy(world.model, "Trouble in stubborn", {
+      query: "stubborn",
+      service: "stubborn",
+      command: "touch twice",
+      undo: "true",
+      threshold: 9,
+    });
+    await approve(incident, first);
+    expect(textOf(await incident.sees("Approval needed for a2"))).toMatch(/touch twice.*stays below 0.05/s);
+  });
+
+  it("reads a baseline again that was missing when the criteria were frozen", async () => {
+    const incident = await world.open();
+    await incident.type(world.approver, "verify");
+    const fields = { metricName: "blip", baselineComparison: "percent-of-baseline", windowMinutes: "0.02" };
+    await world.submit(world.approver, { ...fields, threshold: "120" });
+    await incident.sees("Cannot verify");
+    world.prometheus.metrics.blip = () => 200;
+    await incident.sees(/Recovery proven.*\(240\)/);
+  });
 
   it("does not take a resolved alert with no data behind it for recovery", async () => {
     const alert = { title: "Gone quiet", service: "vanished" };

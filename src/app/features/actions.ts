@@ -52,7 +52,12 @@ export function actions(services: Services): Feature {
         principles: resolve(configDir, config.principles),
       }),
       [SCREEN.kind]: screenJob({ ...parts, gauge, approvalsNeededFor }),
-      [EXECUTE.kind]: executeJob({ ...parts, run: services.runApproved, pollSeconds: config.recovery.pollSeconds }),
+      [EXECUTE.kind]: executeJob({
+        ...parts,
+        run: services.runApproved,
+        warn: (err) => services.log.warn({ err }, "Could not store a command's result; still trying"),
+        pollSeconds: config.recovery.pollSeconds,
+      }),
       [RUN_SAFE.kind]: safeCommandJob(parts),
       [FOLLOW_PLAYBOOK.kind]: playbookJob(parts),
       async [EXPIRE.kind]({ incidentId, ref }) {

@@ -20,6 +20,7 @@ import { EXPIRE } from "./jobs.ts";
 import type { Proposal } from "./proposal.ts";
 import { propose } from "./propose.ts";
 import { lapse } from "./run.ts";
+import { isAltered, sealOf } from "./seal.ts";
 import { sequel } from "./sequel.ts";
 import { type Action, findAction, isPending } from "./state.ts";
 
@@ -68,11 +69,12 @@ export const requestApproval = (request: FactOf<"approval_requested">): Decider 
 export const hasExpired = ({ request }: Action, now: Date): boolean =>
   request !== undefined && now >= new Date(request.expiresAt);
 
-function expire({ id, approvedWithId }: Action): Decider {
-  const expired = withdraw(id, "expired", "the request expired");
-  if (!approvedWithId) return expired;
-  const reason = `it was held too long, so ${approvedWithId} is still in effect. /incident rollback proposes the undo.`;
-  return inTurn(record({ type: "action_escalated", actionId: id, reason }), expired);
+/** Withdraws an action. If it is an automatic revert, the approvers must hear that the change stays. */
+export function callOff({ id, approvedWithId }: Action, cause: LapseCause, why: string): Decider {
+  const withdrawn = withdraw(id, cause, why);
+  if (!approvedWithId) return withdrawn;
+  const reason = `${why}, so ${approvedWithId} was not reverted. /incident rollback proposes the undo.`;
+  return inTurn(record({ type: "action_escalated", actionId: id, reason }), withdrawn);
 }
 
 /** An approval that could not be acted on in time expires too: the system has moved on since it was given. */
@@ -80,7 +82,7 @@ export const remindOrExpire = (actionId: string): Decider =>
   about(actionId, (action) => (incident, occasion) => {
     const { request, status } = action;
     if (!request || !isPending(action)) return accept();
-    if (hasExpired(action, occasion.now)) return expire(action)(incident, occasion);
+    if (hasExpired(action, occasion.now)) return callOff(action, "expired", "the request expired")(incident, occasion);
     const { expiresAt, reminded } = request;
     const remind = status === "proposed" && !reminded;
     return accept(remind ? [{ type: "approval_reminded", actionId, expiresAt }] : [], [
@@ -109,9 +111,18 @@ const mayDecide = (actionId: string, byApprover: boolean): Decider =>
         tooLate(action, now) ?? (byApprover && actor.kind === "person" ? accept() : NOT_APPROVER),
   );
 
-export const approve = (actionId: string, byApprover: boolean): Decider =>
+/** `shownSeal` is from the card that was clicked, and binds the approval to the commands on it. */
+export const approve = (actionId: string, shownSeal: number, byApprover: boolean): Decider =>
   inTurn(
     mayDecide(actionId, byApprover),
+    about(actionId, (action) =>
+      isAltered(action) || shownSeal !== sealOf(action)
+        ? refuse(
+            "altered",
+            `The record of ${actionId} has changed since it was proposed, so that card cannot approve it. Propose it again.`,
+          )
+        : accept(),
+    ),
     about(
       actionId,
       ({ approvals }) =>
@@ -134,6 +145,12 @@ export const explainRejection = (actionId: string, reason: string, byApprover: b
     const explained = record({ type: "rejection_explained", actionId, reason });
     return followUp || undoesId ? explained : inTurn(explained, ifAllowed(requestDiagnosis));
   });
+
+/** Anyone may propose, but only an approver of its target may take a request away from the approvers. */
+export const mayCancelRequests =
+  (approverOf: readonly Action["target"][]): Decider =>
+  ({ actions }) =>
+    actions.filter(isPending).every(({ target }) => approverOf.includes(target)) ? accept() : NOT_APPROVER;
 
 /** An edit is a new proposal, and starts with no approvals. */
 export const replace = (

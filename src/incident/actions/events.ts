@@ -79,7 +79,12 @@ export type StepResult = z.infer<typeof StepResult>;
 
 export const actionEvents = [
   /** `approvedWithId` marks an automatic revert: the approval of that action covers its inverse. */
-  event("action_proposed", { actionId, proposal: Proposal, approvedWithId: actionId.optional() }),
+  event("action_proposed", {
+    actionId,
+    proposal: Proposal,
+    seal: z.int().optional(),
+    approvedWithId: actionId.optional(),
+  }),
   event("action_checked", { actionId, stage: z.enum(["precondition", "postcondition"]), ...CheckResult.shape }),
   event("approval_requested", {
     actionId,

@@ -1,3 +1,4 @@
+import { after, MINUTE } from "../basics.ts";
 import { accept, type Decider, inTurn, record, refuse, schedule } from "../decision.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
 import { watchRecovery } from "../recovery/decide.ts";
@@ -8,8 +9,12 @@ import { type CommandResult, describeResult, succeeded } from "./events.ts";
 import { nextActionId } from "./propose.ts";
 import { undoOf } from "./rollback.ts";
 import { lapse } from "./run.ts";
+import { isAltered, sealOf } from "./seal.ts";
 import { sequel } from "./sequel.ts";
 import { type Action, isRemedy, isSettling, runningAction } from "./state.ts";
+
+/** How late a verdict may come and still start a revert. Later, the system may have moved on. */
+const REVERT_WITHIN = 5 * MINUTE;
 
 const nothing: Decider = () => accept();
 
@@ -24,6 +29,7 @@ export const begin = (actionId: string): Decider =>
     const { status, command, inverse, followUp, approvedWithId } = action;
     if (status !== "approved") return refuse("not_approved", `Action ${actionId} is not waiting to run.`);
     if (hasExpired(action, occasion.now)) return refuse("late", "The approval has expired.");
+    if (isAltered(action)) return refuse("altered", "This is not the command that was approved.");
     if (runningAction(incident.actions)) return refuse("busy", "Another action is running.");
     if (incident.closeRequest && !approvedWithId) return refuse("closing", "The incident is being closed.");
     return inTurn(
@@ -73,36 +79,44 @@ const revert =
   (incident) => {
     const proposal = undoOf(action, command, `The postcondition of ${action.id} does not hold.`);
     const actionId = nextActionId(incident);
-    return accept([{ type: "action_proposed", actionId, proposal, approvedWithId: action.id }], [EXECUTE]);
+    return accept(
+      [{ type: "action_proposed", actionId, proposal, seal: sealOf(proposal), approvedWithId: action.id }],
+      [EXECUTE],
+    );
   };
 
-function afterPostcondition(action: Action, { status }: CheckResult): Decider {
-  if (status === "pass") return tookEffect(action);
-  if (action.followUp) return nothing;
-  const stop = stopOthers(action, "could not be confirmed");
-  if (status === "unknown") {
-    return inTurn(stop, escalate(action, "its postcondition could not be evaluated. Nothing was undone."));
-  }
-  const { command, description } = action.inverse;
-  const next = command ? "so it is being reverted." : `and it must be undone by hand: ${description}`;
-  return inTurn(
-    stop,
-    escalate(action, `its postcondition does not hold, ${next}`),
-    command ? revert(action, command) : nothing,
-    rethink(action),
-  );
+/** Why the approval no longer covers the inverse, if it does not. */
+function objectionToRevert(action: Action, overdue: boolean): string | undefined {
+  if (action.overtaken) return "a change was made by hand meanwhile";
+  if (overdue) return "Sitrep was not able to check it in time";
+  return isAltered(action) ? "its commands were scrubbed from the record" : undefined;
 }
 
-export const recordPostcondition = (actionId: string, result: CheckResult): Decider =>
-  about(actionId, (action) =>
-    isSettling(action)
-      ? inTurn(
-          record({ type: "action_checked", actionId, stage: "postcondition", ...result }),
-          afterPostcondition(action, result),
-          sequel,
-        )
-      : accept(),
-  );
+function afterPostcondition(action: Action, { status }: CheckResult, overdue: boolean): Decider {
+  if (status === "pass") return tookEffect(action);
+  if (action.followUp) return nothing;
+  const handOver = (reason: string): Decider =>
+    inTurn(stopOthers(action, "could not be confirmed"), escalate(action, `its postcondition ${reason}`));
+  if (status === "unknown") return handOver("could not be evaluated. Nothing was undone.");
+
+  const { command, description } = action.inverse;
+  if (!command)
+    return inTurn(handOver(`does not hold, and it must be undone by hand: ${description}`), rethink(action));
+  const objection = objectionToRevert(action, overdue);
+  if (objection) return handOver(`does not hold, but ${objection}. Nothing was undone.`);
+  return inTurn(handOver("does not hold, so it is being reverted."), revert(action, command), rethink(action));
+}
+
+/** `dueAt` is when its time to settle ran out. */
+export const recordPostcondition = (actionId: string, result: CheckResult, dueAt: Date): Decider =>
+  about(actionId, (action) => (incident, occasion) => {
+    if (!isSettling(action)) return accept();
+    return inTurn(
+      record({ type: "action_checked", actionId, stage: "postcondition", ...result }),
+      afterPostcondition(action, result, occasion.now > after(dueAt, REVERT_WITHIN)),
+      sequel,
+    )(incident, occasion);
+  });
 
 /** For an action found running by a worker that did not start it. `postcondition` is how things stand now. */
 export const giveUpOn = (actionId: string, postcondition: CheckResult | undefined): Decider =>

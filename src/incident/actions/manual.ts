@@ -1,14 +1,27 @@
 // What people do by hand, beside approving.
 import { isOpen } from "../basics.ts";
-import { accept, type Decider, refuse } from "../decision.ts";
+import { accept, type Decider, inTurn, record, refuse, schedule } from "../decision.ts";
 import { ended } from "../lifecycle/decide.ts";
+import { callOff } from "./approval.ts";
 import { RUN_SAFE, WATCH } from "./jobs.ts";
+import { isPending } from "./state.ts";
+
+/** A revert that has not started was approved for a system that is now different. */
+const callOffReverts: Decider = (incident, occasion) => {
+  const waiting = incident.actions.filter((action) => action.approvedWithId && isPending(action));
+  return inTurn(...waiting.map((revert) => callOff(revert, "stopped", "a change was made by hand")))(
+    incident,
+    occasion,
+  );
+};
 
 export const recordManualChange =
   (description: string): Decider =>
-  (incident) => {
+  (incident, occasion) => {
     if (!description.trim()) return refuse("empty", "Say what you changed: `/incident did <text>`.");
-    return isOpen(incident) ? accept([{ type: "manual_change_recorded", description }], [WATCH]) : ended(incident);
+    if (!isOpen(incident)) return ended(incident);
+    const noted = record({ type: "manual_change_recorded", description });
+    return inTurn(noted, callOffReverts, schedule(WATCH))(incident, occasion);
   };
 
 export const requestSafeCommand =

@@ -5,6 +5,7 @@ import type { Incident } from "../state.ts";
 import { oneLine } from "../text.ts";
 import { SCREEN } from "./jobs.ts";
 import { flawIn, type Proposal } from "./proposal.ts";
+import { sealOf } from "./seal.ts";
 import { type Action, isPending, isRemedy } from "./state.ts";
 
 export const nextActionId = ({ actions }: Incident): string => `a${actions.length + 1}`;
@@ -15,7 +16,8 @@ export const enter =
   (incident) => {
     const actionId = nextActionId(incident);
     const targeted = { ...proposal, target: proposal.target ?? incident.service };
-    return accept([{ type: "action_proposed", actionId, proposal: targeted }], [{ ...SCREEN, ref: actionId }]);
+    const seal = sealOf(proposal);
+    return accept([{ type: "action_proposed", actionId, proposal: targeted, seal }], [{ ...SCREEN, ref: actionId }]);
   };
 
 /** Quotes, spacing, `=` and the order of words do not make a command new. */

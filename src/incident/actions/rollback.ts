@@ -2,6 +2,7 @@ import { accept, type Decider, ifAllowed, inTurn, record, refuse } from "../deci
 import type { Proposal } from "./proposal.ts";
 import { enter } from "./propose.ts";
 import { haltRollback, lapse, stopPlaybook } from "./run.ts";
+import { isAltered } from "./seal.ts";
 import { type Action, findAction, isInFlight, isRemedy, revertOf, runningAction } from "./state.ts";
 
 export const undoOf = (action: Action, command: string, reasoning: string): Proposal => ({
@@ -36,6 +37,10 @@ export const advanceRollback: Decider = (incident, occasion) => {
   const next = actionIds.map((id) => findAction(actions, id)).find((action) => !action?.undone);
   if (!next) return accept([{ type: "rollback_completed" }]);
   const { command, description } = next.inverse;
+  if (command && isAltered(next)) {
+    const scrubbed = `Its commands were scrubbed from the record. The undo now reads: ${command}`;
+    return accept([{ type: "undo_assigned", actionId: next.id, description: scrubbed }]);
+  }
   if (command) return enter(undoOf(next, command, "Part of a rollback, newest change first."))(incident, occasion);
   return accept([{ type: "undo_assigned", actionId: next.id, description }]);
 };

@@ -11,6 +11,8 @@ export interface Action extends Proposal {
   status: "screening" | "proposed" | "approved" | "rejected" | "lapsed" | "running" | "executed" | "failed" | "unknown";
   criteria?: FixedCriteria;
   proposedBy: Actor;
+  /** Of its commands as they were proposed. */
+  seal?: number;
   /** Set on an automatic revert: the action whose approval covers it. */
   approvedWithId?: string;
   request?: { at: string; expiresAt: string; approvalsNeeded: number; reminded?: boolean };
@@ -32,6 +34,8 @@ export interface Action extends Proposal {
   presentState?: CheckResult;
   /** Who settled an unknown outcome. */
   clearedBy?: Actor;
+  /** A person changed something by hand while it ran. */
+  overtaken?: boolean;
   undone?: boolean;
   /** A DeployResult has told of it. */
   reported?: boolean;
@@ -117,12 +121,15 @@ function coveredBy(
 
 export function evolveActions(actions: readonly Action[], event: IncidentEvent): readonly Action[] {
   if (event.type === "action_proposed") {
-    const { actionId: id, proposal, approvedWithId, actor: proposedBy } = event;
+    const { actionId: id, proposal, seal, approvedWithId, actor: proposedBy } = event;
     const covering = findAction(actions, approvedWithId ?? "");
     const standing = covering ? coveredBy(covering, event.at) : { status: "screening" as const, approvals: [] };
-    return [...actions, { ...proposal, id, proposedBy, ...standing }];
+    return [...actions, { ...proposal, id, proposedBy, seal, ...standing }];
   }
   if (event.type === "deploy_ended") return actions.map((action) => ({ ...action, reported: true }));
+  if (event.type === "manual_change_recorded") {
+    return actions.map((action) => (isRunning(action) ? { ...action, overtaken: true } : action));
+  }
   if (!("actionId" in event)) return actions;
 
   const before = actions.find(({ id }) => id === event.actionId);

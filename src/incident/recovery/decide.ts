@@ -9,7 +9,7 @@ import type { Incident } from "../state.ts";
 import { DIAGNOSE, FINISH_CLOSING, VERIFY, type Work } from "../work.ts";
 import type { Criteria, FixedCriteria } from "./criteria.ts";
 
-/** The criteria being watched, or else those of the latest change. Nobody can swap these for easier ones. */
+/** The criteria being watched, or else those of the latest change. Only the config can name others. */
 export const frozenCriteria = ({ actions, recovery }: Incident): FixedCriteria | undefined =>
   recovery?.criteria ?? actions.findLast(({ startedSeq, criteria }) => startedSeq && criteria)?.criteria;
 

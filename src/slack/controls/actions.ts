@@ -50,8 +50,9 @@ export function actionControls(incidents: Incidents, isApprover: IsApprover): Co
       answerFor(await decide(click, rule), done);
 
   async function onApprove(click: Click): Promise<Answer> {
-    const outcome = await decide(click, approve);
-    const short = outcome.ok && findAction(outcome.incident.actions, click.ref)?.status === "proposed";
+    const [ref = "", seal] = click.ref.split(":");
+    const outcome = await decide({ ...click, ref }, (id, byApprover) => approve(id, Number(seal), byApprover));
+    const short = outcome.ok && findAction(outcome.incident.actions, ref)?.status === "proposed";
     return answerFor(
       outcome,
       short ? "Approved. It needs a second approver too." : "Approved. The card will show what happens.",

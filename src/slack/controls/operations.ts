@@ -1,4 +1,4 @@
-import { NOT_APPROVER } from "../../incident/actions/approval.ts";
+import { mayCancelRequests, NOT_APPROVER } from "../../incident/actions/approval.ts";
 import type { Interlock } from "../../incident/actions/interlock.ts";
 import { recordManualChange, requestSafeCommand } from "../../incident/actions/manual.ts";
 import { followPlaybook } from "../../incident/actions/playbook-run.ts";
@@ -6,7 +6,7 @@ import { flawInText, type Policy } from "../../incident/actions/proposal.ts";
 import { startRollback } from "../../incident/actions/rollback.ts";
 import { stopPlaybook } from "../../incident/actions/run.ts";
 import { sequel } from "../../incident/actions/sequel.ts";
-import { isPending } from "../../incident/actions/state.ts";
+import { type Action, isPending } from "../../incident/actions/state.ts";
 import { type Decider, inTurn, record } from "../../incident/decision.ts";
 import { InputError } from "../../incident/errors.ts";
 import type { Fact } from "../../incident/events.ts";
@@ -40,9 +40,13 @@ export function operationControls(parts: OperationParts): Controls {
     if (!(await isApprover(user.id, service))) throw new InputError(NOT_APPROVER.reason);
   }
 
-  /** Anyone may propose, but only an approver may take a request away from the approvers. */
-  async function mayCancelRequests(request: Request, { actions }: Incident): Promise<void> {
-    for (const { target } of actions.filter(isPending)) await requireApprover(request, target);
+  /** For a step that cancels the requests which are waiting. */
+  async function cancelling({ user }: Request, { actions }: Incident, step: Decider): Promise<Decider> {
+    const approverOf: Action["target"][] = [];
+    for (const target of new Set(actions.filter(isPending).map(({ target }) => target))) {
+      if (await isApprover(user.id, target)) approverOf.push(target);
+    }
+    return inTurn(mayCancelRequests(approverOf), step, sequel);
   }
 
   async function note({ user, channelId }: Request, fact: Fact): Promise<void> {
@@ -60,8 +64,7 @@ export function operationControls(parts: OperationParts): Controls {
   };
 
   const rollback: Subcommand["run"] = async (text, request) => {
-    await mayCancelRequests(request, await incidentHere(incidents, request));
-    const steps = inTurn(startRollback(text || undefined), sequel);
+    const steps = await cancelling(request, await incidentHere(incidents, request), startRollback(text || undefined));
     return decideHere(request, steps, "Rolling back, newest change first. Each step waits for an approver.");
   };
 
@@ -84,8 +87,8 @@ export function operationControls(parts: OperationParts): Controls {
     if (name === "stop") {
       const incident = await incidentHere(incidents, request);
       if (!incident.procedures.playbook) return "No playbook is under way.";
-      await mayCancelRequests(request, incident);
-      return decideHere(request, inTurn(stopPlaybook("a person stopped it"), sequel), "The playbook has stopped.");
+      const steps = await cancelling(request, incident, stopPlaybook("a person stopped it"));
+      return decideHere(request, steps, "The playbook has stopped.");
     }
     const names = playbooks.all.map((known) => known.name);
     if (!names.includes(name)) return `Name one of the playbooks: ${names.join(", ") || "there are none"}.`;

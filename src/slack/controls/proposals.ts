@@ -2,6 +2,7 @@ import { z } from "zod";
 import { EDIT } from "../../../blocks/action-card.ts";
 import { RUN_FORM, runForm, TEMPLATE_FORM, templateForm, templateList } from "../../../blocks/action-forms.ts";
 import { replace, tooLate } from "../../incident/actions/approval.ts";
+import type { Check } from "../../incident/actions/check.ts";
 import { objectionTo, type Policy, type Proposal } from "../../incident/actions/proposal.ts";
 import { propose } from "../../incident/actions/propose.ts";
 import { findAction } from "../../incident/actions/state.ts";
@@ -50,17 +51,20 @@ type Subject = z.infer<typeof Subject>;
 
 type Asker = Omit<Request, "openForm">;
 
-function typedProposal(typed: z.infer<typeof Typed>, user: Person, { target, criteria }: Partial<Proposal>): Proposal {
-  const checks = (command: string | undefined): Proposal["preconditions"] => (command ? [{ command }] : []);
+function typedProposal(typed: z.infer<typeof Typed>, user: Person, basis: Partial<Proposal>): Proposal {
+  // The form has no field for a check on a metric, so an edit keeps those.
+  const checks = (command: string | undefined, before: Check[] = []): Check[] => [
+    ...(command ? [{ command }] : []),
+    ...before.filter((check) => "query" in check),
+  ];
   return {
     description: `A command from ${user.name}`,
     reasoning: typed.reason ?? "",
-    target,
+    target: basis.target,
     command: typed.command,
     inverse: { description: "Run this command", command: typed.undo },
-    preconditions: checks(typed.precondition),
-    postconditions: checks(typed.postcondition),
-    criteria,
+    preconditions: checks(typed.precondition, basis.preconditions),
+    postconditions: checks(typed.postcondition, basis.postconditions),
   };
 }
 
@@ -84,7 +88,8 @@ export function proposalControls({ incidents, isApprover, catalogue, policy, red
     const { user } = asker;
     const incident: Incident = await (editing ? incidents.load(editing.incidentId) : incidentHere(incidents, asker));
     const edited = editing && findAction(incident.actions, editing.actionId);
-    const proposal = make(edited ?? { target: incident.service });
+    const made = make(edited ?? { target: incident.service });
+    const proposal = { ...made, criteria: made.criteria ?? edited?.criteria, diagnosisId: edited?.diagnosisId };
     const objection = objectionTo(proposal, user, policy);
     if (objection) return objection;
     const decider = edited
