@@ -17,7 +17,7 @@ export class AppLink {
   /** This many of the next connections are told to disconnect before they get a hello. */
   refuseConnections = 0;
   readonly #signingSecret: string;
-  readonly #acks = new EventEmitter();
+  readonly #acks = new EventEmitter().setMaxListeners(0);
   #turn = 0;
 
   constructor(signingSecret: string) {

@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 /** Sitrep can take no more just now. The sender should try again. */
 export class Overloaded extends Error {}
 
@@ -31,6 +33,8 @@ export function groupCommit<Item, Result>(
   async function drain(): Promise<void> {
     busy = true;
     while (queue.length > 0) {
+      // The embedded store never waits for I/O, so without this the requests that have arrived would go one by one.
+      await nextTurn();
       const batch = takeBatch();
       const items = batch.flatMap((waiter) => waiter.items);
       waiting -= items.length;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { z } from "zod";
 import type { Alert } from "../incident/alerts/events.ts";
 
@@ -19,5 +19,4 @@ export const UNNAMED = "Unnamed alert";
 /** An event that neither fires nor resolves. */
 export const ignored = (title = ""): Report => ({ status: "ignored", title, key: "", severity: "sev4", labels: {} });
 
-export const fingerprint = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
+export const fingerprint = (value: unknown): string => hash("sha256", JSON.stringify(value)).slice(0, 24);

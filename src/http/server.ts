@@ -47,7 +47,7 @@ export async function serveHttp(parts: HttpParts): Promise<{ port: number; stop(
     return c.json({ error: known.message }, known.status);
   });
 
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(app.fetch));
   // Longer than the idle time of senders and load balancers, which would otherwise reuse a closing connection.
   server.keepAliveTimeout = 125_000;
   try {

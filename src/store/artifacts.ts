@@ -2,6 +2,9 @@ import { z } from "zod";
 import type { Artifacts } from "../incident/ports.ts";
 import { type Sql, select } from "./database.ts";
 
+const Content = z.object({ content: z.string() });
+const Path = z.object({ path: z.string() });
+
 export const createArtifacts = (sql: Sql): Artifacts => ({
   async write(incidentId, path, content) {
     await sql.query(
@@ -12,11 +15,11 @@ export const createArtifacts = (sql: Sql): Artifacts => ({
 
   async read(incidentId, path) {
     const text = "SELECT content FROM artifacts WHERE incident_id = $1 AND path = $2";
-    return (await select(sql, z.object({ content: z.string() }), text, [incidentId, path]))[0]?.content;
+    return (await select(sql, Content, text, [incidentId, path]))[0]?.content;
   },
 
   async list(incidentId) {
     const text = 'SELECT path FROM artifacts WHERE incident_id = $1 ORDER BY path COLLATE "C"';
-    return (await select(sql, z.object({ path: z.string() }), text, [incidentId])).map(({ path }) => path);
+    return (await select(sql, Path, text, [incidentId])).map(({ path }) => path);
   },
 });

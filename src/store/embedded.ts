@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
 import type { PgPool, PgPoolClient, PgQueryResult } from "bullmq";
@@ -65,6 +66,8 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
 
   const turns = new Mutex();
   const run: Query = async <Row>(text: string, params?: readonly unknown[]) => {
+    // Statements run on this thread. Back to back, they would keep Slack waiting for its acknowledgement.
+    await nextTurn();
     const result = params?.length ? await db.query<Row>(text, [...params]) : (await db.exec(text)).at(-1);
     const rows = (result?.rows ?? []) as Row[];
     return { rows, rowCount: result?.affectedRows || rows.length };
