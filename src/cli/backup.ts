@@ -18,7 +18,9 @@ export function backupCommands(program: Command): void {
       const { loadSettings } = await import("../config/load.ts");
       const { reachStore } = await import("../store/reach.ts");
       const { writeBackup } = await import("../store/backup/write.ts");
-      const db = await reachStore(loadSettings({ cwd: process.cwd(), variables: process.env, needsSlack: false }));
+      const { inspectSchema } = await import("../store/migrate.ts");
+      const settings = loadSettings({ cwd: process.cwd(), variables: process.env, needsSlack: false });
+      const db = await reachStore(settings, inspectSchema);
       try {
         console.log(`Wrote ${describe(await writeBackup(db, path))} to ${path}.`);
       } catch (error) {

@@ -10,11 +10,13 @@ export interface StoreLocation {
   dataDir: string;
 }
 
-/** The server if there is one, else the embedded default; migrated either way, unless `prepare` does that itself. */
+export type Prepare = (db: Database) => Promise<unknown>;
+
+/** The server if there is one, else the embedded default; migrated, unless `prepare` does something else. */
 export async function openDatabase(
   { databaseUrl, dataDir }: StoreLocation,
   log: Logger,
-  prepare: (db: Database) => Promise<void> = migrate,
+  prepare: Prepare = migrate,
 ): Promise<Database> {
   let db: Database | undefined;
   try {

@@ -6,7 +6,8 @@ import { InputError } from "../incident/errors.ts";
 import { createLogger } from "../observability/logger.ts";
 import type { Database } from "./database.ts";
 import { FolderInUse } from "./folder-lock.ts";
-import { openDatabase } from "./open.ts";
+import { requireCurrentSchema } from "./migrate.ts";
+import { openDatabase, type Prepare } from "./open.ts";
 import { borrowStore } from "./socket.ts";
 
 const PATIENCE_MS = 20_000;
@@ -15,11 +16,14 @@ const PATIENCE_MS = 20_000;
 export const hasStore = ({ env, dataDir }: Settings): boolean =>
   env.DATABASE_URL !== undefined || existsSync(join(dataDir, "postgres"));
 
-/** The store, for a command, whether or not the bot is running. The caller closes it. */
-export async function reachStore(settings: Settings): Promise<Database> {
+/**
+ * The store, for a command, whether or not the bot is running. It is checked and never migrated, since an older bot may
+ * be using it. The caller closes it.
+ */
+export async function reachStore(settings: Settings, check: Prepare = requireCurrentSchema): Promise<Database> {
   const { env, dataDir } = settings;
   const log = createLogger("silent", (text) => text);
-  if (env.DATABASE_URL) return openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log);
+  if (env.DATABASE_URL) return openDatabase({ databaseUrl: env.DATABASE_URL, dataDir }, log, check);
   if (!hasStore(settings)) {
     throw new InputError(`There is no store in ${dataDir}. Set SITREP_DATA_DIR or DATABASE_URL as the bot has it.`);
   }
@@ -27,7 +31,7 @@ export async function reachStore(settings: Settings): Promise<Database> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
-      return (await borrowStore(dataDir)) ?? (await openDatabase({ dataDir }, log));
+      return (await borrowStore(dataDir)) ?? (await openDatabase({ dataDir }, log, check));
     } catch (error) {
       // The folder is held, with no socket, by another command or by a bot that is starting or stopping.
       if (!(error instanceof FolderInUse) || Date.now() > deadline) throw error;

@@ -6,6 +6,7 @@ import type { Settings } from "../../config/load.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { withDeadline } from "../../observability/with-deadline.ts";
 import { postgresBroker } from "../../queue/broker.ts";
+import { rehearseMigration } from "../../store/migrate.ts";
 import { connectPostgres } from "../../store/postgres.ts";
 import { hasStore, reachStore } from "../../store/reach.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
@@ -23,8 +24,7 @@ export function checkStore(settings: Settings): Promise<Finding> {
       accessSync(nearestExisting(dataDir), constants.W_OK);
       return `embedded; the first start creates it in ${dataDir}`;
     }
-    const db = await reachStore(settings);
-    await db.query("SELECT 1 FROM incidents LIMIT 1").finally(() => db.close());
+    await (await reachStore(settings, rehearseMigration)).close();
     return env.DATABASE_URL ? "PostgreSQL" : `embedded, in ${dataDir}`;
   });
 }

@@ -21,6 +21,8 @@ CREATE TABLE events (
   body jsonb NOT NULL,
   PRIMARY KEY (incident_id, seq)
 );
+-- Empty until a later format exists, so the check for events of a newer release reads nothing.
+CREATE INDEX events_of_later_formats ON events (format) WHERE format > 1;
 
 CREATE TABLE artifacts (
   incident_id text NOT NULL REFERENCES incidents,

@@ -13,3 +13,11 @@ CREATE INDEX alert_links_by_incident ON alert_links (incident_id);
 CREATE INDEX alert_links_openings ON alert_links (touched_at) WHERE name LIKE 'opening %';
 
 CREATE INDEX incidents_open_by_service ON incidents (lower(service), number) WHERE ended_at IS NULL;
+
+-- Deploys, flag flips and config changes, as they were reported. They belong to no one incident.
+CREATE TABLE changes (
+  key text PRIMARY KEY,
+  at timestamptz NOT NULL,
+  body jsonb NOT NULL
+);
+CREATE INDEX changes_by_time ON changes (at);

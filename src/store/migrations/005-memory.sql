@@ -7,3 +7,7 @@ CREATE TABLE lessons (
 
 CREATE INDEX incidents_recall ON incidents USING gin (to_tsvector('simple', title))
   WHERE status = 'resolved' AND NOT private;
+
+-- Action items are read across incidents, straight from these events.
+CREATE INDEX events_postmortems ON events (incident_id, seq) WHERE body->>'type' = 'postmortem_written';
+CREATE INDEX events_follow_ups ON events (incident_id, seq) WHERE body->>'type' = 'follow_up_changed';
