@@ -1,7 +1,8 @@
+// What people are told when Slack refuses a channel, a message or a file.
 import type { Incident } from "../src/incident/state.ts";
-import { say } from "./kit.ts";
+import { type Message, say } from "./kit.ts";
 import { channel, md } from "./mrkdwn.ts";
-import { type MessagePost, post } from "./post.ts";
+import { type FilePost, type MessagePost, post } from "./post.ts";
 
 export const DETOUR = "detour";
 
@@ -18,3 +19,9 @@ export function detourNotice({ id, title, channel: own }: Incident, refusal: str
     : md`Slack refused to create its channel (${refusal}). Let Sitrep create channels, and it will try again.`;
   return post(DETOUR, say(md`⚠️ *${title}* (${id})\n${trouble}\nIts timeline goes on in this thread.`));
 }
+
+export const summaryOnly = ({ text }: Message): Message =>
+  say({ mrkdwn: `${text}\n_Slack refused the rest. It is in the incident's record._` });
+
+export const fileNotShared = (incidentId: string, { name }: FilePost, reason: string): Message =>
+  say(md`⚠️ I could not share ${name} (${reason}). \`sitrep export ${incidentId} --out .\` writes the whole record.`);

@@ -63,6 +63,7 @@ export async function startBot(settings: Settings, role: Role = "all", logTo?: D
     const broker = env.REDIS_URL ? redisBroker(env.REDIS_URL, log) : await postgresBroker(db);
     teardown.add(broker.close);
     const pending = createPendingWork(db);
+    if (!env.DATABASE_URL) await pending.endLeases();
     const relay = startRelay(pending, broker, log);
     teardown.add(relay.stop);
     const registry = new Registry();

@@ -1,3 +1,11 @@
+import type { Lane } from "../incident/work.ts";
+
+const LONGEST_BACKOFF_MS: Record<Lane, number> = { delivery: 10_000, actions: 10_000, agents: 30_000 };
+
+/** The pause before the next try of something that keeps failing. */
+export const backoffMs = (lane: Lane, failures: number): number =>
+  Math.min(250 * 2 ** failures, LONGEST_BACKOFF_MS[lane]);
+
 /** Thrown by a job that was told how long to wait. It does not count as a failure. */
 export class RetryLater extends Error {
   readonly delayMs: number;

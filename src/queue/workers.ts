@@ -2,15 +2,12 @@ import { type JobHandler, LANES, type Lane } from "../incident/work.ts";
 import type { Logger } from "../observability/logger.ts";
 import { type Claim, type PendingWork, Ticket } from "../store/pending-work.ts";
 import { type Broker, closeAll } from "./broker.ts";
-import { RetryLater } from "./retry-later.ts";
+import { backoffMs, RetryLater } from "./retry-later.ts";
 
 const CONCURRENCY: Record<Lane, number> = { delivery: 16, actions: 16, agents: 8 };
-const LEASE_MS = 15_000;
 /** Work that the queue has not brought after this long is taken straight from the store. */
 const RESCUE_AFTER_MS = 3000;
 const RESCUE_EVERY_MS = 1000;
-
-const backoffMs = (failures: number): number => Math.min(250 * 2 ** failures, 30_000);
 
 export type JobOutcome = "done" | "deferred" | "interrupted" | "failed";
 
@@ -23,17 +20,17 @@ export interface WorkerParts {
   onSettled(): void;
   onRun?(job: { kind: string; outcome: JobOutcome; seconds: number }): void;
   log: Logger;
-  leaseMs?: number;
+  leaseMs: number;
 }
 
 /** BullMQ says when to look; the lease in the store says who runs the job, whatever BullMQ repeats or loses. */
 export function startWorkers(parts: WorkerParts): { stop(): Promise<void> } {
-  const { pending, broker, handlers, onSettled, onRun, log, leaseMs = LEASE_MS } = parts;
+  const { pending, broker, handlers, onSettled, onRun, log, leaseMs } = parts;
   const running = new Map<AbortController, { lane: Lane; job: Promise<void> }>();
   let stopping = false;
 
   async function run(claim: Claim, signal: AbortSignal): Promise<JobOutcome> {
-    const { kind, incidentId, ref, failures } = claim;
+    const { kind, lane, incidentId, ref, failures } = claim;
     try {
       const handler = handlers[kind];
       if (!handler) throw new Error(`No handler for jobs of kind ${kind}`);
@@ -43,19 +40,25 @@ export function startWorkers(parts: WorkerParts): { stop(): Promise<void> } {
       if (signal.aborted) return pending.retry(claim, 0, failures).then(() => "interrupted");
       if (err instanceof RetryLater) return pending.retry(claim, err.delayMs, failures).then(() => "deferred");
       log.warn({ err, kind, incidentId, failures }, "A job failed and will be retried");
-      return pending.retry(claim, backoffMs(failures), failures + 1).then(() => "failed");
+      return pending.retry(claim, backoffMs(lane, failures), failures + 1).then(() => "failed");
     }
   }
 
   async function runUnderLease(ticket: Ticket, control: AbortController): Promise<void> {
+    const began = performance.now();
     const claim = await pending.claim(ticket, leaseMs);
     if (!claim) return;
-    const began = performance.now();
     // A worker that was frozen, or cut off from the store, must not wait to be told that its lease has run out.
-    const expiry = setTimeout(() => control.abort(), leaseMs);
+    let expiry: NodeJS.Timeout | undefined;
+    function countFrom(askedAt: number): void {
+      clearTimeout(expiry);
+      expiry = setTimeout(() => control.abort(), Math.max(0, askedAt + leaseMs - performance.now())).unref();
+    }
+    countFrom(began);
     const heartbeat = setInterval(() => {
+      const askedAt = performance.now();
       pending.renew(claim, leaseMs).then(
-        (held) => (held ? expiry.refresh() : control.abort()),
+        (held) => (held ? countFrom(askedAt) : control.abort()),
         (err: unknown) => log.warn({ err }, "Could not renew a job's lease"),
       );
     }, leaseMs / 3);

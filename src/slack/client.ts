@@ -21,7 +21,11 @@ export interface Slack {
 
 export const CALL_TIMEOUT_MS = 10_000;
 
-export const Identity = z.object({ user_id: z.string(), bot_id: z.string().optional(), url: z.string() });
+export const Identity = z.object({
+  user_id: z.string(),
+  bot_id: z.string().optional(),
+  url: z.string().default("https://slack.com/"),
+});
 export type Identity = z.infer<typeof Identity>;
 
 export class SlackUnreachable extends SetupError {}
@@ -75,6 +79,9 @@ const PASSING = new Set([
   "fatal_error",
   "service_unavailable",
   "request_timeout",
+  // The workspace is being moved into an organisation.
+  "team_added_to_org",
+  "org_login_required",
 ]);
 
 /** Slack's error code, when asking again would get the same answer. */

@@ -8,13 +8,19 @@ import { type Sql, select } from "./database.ts";
 
 const Id = z.object({ id: z.string() });
 
-export const parseEvent = (body: unknown): IncidentEvent => ({ ...Stamp.parse(body), ...Fact.parse(body) });
+export const parseEvent = (body: unknown): IncidentEvent => Object.assign(Stamp.parse(body), Fact.parse(body));
 
-export async function readEvents(sql: Sql, id: string, afterSeq: number): Promise<IncidentEvent[]> {
-  const row = z.object({ format: z.literal(EVENT_FORMAT), body: z.unknown() });
-  const text = "SELECT format, body FROM events WHERE incident_id = $1 AND seq > $2 ORDER BY seq";
-  return (await select(sql, row, text, [id, afterSeq])).map(({ body }) => parseEvent(body));
-}
+const StoredEvent = z
+  .object({ format: z.literal(EVENT_FORMAT), body: z.unknown() })
+  .transform(({ body }) => parseEvent(body));
+const EVENTS_AFTER = "SELECT format, body FROM events WHERE incident_id = $1 AND seq > $2";
+
+export const readEvents = (sql: Sql, id: string, afterSeq: number): Promise<IncidentEvent[]> =>
+  select(sql, StoredEvent, `${EVENTS_AFTER} ORDER BY seq`, [id, afterSeq]);
+
+/** Leaves out the quiet events, which show only as a count. In a storm they are nearly all. */
+export const readLoudEvents = (sql: Sql, id: string, afterSeq: number): Promise<IncidentEvent[]> =>
+  select(sql, StoredEvent, `${EVENTS_AFTER} AND body->'quiet' IS DISTINCT FROM 'true' ORDER BY seq`, [id, afterSeq]);
 
 const COLUMNS = "version, title, status, severity, service, private, channel_id, opened_at, ended_at";
 const CREATE_HEADS = `INSERT INTO incidents (id, ${COLUMNS}) SELECT id, ${COLUMNS} FROM given WHERE id = ANY($2)
@@ -37,7 +43,7 @@ const appendAfter = (heads: string): string => `
     FROM head JOIN given USING (id), jsonb_array_elements(given.events) AS body
   ), owed AS (
     INSERT INTO pending_work AS pending (incident_id, kind, ref, lane, run_at)
-    SELECT id, kind, coalesce(ref, ''), lane, min(coalesce(at, now()))
+    SELECT id, kind, coalesce(ref, ''), lane, min(greatest(at, now()))
     FROM head JOIN given USING (id), jsonb_to_recordset(given.work) AS job (kind text, ref text, lane text, at timestamptz)
     GROUP BY 1, 2, 3, 4
     ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = excluded.run_at

@@ -82,7 +82,7 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
 
   async function commit(current: Incident, decision: Acceptance, occasion: Occasion): Promise<Outcome | undefined> {
     const next = prepare(current, decision, occasion);
-    const lost = next.work.length > 0 && (await write([next])).size === 0;
+    const lost = next.events.length + next.work.length > 0 && (await write([next])).size === 0;
     return lost ? undefined : { ok: true, incident: next.incident, events: next.events };
   }
 

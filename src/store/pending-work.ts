@@ -9,7 +9,7 @@ export type Ticket = z.infer<typeof Ticket>;
 const Due = Ticket.extend({ kind: z.string(), lane: z.enum(LANES) });
 export type Due = z.infer<typeof Due>;
 
-const Claim = Ticket.extend({ incidentId: z.string(), kind: z.string(), ref: z.string(), failures: z.int() });
+const Claim = Due.extend({ incidentId: z.string(), ref: z.string(), failures: z.int() });
 export type Claim = z.infer<typeof Claim>;
 
 const LaneLoad = z.object({
@@ -34,6 +34,8 @@ export interface PendingWork {
   load(): Promise<LaneLoad[]>;
   /** For each incident with a channel that is open, or has ended within a day. */
   askForRecentIncidents(job: JobKind): Promise<void>;
+  /** For a process that knows it is the only one, and need not wait for its predecessor's leases to run out. */
+  endLeases(): Promise<void>;
   claim(ticket: Ticket, leaseMs: number): Promise<Claim | undefined>;
   /** False if the job has passed to another worker. */
   renew(claim: Claim, leaseMs: number): Promise<boolean>;
@@ -86,12 +88,16 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
     );
   },
 
+  async endLeases() {
+    await sql.query("UPDATE pending_work SET held_until = now(), relayed_at = NULL");
+  },
+
   async claim({ id, round }, leaseMs) {
     const [claim] = await select(
       sql,
       Claim,
       `UPDATE pending_work SET round = round + 1, run_at = NULL, relayed_at = NULL, held_until = ${inMs("$3")}
-       WHERE ${HELD} AND ${FREE_AND_DUE} RETURNING id::text, round, incident_id AS "incidentId", kind, ref, failures`,
+       WHERE ${HELD} AND ${FREE_AND_DUE} RETURNING id::text, round, incident_id AS "incidentId", kind, lane, ref, failures`,
       [id, round, leaseMs],
     );
     return claim;
@@ -110,7 +116,8 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
     // The new round also voids a renewal that is still on its way.
     await sql.query(
       `UPDATE pending_work
-       SET round = round + 1, held_until = NULL, failures = 0, run_at = least(run_at, $3::timestamptz) WHERE ${HELD}`,
+       SET round = round + 1, held_until = NULL, failures = 0, run_at = greatest(now(), least(run_at, $3::timestamptz))
+       WHERE ${HELD}`,
       [id, round, againAt?.toISOString() ?? null],
     );
   },

@@ -44,14 +44,22 @@ export interface SlackLedger {
   shortenDoubt(marker: string, doubtMs: number): Promise<void>;
   /** Records the state of a step, or the digest of a message's latest edit. */
   note(key: string, digest: string | null): Promise<void>;
+  /** What was last noted. */
+  recall(key: string): Promise<string | undefined>;
+  /** Adds one to a noted number, and returns it. */
+  count(key: string): Promise<number>;
 }
+
+const Cursor = z.object({ seq: z.int() });
+const Note = Entry.pick({ digest: true });
+const Key = Entry.pick({ key: true });
 
 const IN_DOUBT = "incident_id = $1 AND marker = $2 AND doubt_until IS NOT NULL";
 
 export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   async cursor() {
     const text = "SELECT seq FROM slack_cursors WHERE incident_id = $1";
-    return (await select(sql, z.object({ seq: z.int() }), text, [incidentId]))[0]?.seq ?? 0;
+    return (await select(sql, Cursor, text, [incidentId]))[0]?.seq ?? 0;
   },
 
   async advance(seq) {
@@ -73,7 +81,7 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
 
   async keysAt(ts) {
     const text = "SELECT key FROM slack_messages WHERE incident_id = $1 AND ts = $2";
-    return (await select(sql, z.object({ key: z.string() }), text, [incidentId, ts])).map(({ key }) => key);
+    return (await select(sql, Key, text, [incidentId, ts])).map(({ key }) => key);
   },
 
   async attempt({ keys, marker, channel, threadTs, digest }, doubtMs) {
@@ -104,5 +112,16 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
        ON CONFLICT (incident_id, key) DO UPDATE SET digest = $3`,
       [incidentId, key, digest],
     );
+  },
+
+  async recall(key) {
+    const text = "SELECT digest FROM slack_messages WHERE incident_id = $1 AND key = $2";
+    return (await select(sql, Note, text, [incidentId, key]))[0]?.digest ?? undefined;
+  },
+
+  async count(key) {
+    const text = `INSERT INTO slack_messages (incident_id, key, digest) VALUES ($1, $2, '1')
+      ON CONFLICT (incident_id, key) DO UPDATE SET digest = slack_messages.digest::integer + 1 RETURNING digest`;
+    return Number((await select(sql, Note, text, [incidentId, key]))[0]?.digest);
   },
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Sql, select } from "./database.ts";
+import { inMs, type Sql, select } from "./database.ts";
 
 /** At most `calls` in any `ms`. With neither, only a hold applies. */
 export interface Limit {
@@ -15,6 +15,8 @@ export interface Pace {
   hold(bucket: string, ms: number): Promise<void>;
 }
 
+const Wait = z.object({ ms: z.int() });
+
 const SWEEP_EVERY = 1000;
 const SWEEP = `DELETE FROM slack_pace WHERE bucket IN (
   SELECT bucket FROM slack_pace WHERE greatest(calls[1], held_until) < now() - interval '5 minutes' FOR UPDATE SKIP LOCKED)`;
@@ -25,12 +27,12 @@ export function createPace(sql: Sql): Pace {
     async admit(limits) {
       if (++asked % SWEEP_EVERY === 0) await sql.query(SWEEP);
       const text = "SELECT slack_admit($1::text::jsonb) AS ms";
-      return (await select(sql, z.object({ ms: z.int() }), text, [JSON.stringify(limits)]))[0]?.ms ?? 0;
+      return (await select(sql, Wait, text, [JSON.stringify(limits)]))[0]?.ms ?? 0;
     },
 
     async hold(bucket, ms) {
       await sql.query(
-        `INSERT INTO slack_pace VALUES ($1, '{}', now() + $2::integer * interval '1 millisecond')
+        `INSERT INTO slack_pace VALUES ($1, '{}', ${inMs("$2")})
          ON CONFLICT (bucket) DO UPDATE SET held_until = greatest(slack_pace.held_until, excluded.held_until)`,
         [bucket, ms],
       );

@@ -30,7 +30,7 @@ export function backendContract(name, locate) {
       broker = location.redisUrl ? redisBroker(location.redisUrl, log) : await postgresBroker(db);
       relay = startRelay(pending, broker, log);
       store = createIncidentStore(db, String, relay.nudge);
-      workers = startWorkers({ pending, broker, handlers, onSettled: relay.nudge, log });
+      workers = startWorkers({ pending, broker, handlers, leaseMs: 15_000, onSettled: relay.nudge, log });
     });
 
     afterAll(async () => {

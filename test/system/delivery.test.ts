@@ -1,5 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { afterEach, describe, expect, it } from "vitest";
 import { BOT } from "../../demo/slack/workspace.ts";
+import { createPendingWork } from "../../src/store/pending-work.ts";
+import { borrowStore } from "../../src/store/socket.ts";
 import { until } from "../support/basics.ts";
 import { labelsOn, textOf, useWorld } from "../support/world.ts";
 
@@ -18,7 +20,16 @@ describe("when Slack misbehaves", () => {
   const channelsLike = (words) =>
     [...world.slack.workspace.channels.values()].filter(({ name }) => name.includes(words));
   const announcements = () => world.slack.workspace.channels.get(ANNOUNCEMENTS);
-  const rested = () => until(() => Date.now() - world.slack.calls.at(-1).at > 700);
+  const inStore = async (work) => {
+    const db = await borrowStore(world.variables.SITREP_DATA_DIR);
+    return work(db).finally(db.close);
+  };
+  const holds = (condition) =>
+    until(() => inStore(async (db) => (await db.query(`SELECT 1 WHERE ${condition}`)).rows[0]));
+  const rested = () =>
+    holds(`NOT EXISTS (SELECT FROM pending_work
+      WHERE lane = 'delivery' AND coalesce(run_at, now()) < now() + interval '2 seconds')`);
+  afterEach(() => world.slack.faults.clear());
   const opened = async (alert) => {
     const incident = await world.open(alert);
     await incident.sees("ANTHROPIC_API_KEY");
@@ -53,13 +64,38 @@ describe("when Slack misbehaves", () => {
     expect(strangers.messages).toEqual([]);
   });
 
+  it("makes one channel when a second worker takes over from one that is creating it", async () => {
+    const { calls, faults } = world.slack;
+    faults.add({ method: "conversations.create", delayMs: 3000 });
+    const opening = opened({ title: "Taken over" });
+    const creations = () => calls.filter(({ args }) => args.name?.includes("taken-over"));
+    await until(() => creations().length > 0);
+    await inStore((db) => createPendingWork(db).endLeases());
+    await opening;
+    await until(() => calls.findLast(({ method }) => method === "conversations.list")?.at > creations()[0].at);
+    await rested();
+    expect(channelsLike("taken-over")).toHaveLength(1);
+  });
+
+  it("goes on from the page where Slack's limit stopped its search for a channel", async () => {
+    const { calls, faults, workspace } = world.slack;
+    const others = Array.from({ length: 2500 }, (_, n) => workspace.addChannel(`team-${n}`, world.bystander.id));
+    const before = calls.length;
+    faults.add({ method: "conversations.create", dropReply: true });
+    for (const fault of [{}, { retryAfter: 1 }]) faults.add({ method: "conversations.list", ...fault });
+    await opened({ title: "Needle" });
+    const pages = calls.slice(before).filter(({ method, error }) => method === "conversations.list" && !error);
+    expect([pages.length, channelsLike("needle").length]).toEqual([3, 1]);
+    for (const { id } of others) workspace.channels.delete(id);
+  });
+
   it("holds every channel back as long as Slack asks, and keeps the order", async () => {
     const [incident, other] = [await opened(), await opened()];
     const { calls, faults } = world.slack;
     faults.add({ method: "chat.postMessage", retryAfter: 2 });
     await incident.type(world.approver, "close --override first");
     const limited = await until(() => calls.findLast(({ error }) => error === "ratelimited"));
-    await until(() => Date.now() - limited.at > 300);
+    await holds("EXISTS (SELECT FROM slack_pace WHERE held_until > '-infinity' AND bucket = 'chat.postMessage')");
     const noticed = calls.length;
     await incident.type(world.approver, "reopen second");
     await other.type(world.approver, "close --override third");
@@ -92,16 +128,56 @@ describe("when Slack misbehaves", () => {
     expect(world.slack.calls.filter(({ error }) => error === "is_archived").length).toBeLessThan(12);
   });
 
-  it("returns to a channel once it is let back in", async () => {
+  it("returns to a channel once it is let back in, and brings its cards up to date", async () => {
     const incident = await opened({ title: "Removed", service: "removed" });
     incident.channel.members.delete(BOT.userId);
     await world.post("/alerts", { title: "While outside", service: "removed" });
-    await until(() => holding(announcements(), "While outside").length > 0);
+    // The pinned card has a copy in the detour, which names the newest alert wherever its line went.
+    const linesAbout = (title) => holding(announcements(), `Alert from webhook: ${title}`);
+    await until(() => linesAbout("While outside").length > 0);
     await rested();
     incident.channel.members.add(BOT.userId);
-    await world.post("/alerts", { title: "Back inside", service: "removed" });
+    await incident.type(world.approver, "did Back inside");
     await incident.sees("Back inside");
+    await incident.cardShows("2 alerts firing");
+    await rested();
     expect(holding(announcements(), "Back inside")).toEqual([]);
+  });
+
+  it("loses no post to a refusal that it does not know", async () => {
+    const incident = await opened({ service: "unknown-refusal" });
+    world.slack.faults.add({ method: "chat.postMessage", error: "accesslimited", times: Number.POSITIVE_INFINITY });
+    await incident.type(world.approver, "did Refused at first");
+    await rested();
+    world.slack.faults.clear();
+    await incident.type(world.approver, "did Taken at once");
+    await incident.sees("Taken at once");
+    expect(incident.channel.messages.map(textOf).join()).toMatch(/Refused at first.*Taken at once/s);
+  });
+
+  it("posts on while pins, edits and reactions fail, and makes up for the first two", async () => {
+    for (const method of ["pins.add", "chat.update", "reactions.add"]) {
+      world.slack.faults.add({ method, status: 500, times: Number.POSITIVE_INFINITY });
+    }
+    await world.post("/alerts", { title: "No trimmings", service: "plain" });
+    const channel = await until(() => channelsLike("no-trimmings").find(({ messages }) => messages.length > 0));
+    world.bystander.write(channel, "Seen on the graph", { thread: channel.messages[0] });
+    await until(() => world.slack.calls.some(({ method, error }) => method === "reactions.add" && error));
+    await world.approver.command(channel, "run touch plain --undo rm plain");
+    await until(() => channel.messages.some((message) => labelsOn(message).includes("Approve")));
+    await world.approver.command(channel, "did Looked again");
+    await until(() => holding(channel, "Looked again").length > 0);
+
+    world.slack.faults.clear();
+    await until(() => channel.pins.length > 0 && /approv/i.test(textOf(channel.messages[0])));
+  });
+
+  it("says where to find a file that Slack refuses", async () => {
+    const incident = await opened();
+    const times = Number.POSITIVE_INFINITY;
+    world.slack.faults.add({ method: "files.getUploadURLExternal", error: "file_uploads_disabled", times });
+    await incident.type(world.approver, "close --override a drill");
+    expect(textOf(await incident.sees(/could not share .*postmortem\.md/))).toContain(`sitrep export ${incident.id}`);
   });
 
   it("tells only its lead about a private incident whose channel is refused", async () => {

@@ -6,9 +6,11 @@ import { SYSTEM } from "../../src/incident/basics.ts";
 import { createLogger } from "../../src/observability/logger.ts";
 import { tablesOf } from "../../src/store/backup/catalog.ts";
 import { createIncidentStore } from "../../src/store/incidents.ts";
+import { appliedMigrations, knownMigrations, migrateTo, rehearseMigration } from "../../src/store/migrate.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { connectPostgres } from "../../src/store/postgres.ts";
 import { createPace } from "../../src/store/slack-pace.ts";
+import { borrowStore } from "../../src/store/socket.ts";
 import { createVacuum } from "../../src/store/vacuum.ts";
 import { CLI, dataDir, ROOT, scratchDir, serveJson, until } from "../support/basics.ts";
 import { runBuilt, runInProcess } from "../support/bot.ts";
@@ -67,16 +69,50 @@ describe("one process on the embedded store", () => {
     ]);
 
     const incident = await world.open();
-    await incident.type(world.approver, "run touch began; sleep 3; touch ended --undo rm began ended");
+    await incident.type(
+      world.approver,
+      "run touch began; until test -e go; do sleep 0.05; done; touch ended --undo rm began ended",
+    );
     await incident.click(world.approver, await approvalCard(incident), "Approve");
     await until(() => existsSync(join(world.dir, "began")));
-    expect((await world.bot.stop("SIGTERM")).exitCode).toBe(0);
+    const stopping = world.bot.stop("SIGTERM");
+    await until(() =>
+      fetch(`${world.bot.url}/healthz`).then(
+        () => false,
+        () => true,
+      ),
+    );
+    writeFileSync(join(world.dir, "go"), "");
+    expect((await stopping).exitCode).toBe(0);
     expect(existsSync(join(world.dir, "ended"))).toBe(true);
 
     await world.start();
     await world.bot.stop("SIGKILL");
     await world.start();
     expect(await incident.events("action_finished")).toMatchObject([{ result: { exitCode: 0 } }]);
+  });
+
+  it("takes up a killed process's jobs without waiting for their leases", async () => {
+    const world = await worldFor({ run: runBuilt, config: { jobs: { leaseSeconds: 3600 } } });
+    world.slack.faults.add({ method: "conversations.create", delayMs: 1000 });
+    const { body } = await world.post("/alerts", { title: "Cut short" });
+    await until(() => world.slack.calls.some(({ method }) => method === "conversations.create"));
+    await world.bot.stop("SIGKILL");
+    await world.start();
+    await (await world.incident(body.alerts[0].incidentId)).sees("Alert from");
+  });
+
+  it("stores alerts that arrive together in a few commits", async () => {
+    const world = await worldFor();
+    const incident = await world.open({ service: "crowd" });
+    await Promise.all(
+      Array.from({ length: 100 }, (_, n) => world.post("/alerts", { title: `Host ${n}`, service: "crowd" })),
+    );
+    const db = await borrowStore(world.variables.SITREP_DATA_DIR);
+    onTestFinished(db.close);
+    const { rows } = await db.query("SELECT DISTINCT xmin::text FROM events WHERE body->>'type' = 'alert_fired'");
+    expect(await incident.events("alert_fired")).toHaveLength(101);
+    expect(rows.length).toBeLessThan(50);
   });
 
   it("reuses the space of finished jobs", async () => {
@@ -245,6 +281,23 @@ describe("backup and restore", () => {
     const before = await contentOf(db);
     expect(await restore(lines.join("\n"))).toMatch(/^1 .*not empty/);
     expect(await contentOf(db)).toEqual(before);
+  });
+
+  it("never set a store up or upgrade it, as a mistyped address or an older bot's store would need", async () => {
+    const env = { DATABASE_URL: await postgres.createDatabase() };
+    const db = connect(env.DATABASE_URL);
+    expect(await sitrep(["backup", "out"], env)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("no store"),
+    });
+    expect(await tablesOf(db)).toEqual([]);
+
+    const [first] = await knownMigrations();
+    await db.transaction((sql) => migrateTo(sql, [first]));
+    expect((await sitrep(["backup", "out"], env)).exitCode).toBe(0);
+    expect((await sitrep(["export", "inc-1", "--out", "."], env)).stderr).toContain("older Sitrep");
+    await rehearseMigration(db);
+    expect(await appliedMigrations(db)).toEqual([first]);
   });
 
   it.each(["INSERT INTO sitrep_migrations VALUES ('999-future.sql')", "UPDATE events SET format = 99 WHERE seq = 1"])(

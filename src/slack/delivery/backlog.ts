@@ -1,11 +1,15 @@
 import type { Post, Team } from "../../../blocks/post.ts";
 import { postsFor } from "../../../blocks/timeline.ts";
-import type { IncidentEvent } from "../../incident/events.ts";
+import type { EventType, IncidentEvent } from "../../incident/events.ts";
 import type { Incident } from "../../incident/state.ts";
 
 // A longer backlog is worked off a stretch at a time.
 const EVENTS_IN_A_PASS = 500;
-const MAY_ASK_FOR_APPROVAL: ReadonlySet<string> = new Set(["action_proposed", "approval_requested"]);
+const MAY_ASK_FOR_APPROVAL: ReadonlySet<EventType> = new Set([
+  "action_proposed",
+  "approval_requested",
+  "fix_requested",
+]);
 
 export interface Backlog {
   /** In the order of the log. */
@@ -16,20 +20,21 @@ export interface Backlog {
   urgent: Post[];
 }
 
-const asksForApproval = (post: Post): boolean =>
+export const asksForApproval = (post: Post): boolean =>
   post.kind === "message" &&
   post.message.blocks.some(
     (block) =>
       block.type === "actions" && block.elements.some((one) => one.type === "button" && one.text.text === "Approve"),
   );
 
-/** What the events after `cursor` add to the channel. */
-export function backlogOf(incident: Incident, events: IncidentEvent[], cursor: number, team: Team): Backlog {
+/** What these events add to the channel. They are all that may add anything, up to the incident's version. */
+export function backlogOf(incident: Incident, events: IncidentEvent[], team: Team): Backlog {
   const folded = events.filter(({ seq }) => seq <= incident.version);
   const stretch = folded.slice(0, EVENTS_IN_A_PASS);
+  const next = folded[EVENTS_IN_A_PASS];
   return {
     posts: stretch.flatMap((event) => postsFor(event, incident, team).map((post) => ({ seq: event.seq, post }))),
-    through: stretch.at(-1)?.seq ?? cursor,
+    through: next ? next.seq - 1 : incident.version,
     urgent: folded
       .filter(({ type }) => MAY_ASK_FOR_APPROVAL.has(type))
       .map((event) => postsFor(event, incident, team))

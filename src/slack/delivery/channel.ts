@@ -4,11 +4,14 @@ import { accept } from "../../incident/decision.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { SlackLedger } from "../../store/slack-ledger.ts";
-import { refusalOf, type Slack } from "../client.ts";
+import { refusalOf } from "../client.ts";
+import type { PacedSlack } from "./paced.ts";
 import { lastingRefusal } from "./refusals.ts";
 
 const Channel = z.object({ id: z.string(), name: z.string() });
 type Channel = z.infer<typeof Channel>;
+
+const Created = z.object({ channel: Channel });
 
 const Listing = z.object({
   channels: z.array(Channel.extend({ creator: z.string().optional(), created: z.number().default(0) })),
@@ -16,58 +19,90 @@ const Listing = z.object({
 });
 
 const CLOCK_SKEW_SECONDS = 60;
+const REFUSED = "channel-refused";
+
+export interface ChannelParts {
+  slack: PacedSlack;
+  ledger: SlackLedger;
+  incidents: IncidentLog;
+}
+
+/** The ledger's notes on one name: the calls made to create it, how far the search for it is, and its being lost. */
+const notesOn = (name: string): Record<"calls" | "search" | "taken", string> => ({
+  calls: `create ${name}`,
+  search: `search ${name}`,
+  taken: `taken ${name}`,
+});
 
 /** Slack's `name_taken` does not say whose channel it is. Only a listing does. */
-async function findOwn({ client, botUserId }: Slack, name: string, incident: Incident): Promise<Channel | undefined> {
+async function findOwn(
+  { slack, ledger }: ChannelParts,
+  name: string,
+  incident: Incident,
+): Promise<Channel | undefined> {
+  const { search } = notesOn(name);
   const types = incident.private ? "private_channel" : "public_channel";
   const earliest = Date.parse(incident.openedAt) / 1000 - CLOCK_SKEW_SECONDS;
-  let cursor: string | undefined;
+  let cursor = await ledger.recall(search);
   do {
-    const page = Listing.parse(await client.conversations.list({ types, limit: 999, exclude_archived: true, cursor }));
+    // A large workspace has more pages than Slack allows in a minute, so the next run goes on from here.
+    await ledger.note(search, cursor ?? "");
+    const query = { types, limit: 999, exclude_archived: true, cursor: cursor || undefined };
+    const page = Listing.parse(
+      await slack.client.conversations.list(query).catch(async (error: unknown) => {
+        if (refusalOf(error) !== "invalid_cursor") throw error;
+        await ledger.note(search, "");
+        throw new Error("The search for a channel must start again", { cause: error });
+      }),
+    );
     const found = page.channels.find((channel) => channel.name === name);
-    if (found) return found.creator === botUserId && found.created >= earliest ? found : undefined;
+    if (found) return found.creator === slack.botUserId && found.created >= earliest ? found : undefined;
     cursor = page.response_metadata?.next_cursor;
   } while (cursor);
   return undefined;
 }
 
-/** Creates the incident's channel, or finds the one that an attempt whose reply was lost has created. */
-async function createChannel(slack: Slack, ledger: SlackLedger, incident: Incident): Promise<Channel> {
-  for (let attempt = 1; ; attempt++) {
-    // No incident id holds an underscore, so a second try never takes another incident's name.
-    const name = attempt === 1 ? incident.id : `${incident.id}_${attempt}`;
-    const key = `channel-${attempt}`;
-    const earlier = (await ledger.find([key])).get(key);
-    if (earlier?.digest === "taken") continue;
-    if (!earlier) await ledger.note(key, null);
+/** Creates the channel, or finds the one that an earlier call has created. Undefined if the name is someone else's. */
+async function claimName(parts: ChannelParts, name: string, incident: Incident): Promise<Channel | undefined> {
+  const { slack, ledger } = parts;
+  const { calls, search, taken } = notesOn(name);
+  const noted = await ledger.find([search, taken]);
+  if (noted.has(taken)) return undefined;
+  if (!noted.has(search)) {
+    const create = await slack.reserve("conversations.create", { name, is_private: incident.private });
+    await ledger.count(calls);
     try {
-      return Channel.parse((await slack.client.conversations.create({ name, is_private: incident.private })).channel);
+      return Created.parse(await create()).channel;
     } catch (error) {
       if (refusalOf(error) !== "name_taken") throw error;
     }
-    const own = earlier && (await findOwn(slack, name, incident));
-    if (own) return own;
-    await ledger.note(key, "taken");
+  }
+  // Read only now: the other call may be that of a worker that took over while this one stood still.
+  const own = Number(await ledger.recall(calls)) > 1 ? await findOwn(parts, name, incident) : undefined;
+  if (!own) await ledger.note(taken, null);
+  return own;
+}
+
+async function createChannel(parts: ChannelParts, incident: Incident): Promise<Channel> {
+  for (let attempt = 1; ; attempt++) {
+    // No incident id holds an underscore, so a second try never takes another incident's name.
+    const channel = await claimName(parts, attempt === 1 ? incident.id : `${incident.id}_${attempt}`, incident);
+    if (channel) return channel;
   }
 }
 
 /** The incident's channel, or why it has none. */
 export type Home = { channel: string; refusal?: undefined } | { channel?: undefined; refusal: string };
 
-const REFUSED = "channel-refused";
-
 /** A refused creation is tried again with a later event, at most once a minute. */
-export async function ensureChannel(
-  { slack, incidents }: { slack: Slack; incidents: IncidentLog },
-  ledger: SlackLedger,
-  incident: Incident,
-): Promise<Home> {
+export async function ensureChannel(parts: ChannelParts, incident: Incident): Promise<Home> {
   if (incident.channel) return { channel: incident.channel.id };
-  const [earlier, refusedAt] = (await ledger.find([REFUSED])).get(REFUSED)?.digest?.split(" ") ?? [];
+  const { ledger, incidents } = parts;
+  const [earlier, refusedAt] = (await ledger.recall(REFUSED))?.split(" ") ?? [];
   if (earlier && Date.now() - Number(refusedAt) < MINUTE) return { refusal: earlier };
 
   try {
-    const { id: channelId, name: channelName } = await createChannel(slack, ledger, incident);
+    const { id: channelId, name: channelName } = await createChannel(parts, incident);
     const outcome = await incidents.decide(incident.id, SYSTEM, ({ channel }) =>
       accept(channel ? [] : [{ type: "channel_opened", channelId, channelName }]),
     );

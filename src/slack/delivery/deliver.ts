@@ -1,27 +1,29 @@
 import { DETOUR } from "../../../blocks/detour.ts";
 import type { Post, Team } from "../../../blocks/post.ts";
 import { liveCards, pinnedCard } from "../../../blocks/timeline.ts";
-import { isOpen, SYSTEM } from "../../incident/basics.ts";
+import { after, isOpen, SYSTEM } from "../../incident/basics.ts";
 import { schedule } from "../../incident/decision.ts";
 import type { Artifacts, IncidentLog } from "../../incident/ports.ts";
 import { DELIVER, type Job, type JobHandler } from "../../incident/work.ts";
 import type { Logger } from "../../observability/logger.ts";
-import { RetryLater } from "../../queue/retry-later.ts";
+import { backoffMs, RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";
+import { readLoudEvents } from "../../store/incident-rows.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";
 import { backlogOf } from "./backlog.ts";
 import { ensureChannel } from "./channel.ts";
 import { keyOf, nextBundle } from "./merge.ts";
 import type { PacedSlack } from "./paced.ts";
 import { openPoster } from "./poster.ts";
-import { channelRefusal, unlessRefused } from "./refusals.ts";
+import { unlessRefused } from "./refusals.ts";
 import { alone, createRoute, detourCard } from "./route.ts";
 
 // Then the log is read again, so that a backlog holds up neither an approval card nor an edit.
 const CALLS_IN_A_PASS = 5;
 // While a channel is at its limit, chatter gathers for this long between passes.
 const GATHER_MS = 1000;
-const TRIES_OF_AN_UPLOAD = 7;
+// A channel's own limit never asks for a longer wait.
+const LONGEST_GATHERING_MS = 6000;
 const PIN = "pin";
 
 export interface DeliveryParts {
@@ -45,29 +47,38 @@ const waitOf = (step: Promise<unknown>): Promise<number | undefined> =>
     (error: unknown) => (error instanceof RetryLater ? error.delayMs : Promise.reject(error)),
   );
 
+/** New events end a wait that is returned, and not one that is thrown. */
+function nextPass(postWait: number | undefined, otherWaits: (number | undefined)[]): Date | undefined {
+  if (postWait !== undefined && postWait < LONGEST_GATHERING_MS) throw new RetryLater(Math.min(postWait, GATHER_MS));
+  const waits = [postWait, ...otherWaits].filter((wait) => wait !== undefined);
+  return waits.length > 0 ? after(new Date(), Math.min(...waits)) : undefined;
+}
+
 /** Brings an incident's channel level with its log: the channel, its card, approvals, each event in order, the edits. */
 export function deliveryJob(parts: DeliveryParts): JobHandler {
   const { slack, sql, incidents, artifacts, team, announcements, log } = parts;
 
-  return async ({ incidentId, failures, signal }: Job): Promise<Date | undefined> => {
+  return async ({ incidentId, signal }: Job): Promise<Date | undefined> => {
     const ledger = slackLedger(sql, incidentId);
     const [incident, cursor] = await Promise.all([incidents.load(incidentId), ledger.cursor()]);
     if (incident.archived && !isOpen(incident)) return undefined;
     const [home, events] = await Promise.all([
-      ensureChannel(parts, ledger, incident),
-      incidents.events(incidentId, cursor),
+      ensureChannel({ slack, ledger, incidents }, incident),
+      readLoudEvents(sql, incidentId, cursor),
     ]);
-    const { posts, through, urgent } = backlogOf(incident, events, cursor, team);
+    const { posts, through, urgent } = backlogOf(incident, events, team);
     const card = pinnedCard(incident);
     const cards = [...liveCards(incident, team), detourCard(incident)];
     const liveKeys = new Set(cards.map(({ key }) => key));
     const inHand = [...urgent, ...posts.map(({ post }) => post)];
 
     const readArtifact = (path: string): Promise<string | undefined> => artifacts.read(incidentId, path);
-    const poster = await openPoster(
-      { slack, ledger, incidentId, readArtifact, lastTry: failures >= TRIES_OF_AN_UPLOAD, log },
-      [DETOUR, PIN, ...liveKeys, ...inHand.flatMap(keysAround)],
-    );
+    const poster = await openPoster({ slack, ledger, incidentId, readArtifact, log }, [
+      DETOUR,
+      PIN,
+      ...liveKeys,
+      ...inHand.flatMap(keysAround),
+    ]);
     const { known } = poster;
     const send = createRoute({ incident, home, announcements, poster, log });
     const isUnsent = (post: Post): boolean => !known.has(keyOf(post));
@@ -83,9 +94,7 @@ export function deliveryJob(parts: DeliveryParts): JobHandler {
     async function sendCard(channel: string): Promise<void> {
       if (!isUnsent(card)) return;
       // A detour has a card of its own.
-      await poster
-        .send(alone(card), { channel })
-        .catch((error: unknown) => channelRefusal(error) ?? Promise.reject(error));
+      await unlessRefused(poster.send(alone(card), { channel }));
     }
 
     /** With nowhere to post, the backlog stays, and the next event tries again. */
@@ -100,24 +109,25 @@ export function deliveryJob(parts: DeliveryParts): JobHandler {
       }
     }
 
-    // Each step has its own limit in Slack, so one that must wait does not hold up the others.
-    const waits: (number | undefined)[] = [];
+    /** For a pin or an edit, which no post may wait for, even while it fails. Resolves with when to try again. */
+    const aside = (key: string, step: Promise<void>): Promise<number | undefined> =>
+      waitOf(step).catch(async (err: unknown) => {
+        log.warn({ err, incidentId, key }, "A pin or an edit failed and will be retried");
+        return backoffMs("delivery", await ledger.count(`failed ${key}`));
+      });
+
     const { channel } = home;
-    let postWait = channel ? await waitOf(sendCard(channel)) : undefined;
-    if (channel) waits.push(await waitOf(pinCard(channel)));
-    postWait ??= await waitOf(sendBacklog());
+    const postWait = (channel ? await waitOf(sendCard(channel)) : undefined) ?? (await waitOf(sendBacklog()));
     const delivered = (posts.find(({ post }) => isUnsent(post))?.seq ?? through + 1) - 1;
     if (delivered > cursor) await ledger.advance(delivered);
+    const otherWaits = [];
     for (const live of cards) {
       signal.throwIfAborted();
-      waits.push(await waitOf(poster.refresh(live)));
+      otherWaits.push(await aside(live.key, poster.refresh(live)));
       // A worker that has lost the job may just have put old content over its successor's.
       if (signal.aborted) await incidents.decide(incidentId, SYSTEM, schedule(DELIVER));
     }
-
-    // New events end a wait that is returned, and not one that is thrown.
-    if (postWait && postWait < 6 * GATHER_MS) throw new RetryLater(Math.min(postWait, GATHER_MS));
-    const soonest = Math.min(...[postWait, ...waits].filter((wait) => wait !== undefined));
-    return Number.isFinite(soonest) ? new Date(soonest && Date.now() + soonest) : undefined;
+    if (channel) otherWaits.push(await aside(PIN, pinCard(channel)));
+    return nextPass(postWait, otherWaits);
   };
 }

@@ -23,10 +23,11 @@ export const metadataOf = (incident: string, key: string): MessageMetadata => ({
 async function lookFor({ slack, incidentId }: DoubtParts, doubt: Doubt): Promise<string | undefined> {
   const { marker, channel, threadTs, waitMs } = doubt;
   const oldest = String(Math.floor((Date.now() + waitMs) / 1000) - CLOCK_SKEW_SECONDS);
-  for await (const { ts, user, metadata, files } of history(slack, { channel, threadTs, oldest })) {
+  for await (const { ts, user, bot_id, metadata, files } of history(slack, { channel, threadTs, oldest })) {
     const { incident, key } = metadata?.event_payload ?? {};
     const carriesIt = (incident === incidentId && key === marker) || files?.some(({ id }) => id === marker);
-    if (user === slack.botUserId && carriesIt) return ts;
+    const isOwn = user ? user === slack.botUserId : bot_id === slack.botId;
+    if (isOwn && carriesIt) return ts;
   }
   return undefined;
 }

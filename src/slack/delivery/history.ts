@@ -4,6 +4,7 @@ import type { Slack } from "../client.ts";
 const Posted = z.looseObject({
   ts: z.string(),
   user: z.string().optional(),
+  bot_id: z.string().optional(),
   latest_reply: z.string().optional(),
   files: z.array(z.looseObject({ id: z.string() })).optional(),
   metadata: z.object({ event_payload: z.record(z.string(), z.unknown()).optional() }).optional(),

@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { z } from "zod";
-import { type Message, say } from "../../../blocks/kit.ts";
-import type { FilePost, MessagePost } from "../../../blocks/post.ts";
+import { fileNotShared, summaryOnly } from "../../../blocks/detour.ts";
+import type { Message } from "../../../blocks/kit.ts";
+import type { FilePost, MessagePost, ReactionPost } from "../../../blocks/post.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { RetryLater } from "../../queue/retry-later.ts";
 import type { Attempt, Entry, SlackLedger } from "../../store/slack-ledger.ts";
@@ -9,16 +10,19 @@ import { CALL_TIMEOUT_MS, refusalOf } from "../client.ts";
 import { metadataOf, settledEntries } from "./doubts.ts";
 import type { Bundle } from "./merge.ts";
 import type { PacedSlack } from "./paced.ts";
-import { channelRefusal, lastingRefusal, unlessRefused } from "./refusals.ts";
+import { isContentRefused, isOfTheChannel, isThreadRefused, lastingRefusal, unlessRefused } from "./refusals.ts";
 
 // Slack may carry a call out after Sitrep has stopped waiting for it, or has died.
 const DOUBT_MS = 2 * CALL_TIMEOUT_MS;
 const DOUBT_AFTER_AN_ERROR_MS = 1000;
 // A process that stood still this long may have lost the incident to another worker.
 const STALL_MS = 5000;
+// Slack's file host alone may be out of reach, and the timeline must not wait for it for ever.
+const TRIES_OF_AN_UPLOAD = 6;
+const TRIES_OF_A_REACTION = 3;
 const MERGED = "merged";
 
-const digestOf = (content: Message): string => createHash("sha256").update(JSON.stringify(content)).digest("base64url");
+const digestOf = (content: Message): string => hash("sha256", JSON.stringify(content), "base64url");
 
 const Posted = z.object({ channel: z.string().optional(), ts: z.string().optional() });
 const UploadSlot = z.object({ file_id: z.string(), upload_url: z.url() });
@@ -39,8 +43,6 @@ export interface PosterParts {
   ledger: SlackLedger;
   incidentId: string;
   readArtifact?(path: string): Promise<string | undefined>;
-  /** Passes over a file that cannot be uploaded, since Slack's file host alone may be out of reach. */
-  lastTry?: boolean;
   log: Logger;
 }
 
@@ -48,7 +50,7 @@ export interface PosterParts {
 export interface Poster {
   /** What has become of each post in hand. */
   known: ReadonlyMap<string, Entry>;
-  /** Throws when the channel is refused. A post that is refused for its own sake is noted and passed over. */
+  /** Throws when Slack refuses the place. For a post that is refused for its own sake, it sends what it can. */
   send(bundle: Bundle, place: Place): Promise<void>;
   /** Edits a message, if it is sent and its content has changed. */
   refresh(card: MessagePost): Promise<void>;
@@ -59,7 +61,7 @@ export interface Poster {
  * throws `RetryLater` while it is too soon to say.
  */
 export async function openPoster(parts: PosterParts, keysInHand: string[]): Promise<Poster> {
-  const { slack, ledger, incidentId, readArtifact, lastTry, log } = parts;
+  const { slack, ledger, incidentId, readArtifact, log } = parts;
   const { client } = slack;
   const known = await settledEntries(parts, keysInHand);
 
@@ -83,7 +85,14 @@ export async function openPoster(parts: PosterParts, keysInHand: string[]): Prom
     for (const key of keys) known.set(key, { key, channel, ts, digest });
   }
 
-  async function sendMessage(keys: string[], { key, message }: MessagePost, place: Place): Promise<void> {
+  async function passOver(keys: string[]): Promise<void> {
+    for (const key of keys) {
+      await ledger.note(key, null);
+      known.set(key, { key, channel: null, ts: null, digest: null });
+    }
+  }
+
+  async function sendMessage(keys: string[], key: string, message: Message, place: Place): Promise<void> {
     const attempt = { ...place, keys, marker: key, digest: keys.length > 1 ? MERGED : digestOf(message) };
     const post = (content: Message): Promise<void> =>
       callOnce(attempt, "chat.postMessage", {
@@ -94,24 +103,28 @@ export async function openPoster(parts: PosterParts, keysInHand: string[]): Prom
         unfurl_media: false,
         metadata: metadataOf(incidentId, key),
       });
-    await post(message).catch((error: unknown) => {
-      const refusal = refusalOf(error);
-      if (!refusal || !/blocks|too_long/.test(refusal)) throw error;
-      log.warn({ incidentId, key, refusal }, "Slack refused a message's layout, so only its summary is sent");
-      return post(say({ mrkdwn: `${message.text}\n_Slack refused the rest. It is in the incident's record._` }));
-    });
+    try {
+      await post(message);
+    } catch (error) {
+      if (place.threadTs && isThreadRefused(error)) return sendMessage(keys, key, message, { channel: place.channel });
+      if (!isContentRefused(error)) throw error;
+      log.warn({ incidentId, key, refusal: refusalOf(error) }, "Slack refused a message, so only its summary is sent");
+      await post(summaryOnly(message)).catch((again: unknown) =>
+        isContentRefused(again) ? passOver(keys) : Promise.reject(again),
+      );
+    }
   }
 
-  async function sendFile({ key, name, title, path, encoding }: FilePost, place: Place): Promise<void> {
+  /** Resolves with why the file cannot be shared, if it cannot. */
+  async function share({ key, name, title, path, encoding }: FilePost, place: Place): Promise<string | undefined> {
     // Slack refuses an empty file.
     const content = Buffer.from((await readArtifact?.(path)) || "\n", encoding);
     const slot = UploadSlot.parse(await client.files.getUploadURLExternal({ filename: name, length: content.length }));
     try {
       await upload(slot.upload_url, content);
-    } catch (err) {
-      if (!lastTry) throw err;
-      log.error({ err, incidentId, key }, "Gave up on uploading a file");
-      return passOver([key]);
+    } catch (error) {
+      if ((await ledger.count(`upload ${key}`)) < TRIES_OF_AN_UPLOAD) throw error;
+      return "the upload keeps failing";
     }
     // Only this last step shows anything, so only it must not be repeated.
     await callOnce({ ...place, keys: [key], marker: slot.file_id, digest: "file" }, "files.completeUploadExternal", {
@@ -119,33 +132,37 @@ export async function openPoster(parts: PosterParts, keysInHand: string[]): Prom
       channel_id: place.channel,
       thread_ts: place.threadTs,
     });
+    return undefined;
   }
 
-  async function passOver(keys: string[]): Promise<void> {
-    for (const key of keys) {
-      await ledger.note(key, null);
-      known.set(key, { key, channel: null, ts: null, digest: null });
-    }
+  async function sendFile(file: FilePost, place: Place): Promise<void> {
+    const reason = await share(file, place).catch((error: unknown) => {
+      const refusal = lastingRefusal(error);
+      return refusal && !isOfTheChannel(refusal) ? refusal : Promise.reject(error);
+    });
+    if (!reason) return;
+    log.warn({ incidentId, key: file.key, reason }, "Could not share a file");
+    await sendMessage([file.key], file.key, fileNotShared(incidentId, file, reason), place);
+  }
+
+  /** The line that follows a reaction says the same, so only a short wait for Slack's limit is worth it. */
+  async function react(keys: string[], { messageTs, emoji }: ReactionPost, { channel }: Place): Promise<void> {
+    await client.reactions.add({ channel, timestamp: messageTs, name: emoji }).catch(async (error: unknown) => {
+      const isWorthRetrying =
+        error instanceof RetryLater
+          ? error.delayMs <= STALL_MS
+          : !lastingRefusal(error) && (await ledger.count(`react ${keys}`)) < TRIES_OF_A_REACTION;
+      if (isWorthRetrying) throw error;
+    });
+    await passOver(keys);
   }
 
   return {
     known,
 
-    async send({ keys, post }, place) {
-      try {
-        if (post.kind === "message") return await sendMessage(keys, post, place);
-        if (post.kind === "file") return await sendFile(post, place);
-        await unlessRefused(
-          client.reactions.add({ channel: place.channel, timestamp: post.messageTs, name: post.emoji }),
-        );
-      } catch (error) {
-        const refusal = lastingRefusal(error);
-        // The line that follows a reaction says the same, and must not wait long for it.
-        const dispensable = post.kind === "reaction" && error instanceof RetryLater && error.delayMs > STALL_MS;
-        if (!dispensable && (!refusal || channelRefusal(error))) throw error;
-        if (refusal) log.warn({ incidentId, keys, refusal }, "Slack refused a post");
-      }
-      await passOver(keys);
+    send({ keys, post }, place) {
+      if (post.kind === "message") return sendMessage(keys, post.key, post.message, place);
+      return post.kind === "file" ? sendFile(post, place) : react(keys, post, place);
     },
 
     async refresh({ key, message }) {
@@ -157,7 +174,8 @@ export async function openPoster(parts: PosterParts, keysInHand: string[]): Prom
       await ledger.note(key, null);
       const refusal = await unlessRefused(call());
       if (refusal) log.warn({ incidentId, key, refusal }, "Slack refused an edit");
-      await ledger.note(key, digest);
+      // Once Sitrep is let back into a channel, the next event brings its cards up to date.
+      if (!refusal || !isOfTheChannel(refusal)) await ledger.note(key, digest);
     },
   };
 }

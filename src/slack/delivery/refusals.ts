@@ -1,3 +1,4 @@
+import { WebAPIHTTPError } from "@slack/web-api";
 import { refusalOf } from "../client.ts";
 
 const OF_THE_CHANNEL = new Set([
@@ -10,16 +11,24 @@ const OF_THE_CHANNEL = new Set([
   "ekm_access_denied",
 ]);
 
+const OF_THE_CONTENT = /blocks|attachments|metadata|too_long|too_large|no_text|invalid_arguments/;
+const OF_THE_THREAD = /^(?:thread_not_found|invalid_thread_ts|cannot_reply_to_message)$|thread_locked|non_threadable/;
+
 const OF_THE_TOKEN = new Set(["account_inactive", "invalid_auth", "not_authed", "token_expired", "token_revoked"]);
 
+/** Slack would take another message in the same place. */
+export const isContentRefused = (error: unknown): boolean => OF_THE_CONTENT.test(refusalOf(error) ?? "");
+
+/** Slack would take the message outside its thread. */
+export const isThreadRefused = (error: unknown): boolean => OF_THE_THREAD.test(refusalOf(error) ?? "");
+
 /** Slack takes nothing in this channel. */
-export function channelRefusal(error: unknown): string | undefined {
-  const refusal = refusalOf(error);
-  return refusal && OF_THE_CHANNEL.has(refusal) ? refusal : undefined;
-}
+export const isOfTheChannel = (refusal: string): boolean => OF_THE_CHANNEL.has(refusal);
 
 /** Slack will never take this call. A refused token is not counted: a new one lets everything through. */
 export function lastingRefusal(error: unknown): string | undefined {
+  // A proxy that passes only some methods.
+  if (error instanceof WebAPIHTTPError && error.statusCode === 404) return "http_404";
   const refusal = refusalOf(error);
   return refusal && !OF_THE_TOKEN.has(refusal) ? refusal : undefined;
 }

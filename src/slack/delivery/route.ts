@@ -6,7 +6,7 @@ import type { Logger } from "../../observability/logger.ts";
 import type { Home } from "./channel.ts";
 import type { Bundle } from "./merge.ts";
 import type { Place, Poster } from "./poster.ts";
-import { channelRefusal } from "./refusals.ts";
+import { lastingRefusal } from "./refusals.ts";
 
 export interface RouteParts {
   incident: Incident;
@@ -48,7 +48,7 @@ export function createRoute(parts: RouteParts): (bundle: Bundle) => Promise<bool
   }
 
   const refused = (error: unknown): string => {
-    const reason = channelRefusal(error);
+    const reason = lastingRefusal(error);
     if (!reason) throw error;
     log.warn({ incidentId: incident.id, refusal: reason }, "Slack refused a channel");
     return reason;
