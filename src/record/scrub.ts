@@ -8,9 +8,9 @@ import { noteScrub } from "../incident/postmortem/decide.ts";
 import { cut } from "../incident/text.ts";
 import type { Files } from "../postmortem/format.ts";
 import { backslashed, cutShort, exactly } from "../redaction/known.ts";
-import { redactProse } from "../redaction/prose.ts";
+import { redactForeign, redactProse } from "../redaction/prose.ts";
 import { MIN_SECRET_LENGTH, redactorOf } from "../redaction/redactor.ts";
-import { MARK } from "../redaction/spans.ts";
+import { marksIn } from "../redaction/spans.ts";
 import { createArtifacts } from "../store/artifacts.ts";
 import { type Database, type Sql, select } from "../store/database.ts";
 import { parseEvent, readEvents } from "../store/incident-rows.ts";
@@ -28,7 +28,7 @@ export function scrubberOf(value: string): Redact {
     .filter((line) => line.length >= MIN_SECRET_LENGTH);
   if (lines.length === 0)
     throw new InputError(`A value under ${MIN_SECRET_LENGTH} characters would match ordinary text.`);
-  return redactorOf([exactly(lines), ...lines.map(backslashed), ...lines.map(cutShort)]);
+  return redactorOf([exactly(lines), ...lines.map(backslashed), cutShort(lines)]);
 }
 
 function scrubEvent(event: IncidentEvent, scrub: Redact): IncidentEvent {
@@ -47,7 +47,7 @@ function scrubArtifact(path: string, text: string, scrub: Redact): string {
   if (path.endsWith(".png")) return text;
   if (!path.endsWith(".json")) return scrub(text);
   const value: unknown = JSON.parse(text);
-  const clean = JSON.stringify(redactProse(value, scrub, true), null, 2);
+  const clean = JSON.stringify(redactForeign(value, scrub), null, 2);
   return clean === JSON.stringify(value, null, 2) ? text : clean;
 }
 
@@ -85,7 +85,6 @@ async function scrubCopies(sql: Sql, id: string, scrub: Redact): Promise<void> {
 
 /** All of it or nothing. Returns how many places held the value. */
 export function scrubIncident(db: Database, id: string, scrub: Redact): Promise<number> {
-  const marksIn = (text: string): number => text.split(MARK).length;
   let replacements = 0;
   const counting: Redact = (text) => {
     const clean = scrub(text);

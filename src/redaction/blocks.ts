@@ -1,5 +1,5 @@
 // Secrets that span lines.
-import { endOfLine, type Finder, matchAt } from "./spans.ts";
+import { endOfLine, type Finder, matchAt, matching, type Span } from "./spans.ts";
 
 const ARMOUR = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?(?: ?-{1,5})?/g;
 const GAP = /(?:\s|\\{1,4}[nr]){0,200}/y;
@@ -21,6 +21,28 @@ function endOfKey(text: string, from: number): number {
   }
 }
 
+const LONGEST_LINE = 400;
+const KEY_LINE = /(?=[a-z\d+/]{0,40}[A-Z])[A-Za-z\d+/=]{40,}/;
+
+/** The body of a key that has no END line, under a logger that puts its own prefix before each line. */
+function* prefixedLines(text: string, from: number): Generator<Span> {
+  const lineAt = (start: number): string => text.slice(start, start + LONGEST_LINE).split("\n", 1)[0] ?? "";
+  let column: number | undefined;
+  for (let start = from + lineAt(from).length + 1; text[start - 1] === "\n"; start += lineAt(start).length + 1) {
+    const line = lineAt(start);
+    const full = KEY_LINE.exec(line);
+    if (!full) {
+      const last = column === undefined ? undefined : matchAt(BASE64, line, column);
+      const isKey = last && IS_KEY_LINE.test(last[0]) && matchAt(ENDS_LINE, line, last.index + last[0].length);
+      if (isKey) yield [start + last.index, start + last.index + last[0].length];
+      return;
+    }
+    if (line.includes("PRIVATE KEY")) return;
+    column = full.index;
+    yield [start + column, start + column + full[0].length];
+  }
+}
+
 /** The start of the lines of base64 that lead up to an END line whose BEGIN was cut off. */
 function startOfTail(text: string, end: number, floor: number): number {
   const lines = text.slice(Math.max(floor, end - 16_384), end).split(/(?<=\n|\\n)/);
@@ -37,6 +59,7 @@ export const privateKeys: Finder = function* (text) {
       opened = match.index;
       reached = endOfKey(text, after);
       yield [opened, reached];
+      if (reached === after) yield* prefixedLines(text, after);
       continue;
     }
     // A logger may have put its own prefix before each line, so all that lies between the two goes.
@@ -46,6 +69,8 @@ export const privateKeys: Finder = function* (text) {
     reached = after;
   }
 };
+
+export const puttyKeys = matching(/Private-Lines: \d{1,3}\r?\n((?:[A-Za-z\d+/=]{1,100}(?:\r?\n|$)){1,100})/g);
 
 const YAML_DATA = /(?:data|stringData):\r?\n/g;
 const YAML_ENTRY = /([ \t]+)(?:[\w.-]+: +)?/y;

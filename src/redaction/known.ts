@@ -40,13 +40,16 @@ export function byPattern(source: string): Finder {
 const TELLING_LENGTH = 6;
 
 /** The start of a value, where a text was cut in the middle of it. */
-export const cutShort = (value: string): Finder =>
+export const cutShort = (values: readonly string[]): Finder =>
   function* (text) {
-    const start = value.slice(0, TELLING_LENGTH);
-    for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
-      let length = start.length;
-      while (length < value.length && text[at + length] === value[length]) length++;
-      if (text[at + length] === "…") yield [at, at + length];
+    if (!text.includes("…")) return;
+    for (const value of values) {
+      const start = value.slice(0, TELLING_LENGTH);
+      for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
+        let length = start.length;
+        while (length < value.length && text[at + length] === value[length]) length++;
+        if (text[at + length] === "…") yield [at, at + length];
+      }
     }
   };
 

@@ -1,18 +1,18 @@
 // What the name of a field says about its value.
 
-/** `password`: any value is one. `token`: any value but plain talk. `maybe`: only a value that looks random. */
+/** How little it takes. `password`: even a word. `token`: more than talk. `maybe`: a value that looks generated. */
 export type Secrecy = "password" | "token" | "maybe";
 
 /** Every name that `secrecyOf` accepts holds one of these. */
-export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie";
+export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie|salt|_pat";
 
 const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode)$|^(?:pwd|pass|pw|(?:require|db|root|admin|store|key)pass|masterauth)$/;
+  /(?:password|passwd|passphrase|passcode)$|^(?:(?:require|db|root|admin|store|key)?(?:pass|pwd?)|masterauth)$/;
 const TOKEN =
   /(?:secret|token|credentials?)$|^(?:(?:api|access|secret|private|app|auth)key|sid|(?:j|php)?sess(?:ion)?id)$/;
-const MAYBE = oneOf("key keys auth sig signature creds secrets tokens passwords");
+const MAYBE = oneOf("key keys auth sig signature creds secrets tokens passwords session salt pat");
 
 const SECRET_KEYS = oneOf(`api access secret private signing encryption master license account shared auth client app
   application session hmac subscription admin integration insert ingest jwt ssh tls deploy consumer`);
@@ -30,10 +30,14 @@ const ABOUT = oneOf(`id ids name names ref file path dir url uri endpoint arn ty
   format method mode scope scopes hint rotation changed reset fingerprint algorithm alg issuer audience owner user`);
 
 /** A last word that leaves the field a secret. */
-const SAME = oneOf("value data base base64 b64 hash string prod production staging dev live test old new \\d+");
+const SAME = oneOf(`value data base base64 b64 hash string prod production staging dev live test old new previous
+  readonly ro rw admin root primary secondary replica \\d+`);
+
+/** As an environment's variables are written. */
+export const isVariable = (name: string): boolean => /^[A-Z][A-Z\d_]*$/.test(name);
 
 function wordsOf(name: string): string[] {
-  const spaced = name.replace(/([a-z])([A-Z\d])/g, "$1 $2").replace(/([A-Z])([A-Z][a-z]{2})/g, "$1 $2");
+  const spaced = name.replace(/[a-z](?=[A-Z\d])|[A-Z](?=\d)/g, "$& ").replace(/([A-Z])([A-Z][a-z]{2})/g, "$1 $2");
   return (
     spaced
       .toLowerCase()
@@ -46,6 +50,7 @@ function secrecyOfEnding(words: string[]): Secrecy | undefined {
   const [last = "", before = ""] = words.toReversed();
   if (PASSWORD.test(last))
     return /^(?:pass|pw)$/.test(last) && /^(?:|first|second|tests?)$/.test(before) ? "token" : "password";
+  if (last === "secret" && /^(?:existing|pull|tls)$/.test(before)) return "maybe";
   if (last === "sid" && before !== "connect") return "maybe";
   if (TOKEN.test(last)) return last === "token" && HARMLESS_TOKENS.test(before) ? undefined : "token";
   if (last === "key" && SECRET_KEYS.test(before)) return "token";

@@ -1,11 +1,15 @@
 import { LRUCache } from "lru-cache";
 import type { Redact } from "../incident/ports.ts";
-import { kubernetesSecrets, privateKeys } from "./blocks.ts";
-import { namedFields, nameValuePairs } from "./fields.ts";
-import { byPattern, exactly } from "./known.ts";
-import { replaceSpans } from "./replace.ts";
-import { shapes } from "./shapes.ts";
-import { type Finder, MARK, type Span } from "./spans.ts";
+import { kubernetesSecrets, privateKeys, puttyKeys } from "./blocks.ts";
+import { commandPasswords } from "./commands.ts";
+import { throughEncodings } from "./encodings.ts";
+import { namedFields } from "./fields.ts";
+import { byPattern, cutShort, exactly } from "./known.ts";
+import { nameValuePairs } from "./pairs.ts";
+import { markedLines, withLines } from "./replace.ts";
+import { APART, type Finder, MARK, type Span } from "./spans.ts";
+import { tokens } from "./tokens.ts";
+import { urlSecrets } from "./urls.ts";
 
 /** A shorter value would match ordinary text. */
 export const MIN_SECRET_LENGTH = 6;
@@ -27,12 +31,15 @@ function overMarks(text: string, [start, end]: Span): Span {
 export function redactorOf(finders: readonly Finder[]): Redact {
   function redact(text: string, passesLeft: number): string {
     const spans = finders.flatMap((find) => [...find(text)]).filter(([start, end]) => end > start);
-    if (spans.length === 0) return text;
-    const again = (line: string): string => (passesLeft > 1 ? redact(line, passesLeft - 1) : line);
-    return replaceSpans(
+    const changed = markedLines(
       text,
       spans.map((span) => overMarks(text, span)),
-      again,
+    );
+    if (changed.length === 0 || passesLeft === 1) return withLines(text, changed);
+    const again = redact(changed.map((line) => line.text).join(APART), passesLeft - 1).split(APART);
+    return withLines(
+      text,
+      changed.map((line, index) => ({ ...line, text: again[index] ?? MARK })),
     );
   }
   return (text) => redact(text, MAX_PASSES);
@@ -51,15 +58,22 @@ export interface RedactorOptions {
   patterns?: readonly string[];
 }
 
-export const createRedactor = ({ secrets = [], patterns = [] }: RedactorOptions = {}): Redact =>
-  remembering(
+/** These know a secret by what stands around it, which an encoding can hide. */
+const BY_CONTEXT = [namedFields, nameValuePairs, kubernetesSecrets, ...urlSecrets];
+
+export function createRedactor({ secrets = [], patterns = [] }: RedactorOptions = {}): Redact {
+  const known = secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  return remembering(
     redactorOf([
-      exactly(secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH)),
+      exactly(known),
+      cutShort(known),
       ...patterns.map(byPattern),
-      ...shapes,
+      ...tokens,
       privateKeys,
-      kubernetesSecrets,
-      namedFields,
-      nameValuePairs,
+      puttyKeys,
+      commandPasswords,
+      ...BY_CONTEXT,
+      throughEncodings(BY_CONTEXT),
     ]),
   );
+}

@@ -37,36 +37,42 @@ function spliceJson(line: string, spans: Span[]): string {
   });
 }
 
-function replaceInLine(line: string, spans: Span[], onChange: (line: string) => string): string {
+function replaceInLine(line: string, spans: Span[]): string {
   const plain = splice(line, spans);
-  if (plain === line) return line;
-  return onChange(isJson(plain) || !isJson(line) ? plain : spliceJson(line, spans));
+  return plain === line || !isJson(line) || isJson(plain) ? plain : spliceJson(line, spans);
 }
 
-/** Puts a mark on each line that a span touches. Lines keep their numbers, and a line of JSON stays valid. */
-export function replaceSpans(text: string, found: Span[], onChange: (line: string) => string): string {
-  let result = "";
-  let lineStart = 0;
-  let lineEnd = -1;
-  let inLine: Span[] = [];
-  const finishLine = (): void => {
-    if (lineEnd >= 0) result += replaceInLine(text.slice(lineStart, lineEnd), inLine, onChange);
-    inLine = [];
-  };
+export interface Line {
+  start: number;
+  end: number;
+  text: string;
+}
 
+/** Each line that the spans change, with a mark for its part of each. A line of JSON stays valid. */
+export function markedLines(text: string, found: Span[]): Line[] {
+  const touched: { start: number; end: number; spans: Span[] }[] = [];
   for (const [start, end] of merged(found)) {
-    for (let from = start; from < end; from = lineEnd + 1) {
-      if (from > lineEnd) {
-        finishLine();
-        lineStart = from === 0 ? 0 : text.lastIndexOf("\n", from - 1) + 1;
-        result += text.slice(Math.max(0, lineEnd), lineStart);
-        lineEnd = endOfLine(text, from);
+    for (let from = start; from < end; ) {
+      let line = touched.at(-1);
+      if (!line || from > line.end) {
+        line = { start: from === 0 ? 0 : text.lastIndexOf("\n", from - 1) + 1, end: endOfLine(text, from), spans: [] };
+        touched.push(line);
       }
-      const part = text.slice(from, Math.min(end, lineEnd));
-      const offset = from - lineStart;
-      if (part.trim()) inLine.push([offset + part.length - part.trimStart().length, offset + part.trimEnd().length]);
+      const part = text.slice(from, Math.min(end, line.end));
+      const offset = from - line.start;
+      if (part.trim())
+        line.spans.push([offset + part.length - part.trimStart().length, offset + part.trimEnd().length]);
+      from = line.end + 1;
     }
   }
-  finishLine();
-  return result + text.slice(Math.max(0, lineEnd));
+  return touched.flatMap(({ start, end, spans }) => {
+    const before = text.slice(start, end);
+    const after = replaceInLine(before, spans);
+    return after === before ? [] : { start, end, text: after };
+  });
+}
+
+export function withLines(text: string, lines: Line[]): string {
+  const parts = lines.map((line, index) => text.slice(lines[index - 1]?.end ?? 0, line.start) + line.text);
+  return parts.join("") + text.slice(lines.at(-1)?.end ?? 0);
 }

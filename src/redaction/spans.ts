@@ -1,5 +1,10 @@
 export const MARK = "[REDACTED]";
 
+/** Joins lines that are searched in one go, and must not read as neighbours. */
+export const APART = "\n\n";
+
+export const marksIn = (text: string): number => text.split(MARK).length - 1;
+
 /** Where a secret lies in a text. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
@@ -9,9 +14,10 @@ export type Finder = (text: string) => Iterable<Span>;
 /** The secret is the pattern's first group, which must end the match, or else the whole match. */
 export const matching = (pattern: RegExp, isSecret: (value: string) => boolean = () => true): Finder =>
   function* (text) {
-    for (const match of text.matchAll(pattern)) {
+    // `matchAll` would copy the pattern for each text.
+    for (let match = matchAt(pattern, text, 0), end = 0; match; match = matchAt(pattern, text, end)) {
       const value = match[1] ?? match[0];
-      const end = match.index + match[0].length;
+      end = match.index + match[0].length;
       if (isSecret(value)) yield [end - value.length, end];
     }
   };

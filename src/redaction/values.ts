@@ -4,7 +4,7 @@ import { matchAt, nextMatch, type Span } from "./spans.ts";
 const REFERENCE = new RegExp(
   [
     /^\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?![a-zA-Z\d_!#%^*$])|[a-z_]+$)/,
-    /^(?:\{\{|#\{|%\(|%[a-z]$|%\w+%$|`|<[\w -]+>?$|\{\w+\}?$|(?:process\.env|os\.environ|os\.getenv)\b)/,
+    /^(?:\{\{|#\{|%\(|%[a-z]$|%\w+%$|`|!(?:Ref|Sub|vault)$|<[\w -]+>?$|\{\w+\}?$|(?:process\.env|os\.environ|os\.getenv)\b)/,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -16,6 +16,18 @@ export const isPlaceholder = (value: string): boolean => BLANK.test(value) || RE
 
 /** A word as it stands in a sentence. */
 export const isWord = (value: string): boolean => /^\(?(?:[A-Z]?[a-z']+(?:-[a-z]+)*|[A-Z]+)[.,:;!?)]*$/.test(value);
+
+const TALK = new Set(
+  `no not yes ok is was has the a an must should cannot please see too invalid incorrect wrong missing empty unset set
+  reset valid unknown authentication permission access connection context error string required expired changed rotated
+  updated revoked failed denied rejected refused accepted enabled disabled provided supplied specified configured
+  needed expected unexpected unauthorized unauthenticated malformed locked leaked exposed compromised removed deleted
+  created generated saved stored used verified unchanged encrypted hashed omitted skipped timed blocked`.split(/\s+/),
+);
+
+/** What follows "password:" in a message about one. */
+export const isTalk = (value: string): boolean =>
+  isWord(value) && TALK.has(value.toLowerCase().replace(/^\(|[.,:;!?)]+$/g, ""));
 
 const IDENTIFIER = /^(?:[a-z\d]{1,12}(?:[-_./:]+[a-z\d]{1,15})+|[A-Z\d]{1,12}(?:_[A-Z\d]{1,15})+|[\d.:TZ+-]+)$/;
 
@@ -30,11 +42,9 @@ export function looksRandom(value: string, minLength = 16): boolean {
   return (/\d/.test(value) && /[a-z]/i.test(value)) || caseChanges * 6 > value.length;
 }
 
-const CODE =
-  /^(?:(?:await|new|yield|typeof) |[a-z_][\w.?]{0,80}[([](?:["')]|\\"|[a-z_][\w.]{0,40}[,)\]])|(?:[a-z_]\w{0,40}\??\.){1,5}\w{0,30}(?:password|secret|token|key|authorization)\b|(?:None|null|nil)[,):])/i;
+export const isUuid = (value: string): boolean => /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value);
 
-/** Source code that fetches a secret: a call, or a field of that name. */
-export const isCode = (text: string): boolean => CODE.test(text);
+export const isHash = (value: string): boolean => /^(?:sha\d+:)?(?:[\da-f]{40}|[\da-f]{64})$/.test(value);
 
 function backslashesBefore(text: string, index: number): number {
   let count = 0;
@@ -55,21 +65,23 @@ function endOfQuoted(text: string, from: number, quote: string, escapes: number)
 }
 
 const OPENING_QUOTE = /(?:b(?=['"]))?(\\{0,15})(["'])/y;
+/** As people quote in Slack. With a space inside, backticks are a shell's, and run a command. */
+const FENCED = /`[^\s`"\\]{1,100}`|“[^\n”"\\]{1,100}”/y;
 const CLOSES_JSON_STRING = /\\*"(?:\s|$|[}\]]|[,:] ?\\*["{[])/y;
 // Punctuation ends a bare value only where a new field follows, since passwords hold punctuation too.
-const END_OF_BARE = /\s|(?<!\\)\\+["nrt]|"|'(?!\w)|<\/|[&;,](?=\s|$|\\?"|[\w.-]{1,40}=)/g;
+const END_OF_BARE = /[\s\0]|(?<!\\)\\+["nrt]|"|['`](?!\w)|<\/|[&;,](?=\s|$|\\?"|[\w.-]{1,40}=)/g;
+
+export const END_OF_YAML_VALUE = /\r|\n| #|\\n|(?<!\\)\\*"(?=[,}\]]|$)/g;
 
 export interface Value {
   span: Span;
   quoted: boolean;
 }
 
-/** The value that starts at `index`, without its quotes. With a limit, only that much of it is read. */
-export function valueAt(text: string, index: number, limit?: number): Value {
-  if (limit !== undefined) {
-    const { span, quoted } = valueAt(text.slice(index, index + limit), 0);
-    return { span: [index + span[0], index + span[1]], quoted };
-  }
+/** The value that starts at `index`, without its quotes. */
+export function valueAt(text: string, index: number): Value {
+  const fenced = matchAt(FENCED, text, index)?.[0];
+  if (fenced) return { span: [index + 1, index + fenced.length - 1], quoted: true };
   const [opening, escapes = "", quote = ""] = matchAt(OPENING_QUOTE, text, index) ?? [];
   if (opening) {
     const start = index + opening.length;
@@ -80,4 +92,13 @@ export function valueAt(text: string, index: number, limit?: number): Value {
   const opensBracket = /[([{]/.test(text.slice(index, end));
   while (end > index && (opensBracket ? "." : ".)]}").includes(text.charAt(end - 1))) end--;
   return { span: [index, end], quoted: false };
+}
+
+/** How much of a value is read to judge it. Reading more of values that are then passed over would be quadratic. */
+export const GLANCE = 120;
+
+export function glanceAt(text: string, index: number): { value: string; quoted: boolean } {
+  const start = text.slice(index, index + GLANCE);
+  const { span, quoted } = valueAt(start, 0);
+  return { value: start.slice(...span), quoted };
 }

@@ -91,7 +91,7 @@ export async function scrubSlack(
   const result: SlackScrub = { edited: 0, deletedFiles: 0, left: [] };
 
   for await (const [channel, { ts, user, text, blocks }] of messagesOf(slack, incident.channel?.id, sent)) {
-    const clean = redactProse({ text, blocks }, scrub) as object;
+    const clean = redactProse({ text, blocks }, scrub);
     if (JSON.stringify(clean) === JSON.stringify({ text, blocks })) continue;
     const refusal =
       user === slack.botUserId

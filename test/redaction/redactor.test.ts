@@ -65,6 +65,27 @@ const PLACES = [
   "jdbc:oracle:thin:app/§@db:1521/shop",
   '{"password":{"value":"§"}}',
   "https://a.example/c?a=1&amp;sig=§",
+  "https://a.example/run?code=§&x=1",
+  "db:5432:shop:app:§",
+  "Authorization: DPoP §",
+  "[('Authorization', 'Token §')]",
+  "session=§; Path=/",
+  'args: ["--db-password", "§", "--port", "80"]',
+  "args:\n  - --password\n  - §\n  - --verbose",
+  "define('DB_PASSWORD', '§');",
+  '{\n  "password":\n    "§"\n}',
+  '{"Key":"db_password","Value":"§"}',
+  "<name>db.password</name><value>§</value>",
+  "user[password]=§&commit=1",
+  "rabbitmqctl add_user app §",
+  "htpasswd -b users app §",
+  "the password is `§`",
+  "*password:* §",
+  "\x1b[36mpassword\x1b[0m=§",
+  "{&quot;password&quot;:&quot;§&quot;}",
+  "%7B%22password%22%3A%22§%22%7D",
+  "postgres%3A%2F%2Fapp%3A§%40db",
+  "cannot reach postgres://app:§…",
 ];
 
 const TOKENS = [
@@ -115,6 +136,13 @@ const HARMLESS = [
   "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-Ab12Cd",
   "PWD=/srv/app TOKEN_FILE=/run/token SECRET_NAME=db tests: pass=12 fail=0",
   "Authorization: denied by policy",
+  "Authorization: failed request_id=4bf92f3577b34da6",
+  "auth: 9fceb02d0ae598e95dc970b74767f19372d61af8 is deployed",
+  "existingSecret: postgres-auth",
+  "POST /reset-password: 502",
+  "password:  16 bytes",
+  '["username", "password", "email"]',
+  "fetching http://api:80…",
   "Basic authentication is off; a Bearer token is required",
   "pulled https://registry.example:5000/app@sha256:abc123",
   "task-runner-configuration-for-the-nightly-batch",
@@ -136,6 +164,11 @@ describe("secrets", () => {
     expect(redact(inJson(text))).toBe(inJson(expected));
   });
 
+  test.each(PLACES.filter((place) => place.includes("\n")))("over several lines, inside JSON: %j", (place) => {
+    const clean = redact(inJson(place.replace("§", noise(22))));
+    expect(JSON.parse(clean).msg).toBe(place.replace("§", MARK));
+  });
+
   test.each(TOKENS.map((token, index) => [index, token]))("token %i goes wherever it stands", (_, token) => {
     expect(redact(`refused ${token}.`)).toBe(`refused ${MARK}.`);
     expect(redact(inJson(`line\n${token}`))).toBe(inJson(`line\n${MARK}`));
@@ -148,6 +181,11 @@ describe("secrets", () => {
     ["amqp://app:p@ss@mq/", `amqp://app:${MARK}@mq/`],
     ["Cookie: theme=dark; sid=abc123\nHost: x", `Cookie: ${MARK}\nHost: x`],
     ['{"password":12345678,"ok":true}', `{"password":"${MARK}","ok":true}`],
+    ["password: frosted", `password: ${MARK}`],
+    ["DB_PASSWORD=abc(def)", `DB_PASSWORD=${MARK}`],
+    ["TZ=UTC\nPASSWORD=two words\nPORT=80", `TZ=UTC\nPASSWORD=${MARK}\nPORT=80`],
+    ["Password=two words;Server=db", `Password=${MARK};Server=db`],
+    [`since ${TOKENS[2].slice(0, 12)}…`, `since ${MARK}…`],
     ['{"password":"cut sho', `{"password":"${MARK}`],
   ])("%j goes whole", (text, expected) => expect(redact(text)).toBe(expected));
 
@@ -157,6 +195,10 @@ describe("secrets", () => {
     expect(redact(`before\n${KEY}\nafter all`)).toBe(`before\n${marks(lines.length)}\nafter all`);
     expect(redact(`${lines.slice(0, 3).join("\n")}\nq7Zx\nconnection lost`)).toBe(`${marks(4)}\nconnection lost`);
     expect(redact(`the tail:\n${lines.slice(-4).join("\n")}`)).toBe(`the tail:\n${marks(4)}`);
+    const logged = (rows) => rows.map((row) => `api | ${row}\n`).join("");
+    expect(redact(logged([...lines.slice(0, 3), "q7Zx", "all is well"]))).toBe(
+      logged([...marks(4).split("\n"), "all is well"]),
+    );
     expect(redact(inJson(KEY))).toBe(inJson(MARK));
     expect(redact(inJson(KEY.slice(0, 200)))).toBe(inJson(MARK));
   });
@@ -178,6 +220,11 @@ test("a label is judged with its name, and its name is redacted too", () => {
   });
 });
 
+test("an action's parameter is redacted whatever its name, and never for its name", () => {
+  const parameters = { path: TOKENS[2], secret: "db-credentials" };
+  expect(redactProse({ parameters }, redact).parameters).toEqual({ ...parameters, path: MARK });
+});
+
 describe("any text", () => {
   const piece = fc.constantFrom(
     ...["password", "token", "Cookie", "Authorization", "Bearer ", "--password ", "://u:", "@h", "ACME-1", MARK],
@@ -190,7 +237,7 @@ describe("any text", () => {
   test("is changed once only", () => {
     fc.assert(
       fc.property(text, (value) => void expect(greedy(greedy(value))).toBe(greedy(value))),
-      { numRuns: 500 },
+      { numRuns: 500, seed: 1 },
     );
   });
 
@@ -202,7 +249,7 @@ describe("any text", () => {
     const line = fc.dictionary(text, fc.oneof(text, fc.integer(), fc.array(text)), { maxKeys: 3 });
     fc.assert(
       fc.property(line, (value) => void expect(() => JSON.parse(greedy(JSON.stringify(value)))).not.toThrow()),
-      { numRuns: 300 },
+      { numRuns: 300, seed: 1 },
     );
   });
 });
@@ -230,6 +277,7 @@ describe("the team's own", () => {
     const secret = 'odd "one" &1';
     const text = [secret, JSON.stringify(secret), encodeURIComponent(secret), btoa(secret)].join(" ");
     expect(createRedactor({ secrets: [secret] })(text)).toBe(`${MARK} "${MARK}" ${MARK} ${MARK}`);
+    expect(createRedactor({ secrets: [secret] })(`${secret.slice(0, 8)}…`)).toBe(`${MARK}…`);
   });
 
   test("pattern cannot backtrack, and a bad one is refused by name", () => {

@@ -1,0 +1,36 @@
+import { secrecyOf } from "./names.ts";
+import { type Finder, nextMatch } from "./spans.ts";
+import { END_OF_YAML_VALUE, glanceAt, isPlaceholder, looksRandom, valueAt } from "./values.ts";
+
+const QUOTE = String.raw`(?:\\{0,3}["'])?`;
+const GAP = String.raw`(?:[\s,]|\\n){1,80}`;
+// It starts at "value", the rarer word, and looks back for the name.
+const VALUE_OF_NAME = new RegExp(
+  String.raw`value(?<=(?:name|key)${QUOTE}[:=] ?${QUOTE}([\w.:/-]{1,80})${QUOTE}${GAP}${QUOTE}(?:parameter)?value)${QUOTE}[:=] ?`,
+  "gi",
+);
+const XML_PAIR = /<(?:name|key)>([\w.-]{1,80})<\/\w{3,4}>\s{0,80}<(?:value|string)>([^<]{1,4096})/g;
+const LONGEST_BARE = 4096;
+
+function isSecret(name: string, value: string): boolean {
+  const secrecy = /^(?:authorization|cookie)$/i.test(name) ? "token" : secrecyOf(name);
+  return secrecy !== undefined && !isPlaceholder(value) && (secrecy !== "maybe" || looksRandom(value));
+}
+
+/** `name: DB_PASSWORD`, then `value: …`, as Kubernetes, ECS and CloudFormation list settings. */
+export const nameValuePairs: Finder = function* (text) {
+  let reached = 0;
+  for (const { index, 0: label, 1: name = "" } of text.matchAll(VALUE_OF_NAME)) {
+    if (index < reached) continue;
+    const from = index + label.length;
+    const { value, quoted } = glanceAt(text, from);
+    if (!isSecret(name, value)) continue;
+    const { span } = valueAt(text, from);
+    const isYaml = !quoted && label.includes(":");
+    reached = isYaml ? from + nextMatch(END_OF_YAML_VALUE, text.slice(from, from + LONGEST_BARE), 0) : span[1];
+    yield [span[0], reached];
+  }
+  for (const { index, 0: pair, 1: name = "", 2: value = "" } of text.matchAll(XML_PAIR)) {
+    if (isSecret(name, value)) yield [index + pair.length - value.length, index + pair.length];
+  }
+};

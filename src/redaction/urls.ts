@@ -1,0 +1,33 @@
+// Secrets known by their place in a URL or a connection string.
+import { type Finder, matching } from "./spans.ts";
+import { isPlaceholder, looksRandom } from "./values.ts";
+
+const WEBHOOK =
+  /(?:hooks\.slack\.com\\?\/(?:services|workflows|triggers|actions|commands)|discord(?:app)?\.com\\?\/api\\?\/webhooks|webhook\.office\.com\\?\/webhookb2)\\?\/((?:[\w@-]|\\?\/){12,400})/g;
+
+/** Up to the colon after a user's name. A number and a slash after it would be a port and a path. */
+const USER = String.raw`:\\?/\\?/[^\s:/"'[]{0,128}:(?!\d{1,5}(?:[/?,…]|\\/))`;
+/** The last @ before the host ends the password, which may hold others. */
+const PASSWORD = new RegExp(String.raw`${USER}([^\s@"]{1,256}(?:@[^\s@/?,"']{0,64}){0,4})(?=@[\w[$/{%…])`, "g");
+const PASSWORD_CUT_SHORT = new RegExp(String.raw`${USER}([^\s@"…]{1,256})(?=…)`, "g");
+const TOKEN_AS_USER = /:\/\/([\w.~%+=-]{20,256})(?=:?@)/g;
+/** An OAuth grant, or the key of an Azure function. */
+const CODE = /[?&]code=([\w.~%/=-]{20,2048})/g;
+
+const ORACLE = /(?:jdbc:oracle:\w{1,8}:|(?:sqlplus|expdp|impdp) (?:-\w )?)\w{1,64}\/([^\s@"]{1,128})(?=@)/g;
+const PGPASS = /:(?:[56]432|\*):[\w*-]{1,64}:[a-z_][\w-]{0,64}:([^\s"\\]{1,128})/g;
+const GO_ADDRESS = /@(?:tcp|unix)\(/g;
+
+const goDataSources: Finder = function* (text) {
+  for (const { index } of text.matchAll(GO_ADDRESS)) {
+    const password = /[\w-]:([^\s:"']+)$/.exec(text.slice(Math.max(0, index - 128), index))?.[1];
+    if (password && !isPlaceholder(password)) yield [index - password.length, index];
+  }
+};
+
+export const urlSecrets: readonly Finder[] = [
+  matching(WEBHOOK),
+  ...[PASSWORD, PASSWORD_CUT_SHORT, ORACLE, PGPASS].map((place) => matching(place, (value) => !isPlaceholder(value))),
+  ...[TOKEN_AS_USER, CODE].map((place) => matching(place, looksRandom)),
+  goDataSources,
+];
