@@ -6,7 +6,7 @@ import { endOfLine, matchAt, nextMatch, type Span } from "./spans.ts";
 import { END_OF_YAML_VALUE, glanceAt, isHash, isTalk, isUuid, isWord, looksRandom, valueAt } from "./values.ts";
 
 const STARTS_LINE = /(?<=(?:^|\n|\\n)([ \t]{0,80}(?:- )?))/y;
-const OPENS_BLOCK = /[|>][+-]?(?=\s|$|\\n)/y;
+const OPENS_BLOCK = /[|>][+-]?(?=[ \t]{0,9}(?:[\r\n#]|$)|\\n)/y;
 const ENDS_LINE = /$|[\r\n"},]|\\n| #/y;
 const IN_QUERY = /(?<=[?&]|&amp;|\\u0026)/y;
 const SIGNATURE = /^(?:key|sig|auth|[\w-]*signature)$/i;
@@ -23,12 +23,14 @@ const IN_ENVIRONMENT_DUMP =
 const whole = ({ text, valueStart }: Field): Span => valueAt(text, valueStart).span;
 
 /** The lines under `password: |`. */
-function yamlBlock({ text, valueStart }: Field, indent: number): Span {
+function yamlBlock({ text, valueStart }: Field, indent: number): Span | undefined {
+  // Inside a string the block is on this line, and is found once that is decoded.
+  if (text.slice(valueStart, valueStart + 3).includes("\\")) return undefined;
   const start = endOfLine(text, valueStart);
   const deeper = new RegExp(String.raw`\n[ \t]{${indent + 1}}`, "y");
   let end = start;
   while (matchAt(deeper, text, end)) end = endOfLine(text, end + 1);
-  return [start, end];
+  return [Math.min(end, nextMatch(/\S/g, text, start)), end];
 }
 
 /** After a bare colon, which may be YAML, a log field or a sentence. */
