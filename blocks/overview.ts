@@ -3,6 +3,7 @@ import type { HomeView } from "@slack/types";
 import type { Action } from "../src/incident/actions/state.ts";
 import { nameOf, type Severity, type Status } from "../src/incident/basics.ts";
 import { ruledOutCauses } from "../src/incident/diagnosis/state.ts";
+import { worstFirst } from "../src/incident/lifecycle/severity.ts";
 import { remarkText } from "../src/incident/observations/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { duration, oneLine } from "../src/incident/text.ts";
@@ -66,7 +67,7 @@ function listing(items: Text[], limit: number, whenEmpty: string): Block[] {
 
 const bySeverity = (incidents: readonly Listed[], now: Date): Mrkdwn[] =>
   incidents
-    .toSorted((a, b) => a.severity.localeCompare(b.severity))
+    .toSorted(worstFirst)
     .map(
       (one) =>
         md`${badges(one)} · ${age(one.openedAt, now)}\n${fit(one.title, 150)} → ${placeOf(one.id, one.channelId)}`,

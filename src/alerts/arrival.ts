@@ -10,6 +10,8 @@ import { type Route, route } from "./routing.ts";
 export interface LinkNames {
   alert: string;
   episode?: string;
+  /** For a private alert: where it last went with the same guests. */
+  guests?: string;
   group?: string;
   service?: string;
   storm: string;
@@ -67,6 +69,7 @@ export function arrivalOf(source: string, report: Report, settings: AlertSetting
     names: {
       alert: `alert ${key}`,
       episode: report.episode && `episode ${fingerprint([key, report.episode])}`,
+      guests: routed.private ? `guests ${fingerprint([key, audience])}` : undefined,
       group: report.group && `group ${fingerprint([audience, source, report.group])}`,
       service: alert.service && serviceLink(audience, alert.service),
       storm: `storm ${audience}`,

@@ -15,11 +15,17 @@ export interface Target {
   endedAt?: Date;
 }
 
+interface Firing {
+  episodes: string[];
+  severity: Severity;
+  service?: string;
+}
+
 export interface Link {
   target: Target;
   alert?: string;
   /** On an alert's own link, until it resolves. */
-  firing?: { episodes: string[]; severity: Severity; service?: string };
+  firing?: Firing;
   touchedAt: Date;
 }
 
@@ -45,118 +51,148 @@ export type Place = Target | "nowhere" | "full";
 
 const KEPT_EPISODES = 5;
 
+/** The plan so far, laid over the picture, so that each arrival sees what those before it did. */
+interface Draft extends Picture, Omit<Plan, "places"> {
+  settings: AlertSettings;
+  reopened: Set<Target>;
+}
+
+const linkAt = (draft: Draft, name = ""): Link | undefined => draft.changedLinks.get(name) ?? draft.links.get(name);
+
+const ifOpen = (draft: Draft, target: Target | undefined): Target | undefined =>
+  target && (isOpen(target) || draft.reopened.has(target)) ? target : undefined;
+
+const openAt = (draft: Draft, name: string | undefined): Target | undefined =>
+  ifOpen(draft, linkAt(draft, name)?.target);
+
 const isCurrent = ({ firing }: Link, episode = ""): boolean => firing?.episodes.includes(episode) ?? false;
 
+function link(draft: Draft, name: string | undefined, to: Omit<Link, "touchedAt">): void {
+  if (name) draft.changedLinks.set(name, { ...to, touchedAt: draft.now });
+}
+
+function tell({ deliveries }: Draft, target: Target, news: AlertNews, invite: string[] = []): void {
+  const delivery = deliveries.get(target) ?? { news: [], invite: new Set() };
+  delivery.news.push(news);
+  for (const id of invite) delivery.invite.add(id);
+  deliveries.set(target, delivery);
+}
+
+function open(draft: Draft, opening: Opening): Target | "full" {
+  if (draft.openIncidents >= draft.settings.maxOpenIncidents) return "full";
+  draft.openIncidents++;
+  return { opening, status: "investigating", private: opening.private };
+}
+
+function isStorming(draft: Draft, { names }: Arrival): boolean {
+  const { threshold, windowSeconds } = draft.settings.storm;
+  if (draft.recentOpenings >= threshold) return true;
+  const last = linkAt(draft, names.storm);
+  return Boolean(last && ifOpen(draft, last.target) && after(last.touchedAt, windowSeconds * 1000) > draft.now);
+}
+
+function gather(draft: Draft, { alert: { severity }, names, route }: Arrival): Place {
+  const target =
+    openAt(draft, names.storm) ?? open(draft, { title: "Alert storm", severity, private: route.private, storm: true });
+  if (target !== "full") link(draft, names.storm, { target });
+  return target;
+}
+
+const wasJustResolved = ({ now, settings }: Draft, { status, endedAt = now }: Target): boolean =>
+  status === "resolved" && after(endedAt, settings.reopenMinutes * MINUTE) > now;
+
+/** Where a new firing goes. `earlier` is where the alert was last time. */
+function choose(draft: Draft, arrival: Arrival, earlier: Target | undefined): Place {
+  const { alert, names, route } = arrival;
+  const joined =
+    ifOpen(draft, earlier) ??
+    openAt(draft, names.group) ??
+    draft.byService.get(names.service ?? "") ??
+    openAt(draft, names.service);
+  if (joined) return joined;
+  if (!route.mayOpen) return "nowhere";
+  if (earlier && wasJustResolved(draft, earlier)) {
+    draft.reopened.add(earlier);
+    return earlier;
+  }
+  if (isStorming(draft, arrival)) return gather(draft, arrival);
+  draft.recentOpenings++;
+  return open(draft, { title: alert.title, severity: alert.severity, service: alert.service, private: route.private });
+}
+
+function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Place {
+  const { alert, names, route } = arrival;
+  const target = choose(draft, arrival, (own ?? linkAt(draft, names.guests))?.target);
+  if (typeof target === "string") return target;
+  const counted = own?.target === target && own.firing !== undefined;
+  tell(draft, target, { type: "alert_fired", alert, ...(counted && { stillFiring: true }) }, route.invite);
+
+  const to = { target, alert: alert.key };
+  const episodes = names.episode ? [names.episode] : [];
+  link(draft, names.alert, { ...to, firing: { episodes, severity: alert.severity, service: alert.service } });
+  link(draft, names.episode, to);
+  link(draft, names.guests, to);
+  for (const name of [names.group, names.service]) if (!openAt(draft, name)) link(draft, name, to);
+  return target;
+}
+
+/** The alert is firing in this open incident already. All that can be news is a worse severity. */
+function keepFiring(draft: Draft, { alert, names, route }: Arrival, target: Target, firing: Firing): Place {
+  const { source, key, title, service, severity } = alert;
+  const to = { target, alert: key };
+  let next = firing;
+  // A second Prometheus dates the same firing differently, and some senders number every reminder.
+  if (names.episode && !firing.episodes.includes(names.episode)) {
+    next = { ...next, episodes: [...firing.episodes, names.episode].slice(-KEPT_EPISODES) };
+    link(draft, names.episode, to);
+  }
+  if (isMoreSevere(severity, firing.severity)) {
+    next = { ...next, severity };
+    tell(draft, target, { type: "alert_worsened", source, key, title, service, severity }, route.invite);
+  }
+  if (next !== firing) link(draft, names.alert, { ...to, firing: next });
+  return target;
+}
+
+/** Rules may send one alert to different people as its severity changes. It follows no link to the wrong ones. */
+function linkForSameEyes(draft: Draft, { names, route }: Arrival, name: string | undefined): Link | undefined {
+  const found = linkAt(draft, name);
+  if (found?.target.private !== route.private) return undefined;
+  return !route.private || found.target === linkAt(draft, names.guests)?.target ? found : undefined;
+}
+
+function fire(draft: Draft, arrival: Arrival): Place {
+  const { names, route } = arrival;
+  if (route.ignore) return "nowhere";
+  const own = linkForSameEyes(draft, arrival, names.alert);
+  const seenBefore = linkForSameEyes(draft, arrival, names.episode);
+  if (own?.firing && ifOpen(draft, own.target) && (!seenBefore || isCurrent(own, names.episode))) {
+    return keepFiring(draft, arrival, own.target, own.firing);
+  }
+  return seenBefore?.target ?? beginFiring(draft, arrival, own);
+}
+
+/** The incident hears of it even when closed: senders often resolve minutes after a person has. */
+function resolve(draft: Draft, { alert: { source, key, title }, names }: Arrival): Place {
+  const own = linkAt(draft, names.alert);
+  const episode = linkAt(draft, names.episode);
+  if (!own) return "nowhere";
+  // The end of an earlier episode says nothing about this one.
+  if (episode && !isCurrent(own, names.episode)) return episode.target;
+  const to = { target: own.target, alert: key };
+  if (own.firing) {
+    tell(draft, own.target, { type: "alert_resolved", source, key, title, service: own.firing.service });
+    link(draft, names.alert, to);
+  }
+  if (!episode) link(draft, names.episode, to);
+  return own.target;
+}
+
 export function plan(arrivals: readonly Arrival[], picture: Picture, settings: AlertSettings): Plan {
-  const { now } = picture;
-  const deliveries: Plan["deliveries"] = new Map();
-  const changedLinks: Plan["changedLinks"] = new Map();
-  const reopened = new Set<Target>();
-  let { recentOpenings, openIncidents } = picture;
-
-  const linkAt = (name = ""): Link | undefined => changedLinks.get(name) ?? picture.links.get(name);
-  const ifOpen = (target?: Target): Target | undefined =>
-    target && (isOpen(target) || reopened.has(target)) ? target : undefined;
-
-  function link(name: string | undefined, target: Target, alert?: string, firing?: Link["firing"]): void {
-    if (name) changedLinks.set(name, { target, alert, firing, touchedAt: now });
-  }
-
-  function tell(target: Target, news: AlertNews, invite: string[] = []): void {
-    const delivery = deliveries.get(target) ?? { news: [], invite: new Set() };
-    delivery.news.push(news);
-    for (const id of invite) delivery.invite.add(id);
-    deliveries.set(target, delivery);
-  }
-
-  function resolve({ alert: { source, key, title }, names }: Arrival): Place {
-    const own = linkAt(names.alert);
-    const episode = linkAt(names.episode);
-    if (!own) return "nowhere";
-    // The end of an earlier episode says nothing about this one.
-    if (episode && !isCurrent(own, names.episode)) return episode.target;
-    if (own.firing && ifOpen(own.target)) {
-      tell(own.target, { type: "alert_resolved", source, key, title, service: own.firing.service });
-      link(names.alert, own.target, key);
-    }
-    if (!episode) link(names.episode, own.target, key);
-    return own.target;
-  }
-
-  function open(opening: Opening): Target | "full" {
-    if (openIncidents >= settings.maxOpenIncidents) return "full";
-    openIncidents++;
-    return { opening, status: "investigating", private: opening.private };
-  }
-
-  function placeNewProblem({ alert: { title, severity, service }, names, route }: Arrival): Place {
-    const last = linkAt(names.storm);
-    const storm = ifOpen(last?.target);
-    const raging = last && storm && after(last.touchedAt, settings.storm.windowSeconds * 1000) > now;
-    if (raging || recentOpenings >= settings.storm.threshold) {
-      const target = storm ?? open({ title: "Alert storm", severity, private: route.private, storm: true });
-      if (target !== "full") link(names.storm, target);
-      return target;
-    }
-    recentOpenings++;
-    return open({ title, severity, service, private: route.private });
-  }
-
-  function choose(arrival: Arrival, earlier: Target | undefined): Place {
-    const { names, route } = arrival;
-    const joined =
-      ifOpen(earlier) ??
-      ifOpen(linkAt(names.group)?.target) ??
-      picture.byService.get(names.service ?? "") ??
-      ifOpen(linkAt(names.service)?.target);
-    if (joined) return joined;
-    if (!route.mayOpen) return "nowhere";
-    if (earlier?.status === "resolved" && after(earlier.endedAt ?? now, settings.reopenMinutes * MINUTE) > now) {
-      reopened.add(earlier);
-      return earlier;
-    }
-    return placeNewProblem(arrival);
-  }
-
-  function repeat({ alert: { source, key, title, service, severity }, names }: Arrival, own: Link): void {
-    if (!own.firing || !isMoreSevere(severity, own.firing.severity)) return;
-    tell(own.target, { type: "alert_worsened", source, key, title, service, severity });
-    link(names.alert, own.target, key, { ...own.firing, severity });
-  }
-
-  function fire(arrival: Arrival): Place {
-    const { alert, names, route } = arrival;
-    if (route.ignore) return "nowhere";
-    const sameEyes = (found?: Link): Link | undefined => (found?.target.private === route.private ? found : undefined);
-    const own = sameEyes(linkAt(names.alert));
-    const episode = sameEyes(linkAt(names.episode));
-    const inOpenIncident = own !== undefined && ifOpen(own.target) !== undefined;
-
-    if (episode) {
-      if (inOpenIncident && isCurrent(own, names.episode)) repeat(arrival, own);
-      return episode.target;
-    }
-    if (inOpenIncident && own.firing) {
-      // A second Prometheus dates the same firing differently, and some senders number every reminder.
-      const episodes = [...own.firing.episodes, names.episode ?? []].flat().slice(-KEPT_EPISODES);
-      const firing = { ...own.firing, episodes };
-      if (names.episode) link(names.alert, own.target, alert.key, firing);
-      link(names.episode, own.target, alert.key);
-      repeat(arrival, { ...own, firing });
-      return own.target;
-    }
-
-    const target = choose(arrival, own?.target);
-    if (typeof target === "string") return target;
-    const counted = own?.target === target && own.firing !== undefined;
-    tell(target, { type: "alert_fired", alert, ...(counted && { stillFiring: true }) }, route.invite);
-    const episodes = names.episode ? [names.episode] : [];
-    link(names.alert, target, alert.key, { episodes, severity: alert.severity, service: alert.service });
-    link(names.episode, target, alert.key);
-    for (const name of [names.group, names.service]) if (!ifOpen(linkAt(name)?.target)) link(name, target, alert.key);
-    return target;
-  }
-
-  const handlers = { firing: fire, resolved: resolve, ignored: (): Place => "nowhere" };
-  return { places: arrivals.map((arrival) => handlers[arrival.status](arrival)), deliveries, changedLinks };
+  const draft: Draft = { ...picture, settings, deliveries: new Map(), changedLinks: new Map(), reopened: new Set() };
+  const places = arrivals.map((arrival): Place => {
+    if (arrival.status === "ignored") return "nowhere";
+    return arrival.status === "firing" ? fire(draft, arrival) : resolve(draft, arrival);
+  });
+  return { places, deliveries: draft.deliveries, changedLinks: draft.changedLinks };
 }

@@ -7,6 +7,7 @@ import { InputError } from "../incident/errors.ts";
 import type { Fact } from "../incident/events.ts";
 import { ended } from "../incident/lifecycle/decide.ts";
 import { absorb, mergeInto } from "../incident/lifecycle/merge.ts";
+import { worstFirst } from "../incident/lifecycle/severity.ts";
 import type { IncidentLog, Outcome } from "../incident/ports.ts";
 import type { Incident } from "../incident/state.ts";
 import type { IncidentStore } from "../store/incidents.ts";
@@ -63,7 +64,7 @@ export const split = (store: IncidentStore, sourceId: string, words: string, by:
     const source = await incidents.load(sourceId);
     if (!isOpen(source)) throw new InputError(ended(source).reason);
     const firing = await firingIn(incidents, sourceId);
-    const alerts = named(firing, words).sort((a, b) => a.severity.localeCompare(b.severity));
+    const alerts = named(firing, words).sort(worstFirst);
     const [worst] = alerts;
     if (!worst) throw new InputError(`No firing alert here fits “${words}”. Plain \`/incident split\` lists them.`);
     if (alerts.length === firing.length && !source.storm && source.title === worst.title) {

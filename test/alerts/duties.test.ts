@@ -52,5 +52,9 @@ it("archives only after the postmortem of the latest ending", () => {
   expect(dutyAfter({}, resolved)).toBeUndefined();
   expect(dutyAfter({}, resolved, written)).toBe("80 channel_archived");
   expect(dutyAfter({}, resolved, written, reopened)).toBe("35 UA");
+  const archived = [25, { type: "channel_archived" }];
+  expect(dutyAfter({}, resolved, written, archived, reopened, [40, resolved[1]], [50, written[1]])).toBe(
+    "110 channel_archived",
+  );
   expect(dutyAfter({}, resolved, written, reopened, [40, resolved[1]])).toBeUndefined();
 });

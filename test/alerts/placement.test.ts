@@ -10,9 +10,11 @@ function desk(config = {}) {
   const links = new Map();
   const openings = [];
   const news = [];
+  const invited = [];
   let now = new Date("2026-01-05T00:00:00Z");
   return {
     news,
+    invited,
     wait(minutes) {
       now = new Date(now.getTime() + minutes * 60_000);
     },
@@ -26,6 +28,7 @@ function desk(config = {}) {
       for (const [target, delivery] of planned.deliveries) {
         if (!openings.some((known) => known.target === target)) openings.push({ at: now, target });
         news.push(...delivery.news.map(({ type }) => type.replace("alert_", "")));
+        invited.push(...delivery.invite);
       }
       return planned.places[0];
     },
@@ -83,6 +86,32 @@ it("groups private alerts only with those meant for the same people", () => {
     send(`${n}`, { group: "g", service: "s", labels: { for: id } }),
   );
   expect(places.map((place) => places.indexOf(place))).toEqual([0, 1, 2, 0]);
+});
+
+it("keeps an alert that returns for other private guests out of its first incident", () => {
+  const rules = ["sev3", "sev1"].map((severity, n) => ({ match: { severity }, private: true, invite: [`U${n}`] }));
+  const { send } = desk({ rules });
+  const first = send("a", { episode: "1" });
+  expect(send("a", { episode: "1" })).toBe(first);
+  const second = send("a", { episode: "1", severity: "sev1" });
+  expect(second).not.toBe(first);
+  send("a", { episode: "1", status: "resolved" });
+  expect(send("a", { episode: "2" })).toBe(first);
+});
+
+it("hears an alert stop after its incident was closed", () => {
+  const { send, close, news } = desk();
+  close(send("a", { episode: "1" }));
+  send("a", { episode: "1", status: "resolved" });
+  send("a", { episode: "1", status: "resolved" });
+  expect(news).toEqual(["fired", "resolved"]);
+});
+
+it("invites a rule's guests when an alert worsens into it", () => {
+  const { send, invited } = desk({ rules: [{ match: { severity: "sev1" }, invite: ["UBOSS"] }] });
+  send("a");
+  send("a", { severity: "sev1" });
+  expect(invited).toEqual(["UBOSS"]);
 });
 
 it("lets a minor alert join but not open, and opens nothing past the limit", () => {

@@ -6,14 +6,15 @@ import { isMoreSevere } from "../lifecycle/severity.ts";
 import { moveTo } from "../lifecycle/transition.ts";
 import type { Incident } from "../state.ts";
 import { DELIVER, type Work } from "../work.ts";
+import { isQuiet } from "./events.ts";
 import { BURST, total } from "./tally.ts";
 
 export type AlertNews = FactOf<"alert_fired" | "alert_resolved" | "alert_worsened">;
 
 const BURST_WINDOW_MS = 2 * MINUTE;
 
-function messagesLeft({ tally, snoozedUntil }: Incident, now: Date): number {
-  if (snoozedUntil && new Date(snoozedUntil) > now) return 0;
+function messagesLeft({ status, tally, snoozedUntil }: Incident, now: Date): number {
+  if (!isOpen({ status }) || (snoozedUntil && new Date(snoozedUntil) > now)) return 0;
   return BURST - tally.spokenAt.filter((at) => after(at, BURST_WINDOW_MS) > now).length;
 }
 
@@ -35,9 +36,11 @@ const note =
       if (!firing || !isMoreSevere(firing.severity, severity)) return [told];
       const from = severity;
       severity = firing.severity;
-      return [told, { type: "severity_changed", from, to: severity, reason: `a more severe alert, ${firing.title}` }];
+      const where = firing.service && firing.service !== incident.service ? ` from ${firing.service}` : "";
+      const reason = `a more severe alert${where}, ${firing.title}`;
+      return [told, { type: "severity_changed", from, to: severity, reason }];
     });
-    const allQuiet = facts.length > 0 && facts.every((fact) => "quiet" in fact);
+    const allQuiet = facts.length > 0 && facts.every(isQuiet);
     return accept(facts, allQuiet && incident.channel ? [deliverLater(incident, now)] : []);
   };
 

@@ -22,6 +22,8 @@ const which = Alert.pick({ source: true, key: true, title: true, service: true }
 /** Part of a burst: it is counted on the pinned card, and gets no message of its own. */
 const quiet = z.boolean().optional();
 
+export const isQuiet = (fact: object): boolean => "quiet" in fact && fact.quiet === true;
+
 export const alertEvents = [
   event("alert_fired", {
     alert: Alert,

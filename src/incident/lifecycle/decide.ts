@@ -56,7 +56,12 @@ export const finishClosing: Decider = (incident, occasion) => {
 
 export const reopen =
   (reason: string): Decider =>
-  (incident, occasion) =>
-    isOpen(incident)
-      ? refuse("wrong_status", "This incident is still open.")
-      : moveTo({ to: "investigating", reason })(incident, occasion);
+  (incident, occasion) => {
+    const { status, mergedInto } = incident;
+    if (isOpen(incident)) return refuse("wrong_status", "This incident is still open.");
+    if (mergedInto) return refuse("wrong_status", `This incident goes on in ${mergedInto.incidentId}.`);
+    if (status === "aborted") {
+      return refuse("wrong_status", "An aborted incident stays so. `/incident start <title>` opens a new one.");
+    }
+    return moveTo({ to: "investigating", reason })(incident, occasion);
+  };

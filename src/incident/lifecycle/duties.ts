@@ -4,7 +4,7 @@ import { after, isOpen, MINUTE, type Severity } from "../basics.ts";
 import { accept, type Decider } from "../decision.ts";
 import type { FactOf } from "../events.ts";
 import type { Incident } from "../state.ts";
-import { isMoreSevere } from "./severity.ts";
+import { isUrgent } from "./severity.ts";
 
 export interface Timetable {
   escalateAfterMinutes: number;
@@ -24,7 +24,7 @@ const latest = (...times: (Date | string | undefined)[]): Date =>
 
 function escalation(incident: Incident, timetable: Timetable): Duty | undefined {
   const { severity, service, invited = [], escalation: last } = incident;
-  if (!isMoreSevere(severity, "sev3")) return undefined;
+  if (!isUrgent(severity)) return undefined;
   // Calling anyone else would tell them of a private incident.
   const steps = incident.private ? [invited] : timetable.escalationSteps(service);
   const taken = last?.step ?? 0;

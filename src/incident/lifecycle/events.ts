@@ -33,7 +33,8 @@ export const lifecycleEvents = [
   event("update_due", { lead: Person }),
   event("invited", { people: z.array(z.object({ id: z.string() })) }),
   event("escalated", { step: z.int().positive(), people: z.array(z.object({ id: z.string() })) }),
-  event("snoozed", { endsAt: Instant }),
+  /** With no end, a snooze is called off. */
+  event("snoozed", { endsAt: Instant.optional() }),
   event("merged_into", other),
   event("merged_from", other),
   event("channel_archived", {}),
@@ -59,7 +60,8 @@ export const lifecycleSummaries: Summaries<typeof lifecycleEvents> = {
   invited: ({ people }) => `Invited ${count(people.length, "person", "people")}, as the alert rules ask`,
   escalated: ({ people }) =>
     `Nobody has taken the lead, so ${count(people.length, "person was", "people were")} called`,
-  snoozed: ({ endsAt }) => `Snoozed reminders and escalation until ${endsAt.slice(0, 16).replace("T", " ")} UTC`,
+  snoozed: ({ endsAt }) =>
+    endsAt ? `Snoozed reminders and escalation until ${endsAt.slice(0, 16).replace("T", " ")} UTC` : "Ended the snooze",
   merged_into: ({ incidentId, title }) => `Merged into ${incidentId}: ${title}`,
   merged_from: ({ incidentId, title }) => `Merged ${incidentId} into this incident: ${title}`,
   channel_archived: () => "Archived the channel",

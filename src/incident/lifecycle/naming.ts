@@ -3,13 +3,17 @@ const SLUG_LENGTH = 30;
 // Letters that Unicode does not take apart into a plain letter and an accent.
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
 
-function slug(text = ""): string | undefined {
-  const words = text
+const plain = (word: string): string =>
+  word
     .normalize("NFKD")
     .toLowerCase()
-    .replace(/[\p{M}'’]|[ßæœøłđðþı]/gu, (letter) => PLAIN[letter] ?? "")
-    .match(/[a-z0-9]+/g);
-  return words?.slice(0, 3).join("-").slice(0, SLUG_LENGTH).replace(/-$/, "");
+    .replace(/[^a-z0-9]/g, (letter) => PLAIN[letter] ?? "");
+
+/** The first three words. If nothing is left of them, the first three of which something is. */
+function slug(text = ""): string | undefined {
+  const words = text.trim().split(/\s+/).map(plain);
+  const kept = (words.slice(0, 3).some(Boolean) ? words.slice(0, 3) : words).filter(Boolean).slice(0, 3);
+  return kept.join("-").slice(0, SLUG_LENGTH).replace(/-$/, "") || undefined;
 }
 
 /** Also the channel's name, so it keeps to Slack's rules for one. The store adds a suffix to make it unique. */

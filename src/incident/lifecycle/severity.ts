@@ -1,14 +1,11 @@
-import { isOpen, Severity } from "../basics.ts";
-import { accept, type Decider, refuse } from "../decision.ts";
-import { ended } from "./decide.ts";
+import { Severity } from "../basics.ts";
 
-export const isMoreSevere = (a: Severity, b: Severity): boolean =>
-  Severity.options.indexOf(a) < Severity.options.indexOf(b);
+const rank = (severity: Severity): number => Severity.options.indexOf(severity);
 
-export const setSeverity =
-  (to: Severity, reason?: string): Decider =>
-  (incident) => {
-    if (!isOpen(incident)) return ended(incident);
-    if (incident.severity === to) return refuse("unchanged", `This incident is already ${to}.`);
-    return accept([{ type: "severity_changed", from: incident.severity, to, reason }]);
-  };
+export const isMoreSevere = (a: Severity, b: Severity): boolean => rank(a) < rank(b);
+
+export const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  rank(a.severity) - rank(b.severity);
+
+/** Urgent enough to call people when nobody has taken it. */
+export const isUrgent = (severity: Severity): boolean => isMoreSevere(severity, "sev3");

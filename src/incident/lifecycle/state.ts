@@ -1,6 +1,7 @@
 import type { Person, Status } from "../basics.ts";
 import type { EventOf, IncidentEvent } from "../events.ts";
 import type { Opening } from "./events.ts";
+import { isUrgent } from "./severity.ts";
 
 export interface Lifecycle extends Opening {
   status: Status;
@@ -46,7 +47,7 @@ export function evolveLifecycle(event: IncidentEvent): Partial<Lifecycle> {
     case "status_changed":
       if (event.from === "resolved") {
         const fresh = { endedAt: undefined, override: undefined, escalation: undefined, snoozedUntil: undefined };
-        return { ...fresh, status: event.to, reopenedAt: event.at };
+        return { ...fresh, archived: false, status: event.to, reopenedAt: event.at };
       }
       return event.to === "resolved" || event.to === "aborted"
         ? {
@@ -62,7 +63,7 @@ export function evolveLifecycle(event: IncidentEvent): Partial<Lifecycle> {
     case "close_declined":
       return { closeRequest: undefined };
     case "severity_changed":
-      return { severity: event.to, ...(event.from >= "sev3" && { becameUrgentAt: event.at }) };
+      return { severity: event.to, ...(isUrgent(event.to) && !isUrgent(event.from) && { becameUrgentAt: event.at }) };
     case "postmortem_written":
       return { postmortemAt: event.at };
     case "update_posted":

@@ -1,3 +1,4 @@
+import { isQuiet } from "../alerts/events.ts";
 import { after } from "../basics.ts";
 import type { EventType, IncidentEvent } from "../events.ts";
 import { DELIVER, type JobKind, type Work } from "../work.ts";
@@ -34,7 +35,8 @@ const SETTLING_MS = 5000;
 function upkeepAfter(event: IncidentEvent): Work[] {
   const settling = event.type === "severity_changed" && event.actor.kind === "monitoring";
   const at = after(event.at, settling ? SETTLING_MS : UNHURRIED_MS);
-  const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (job === FURNISH && !settling ? job : { ...job, at }));
+  const isPrompt = (job: JobKind): boolean => job === FURNISH && !settling;
+  const work = (CALLS_FOR[event.type] ?? []).map((job): Work => (isPrompt(job) ? job : { ...job, at }));
   if (event.type === "record_scrubbed") return [...work, { ...ANNOUNCE, ref: EVERY_UPDATE }];
   return event.type === "update_posted" ? [...work, { ...ANNOUNCE, ref: String(event.seq) }] : work;
 }
@@ -43,7 +45,7 @@ function upkeepAfter(event: IncidentEvent): Work[] {
 export function workOwed(events: readonly IncidentEvent[], asked: Work[]): Work[] {
   if (events.length === 0) return asked;
   const later = asked.find(({ kind }) => kind === DELIVER.kind);
-  if (later && events.every((event) => "quiet" in event)) return [...asked, { ...FURNISH, at: later.at }];
+  if (later && events.every(isQuiet)) return [...asked, { ...FURNISH, at: later.at }];
   const opening = events[0]?.type === "incident_opened";
   // There is no channel to furnish yet. Its own event will ask.
   const upkeep = events.flatMap(upkeepAfter).filter(({ kind }) => !opening || kind === KEEP_TIME.kind);

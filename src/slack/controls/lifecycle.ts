@@ -12,8 +12,7 @@ import { Severity } from "../../incident/basics.ts";
 import type { Decider } from "../../incident/decision.ts";
 import { requestDiagnosis } from "../../incident/diagnosis/decide.ts";
 import { reopen } from "../../incident/lifecycle/decide.ts";
-import { assignLead, postUpdate, snooze } from "../../incident/lifecycle/running.ts";
-import { setSeverity } from "../../incident/lifecycle/severity.ts";
+import { assignLead, postUpdate, setSeverity, snooze } from "../../incident/lifecycle/running.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import {
   type Answer,
