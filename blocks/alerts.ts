@@ -1,22 +1,34 @@
 import type { Alert } from "../src/incident/alerts/events.ts";
 import type { IncidentEvent } from "../src/incident/events.ts";
 import { count } from "../src/incident/text.ts";
-import { context, type Message, message, say, section } from "./kit.ts";
-import { fit, join, link, md } from "./mrkdwn.ts";
+import { context, type Maybe, type Message, message, present, say, section } from "./kit.ts";
+import { fit, join, link, md, type Text } from "./mrkdwn.ts";
 import { detail, line, type Post, type Presenters } from "./post.ts";
 
 const unlessQuiet = (event: IncidentEvent & { quiet?: boolean }): Post[] => (event.quiet ? [] : [line(event)]);
+
+const asPairs = (labels: [string, string][]): string =>
+  labels.map(([name, value]) => (value ? `${name}=${value}` : name)).join("  ");
+
+/** What tells a later alert from the first, since a group's alerts often share their title. */
+function difference({ service, title, labels }: Alert, first: Alert | undefined): Maybe<Text> {
+  if (service !== first?.service) return service;
+  const own = Object.entries(labels).filter(([name, value]) => first?.labels[name] !== value);
+  return title === first?.title && fit(asPairs(own), 150);
+}
 
 export const alertPresenters: Presenters = {
   alert_fired(event, { alerts: [first] }) {
     if (event.quiet) return [];
     const { key, title, description, labels, url } = event.alert;
     // Only the first alert gets a thread, since each one costs a call to Slack.
-    if (key !== first?.key)
-      return [line(event, join([description && fit(description, 300), link(url, "open")], " · "))];
-    const pairs = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
-    const blocks = [Boolean(description) && section(description ?? ""), pairs.length > 0 && context(pairs.join("  "))];
-    return [line(event, link(url, "open")), blocks.some(Boolean) && detail(event, message(title, blocks))];
+    if (key !== first?.key) {
+      const parts = [difference(event.alert, first), description && fit(description, 300), link(url, "open")];
+      return [line(event, join(parts, " · "))];
+    }
+    const pairs = asPairs(Object.entries(labels));
+    const blocks = present([description ? section(description) : undefined, pairs !== "" && context(pairs)]);
+    return [line(event, link(url, "open")), blocks.length > 0 && detail(event, message(title, blocks))];
   },
   alert_resolved: unlessQuiet,
   alert_worsened: unlessQuiet,

@@ -1,4 +1,5 @@
 import type { InputBlock, ModalView } from "@slack/types";
+import { cut } from "../src/incident/text.ts";
 import { type Block, type Maybe, plain, present } from "./kit.ts";
 
 /** A field's name is its block id and its action id, and the key of its value on submission. */
@@ -24,8 +25,14 @@ export const textField = (field: Field & { multiline?: boolean }): Block =>
     type: "plain_text_input",
     action_id: field.name,
     multiline: field.multiline,
-    initial_value: field.initial?.slice(0, 3000) || undefined,
+    initial_value: field.initial ? cut(field.initial, 3000) : undefined,
   });
+
+export function checkboxField(field: Field & { checked: boolean }, caption: string): Block {
+  const options = [{ value: field.name, text: plain(caption, 75) }];
+  const initial_options = field.checked ? options : undefined;
+  return input({ ...field, optional: true }, { type: "checkboxes", action_id: field.name, options, initial_options });
+}
 
 /** `choices` maps each value to its label. */
 export function choiceField(field: Field, choices: Record<string, string>): Block {

@@ -1,4 +1,4 @@
-// Every block is made here, so this is the one place that knows Slack's limits.
+// The blocks of messages, each held within Slack's limits. Those of forms are in form.ts.
 import type { Button, KnownBlock, MrkdwnElement, PlainTextElement } from "@slack/types";
 import { count, cut } from "../src/incident/text.ts";
 import { fit, type Text } from "./mrkdwn.ts";
@@ -34,16 +34,7 @@ export const header = (text: string): Block => ({ type: "header", text: plain(te
 
 export const section = (text: Text): Block => ({ type: "section", text: markup(text, 3000) });
 
-export const fields = (...texts: Maybe<Text>[]): Block => ({
-  type: "section",
-  fields: present(texts)
-    .slice(0, 10)
-    .map((text) => markup(text, 500)),
-});
-
 export const context = (text: Text): Block => ({ type: "context", elements: [markup(text, 2000)] });
-
-export const divider = (): Block => ({ type: "divider" });
 
 /** Rich text is not parsed, so it shows exactly what it is given. */
 export const code = (text: string): Block => ({

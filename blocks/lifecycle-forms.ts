@@ -1,6 +1,6 @@
 import type { ModalView } from "@slack/types";
-import { choiceField, form, textField } from "./form.ts";
-import { type Block, context, plain } from "./kit.ts";
+import { checkboxField, choiceField, form, textField } from "./form.ts";
+import { type Block, context } from "./kit.ts";
 
 export const START_FORM = "start_incident";
 export const SEVERITY_FORM = "change_severity";
@@ -12,17 +12,6 @@ const severityField = (initial: string): Block =>
     { name: "severity", label: "Severity", initial },
     { sev1: "SEV1: full outage", sev2: "SEV2: major degradation", sev3: "SEV3: partial", sev4: "SEV4: minor" },
   );
-
-function privateField(checked: boolean): Block {
-  const options = [{ value: "private", text: plain("Private: only those invited can see it", 75) }];
-  return {
-    type: "input",
-    block_id: "private",
-    label: plain("Private", 2000),
-    optional: true,
-    element: { type: "checkboxes", action_id: "private", options, initial_options: checked ? options : undefined },
-  };
-}
 
 export interface StartDraft {
   title?: string;
@@ -37,7 +26,10 @@ export const startForm = (draft: StartDraft = {}): ModalView =>
     textField({ name: "title", label: "What is wrong?", initial: draft.title }),
     severityField(draft.severity ?? "sev3"),
     textField({ name: "service", label: "Service", optional: true, initial: draft.service }),
-    privateField(draft.private ?? false),
+    checkboxField(
+      { name: "private", label: "Private", checked: draft.private ?? false },
+      "Only those invited can see it",
+    ),
     draft.fromMessage && context("The message will be quoted in the incident's channel."),
   ]);
 

@@ -25,6 +25,15 @@ export const lifecyclePresenters: Presenters = {
   invited: () => [],
   channel_archived: () => [],
 
+  lead_assigned(event) {
+    const { lead, actor, seq } = event;
+    if (actor.kind !== "person" || actor.id !== lead.id) {
+      return callOut(event, md`🧭 ${mention(lead)} is the lead${by(event)}`);
+    }
+    // Whoever opens an incident leads it, which its card says.
+    return seq === 2 ? [] : [line(event, undefined, "Took the lead")];
+  },
+
   status_changed(event, { lead, mergedInto }) {
     if (event.to === "aborted" && mergedInto) return [];
     if (event.from !== "resolved") return [line(event)];

@@ -19,7 +19,7 @@ export const md = (markup: TemplateStringsArray, ...values: Text[]): Mrkdwn => (
 });
 
 export const join = (parts: readonly (Text | false | undefined)[], separator = "\n"): Mrkdwn => ({
-  mrkdwn: parts.flatMap((part) => (part ? [render(part)] : [])).join(separator),
+  mrkdwn: parts.flatMap((part) => (part && render(part)) || []).join(separator),
 });
 
 /** At most `limit` characters as sent, never cut inside an entity or a link. */

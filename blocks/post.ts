@@ -59,8 +59,7 @@ export const post = (key: string, content: Message, threadOf?: string): MessageP
 
 const chatter = (plain: MessagePost): MessagePost => ({ ...plain, chatter: true });
 
-export function line(event: IncidentEvent, extra?: Text): MessagePost {
-  const summary = summarise(event);
+export function line(event: IncidentEvent, extra?: Text, summary = summarise(event)): MessagePost {
   const who = event.actor.kind === "person" && md`*${fit(nameOf(event.actor), 80)}*`;
   return chatter(
     post(

@@ -43,7 +43,7 @@ it("closes without proof only for a reason, reopens only for a reason, and write
   expect(String(await incident.file(/postmortem/))).toContain("SKIP_METRIC_VERIFY: a drill");
   expect(await incident.type(world.bystander, "close")).toContain("already resolved");
 
-  expect(await incident.type(world.bystander, "reopen")).toContain("needs a reason");
+  expect(await incident.type(world.bystander, "reopen")).toContain("What is wrong again?");
   await incident.type(world.bystander, "reopen it is back");
   await incident.sees("Reopened: it is back");
   await incident.type(world.bystander, "close --override gone again");

@@ -111,6 +111,38 @@ describe("in Socket Mode", () => {
     expect(observations[0].url).toContain(`/archives/${channel.id}/p${observations[0].messageTs.replace(".", "")}`);
   });
 
+  it("answers a mention once, however often Slack sends it", async () => {
+    const { slack, bystander } = world;
+    const incident = await world.open();
+    const { ts } = bystander.write(incident.channel, "<@U0SITREP> what changed?");
+    const mention = slack.envelopes.find(({ event }) => event.type === "app_mention" && event.ts === ts);
+    for (const retry of [1, 2, 3]) await slack.link.send("events_api", mention, retry);
+    await until(() => incident.channel.messages.some(({ thread_ts }) => thread_ts === ts));
+    expect(await incident.events("question_asked")).toHaveLength(1);
+    expect(await incident.events("question_answered")).toHaveLength(1);
+  });
+
+  it("posts a diagnosis of 11,800 characters and 60 quotes, with a short fallback and a word on the rest", async () => {
+    world.prometheus.metrics.wordy = () => 0.4;
+    world.model.on("submit_diagnosis", "Wordy", ({ turn, results }) => {
+      if (turn === 0) return [call("prometheus_query", { query: "wordy", minutes: 60 })];
+      const { path, text } = results[0];
+      const supportingEvidence = Array.from({ length: 60 }, (_, n) => ({ path, snippet: text.slice(-20 - n) }));
+      const hypothesis = {
+        statement: "A long story",
+        confidence: "low",
+        supportingEvidence,
+        contradictingEvidence: [],
+      };
+      return [call("submit_diagnosis", { summary: "word ".repeat(2360), hypotheses: [hypothesis], nextActions: [] })];
+    });
+    const incident = await world.open({ title: "Wordy" });
+    const card = await incident.sees("A long story");
+    expect(card.text.length).toBeLessThanOrEqual(400);
+    expect(textOf(card)).toContain("(cut short)");
+    await incident.sees(/\d+ more/);
+  });
+
   it("drops a quote that no tool returned, and the remedy that rested on it", async () => {
     const invented = { statement: "Out of memory", confidence: "high", contradictingEvidence: [] };
     world.model.on("submit_diagnosis", "Invented", ({ turn, results }) => [

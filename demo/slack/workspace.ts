@@ -57,6 +57,8 @@ export class Refused extends Error {}
 export class Workspace extends EventEmitter {
   readonly users = new Map<string, string>([[BOT.userId, "sitrep"]]);
   readonly userGroups = new Map<string, string[]>();
+  /** The users that are bots. */
+  readonly apps = new Set<string>([BOT.userId]);
   readonly channels = new Map<string, Channel>();
   readonly ephemerals: Ephemeral[] = [];
   readonly uploads = new Map<string, { name: string; length: number; content?: Buffer }>();

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Person } from "../incident/basics.ts";
-import type { Slack } from "./client.ts";
+import { refusalOf, type Slack } from "./client.ts";
 
-const Profile = z.object({ user: z.object({ name: z.string() }) });
+const Profile = z.object({ user: z.object({ name: z.string(), is_bot: z.boolean().nullish() }) });
 
 export type People = (userId: string) => Promise<Person>;
 
@@ -15,4 +15,14 @@ export function createPeople({ client }: Slack): People {
     fetchMethod: async (user) => Profile.parse(await client.users.info({ user })).user.name,
   });
   return async (id) => ({ kind: "person", id, name: (await names.fetch(id).catch(() => undefined)) ?? id });
+}
+
+/** A reaction or a mention does not say whether its user is a person. Throws when Slack does not answer. */
+export async function isApp({ client, botUserId }: Slack, user: string): Promise<boolean> {
+  if (user === botUserId || user === "USLACKBOT") return true;
+  // Slack refuses to describe some guests from other workspaces.
+  const found = await client.users.info({ user }).catch((error: unknown) => {
+    if (!refusalOf(error)?.startsWith("user_not_")) throw error;
+  });
+  return Profile.safeParse(found).data?.user.is_bot === true;
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { Incident } from "../incident/state.ts";
 import type { Listing } from "../store/incident-rows.ts";
 import type { Incidents } from "../store/incidents.ts";
 import type { Slack } from "./client.ts";
+import { mentionedChannel } from "./typed-text.ts";
 
 const Members = z.object({
   members: z.array(z.string()),
@@ -14,6 +16,8 @@ export interface Visibility {
   /** A private incident is for the members of its channel. When Slack cannot say who they are, it is for nobody. */
   maySee(userId: string, incident: { private: boolean; channelId?: string | null }): Promise<boolean>;
   haveSameMembers(channelId: string | undefined, otherId: string | undefined): Promise<boolean>;
+  /** By its channel or id in typed text. One that is hidden from this person is as one that does not exist. */
+  named(userId: string, markup: string): Promise<Incident | undefined>;
   /** Newest first. */
   openFor(userId: string): Promise<Listing[]>;
 }
@@ -37,6 +41,12 @@ export function createVisibility({ client }: Slack, incidents: Incidents): Visib
   return {
     maySee,
     haveSameMembers: async (a, b) => (await membersOf(a)).join() === (await membersOf(b)).join(),
+    async named(userId, markup) {
+      const channelId = mentionedChannel(markup);
+      const id = /\binc-[a-z0-9-]+/.exec(markup.toLowerCase())?.[0];
+      const found = await (channelId ? incidents.inChannel(channelId) : id && incidents.find(id));
+      return found && (await maySee(userId, { ...found, channelId: found.channel?.id })) ? found : undefined;
+    },
     async openFor(userId) {
       const open = await incidents.list({ limit: LISTED, openOnly: true });
       const visible = await Promise.all(open.map((incident) => maySee(userId, incident)));

@@ -85,6 +85,7 @@ const errand = (text) => ({
 
 /** The renderers that are called from outside `blocks/`, other than the timeline's, with their arguments. */
 const CALLS = {
+  abortForm: () => [],
   announcement: (incident) => [incident],
   announcedUpdate: (incident) => [incident, incident.lastUpdate],
   criteriaForm: (_incident, text) => [many(text).map((_, n) => `provider_${n}`)],

@@ -8,6 +8,7 @@ const idsOf = ({ body }) => body.alerts.map(({ incidentId }) => incidentId);
 const firing = (alertname, startsAt, labels = {}, status = "firing") => ({
   alerts: [{ status, startsAt, labels: { alertname, ...labels } }],
 });
+const reach = ({ dir, variables }) => reachStore(loadSettings({ cwd: dir, variables, needsSlack: false }));
 const [MONDAY, TUESDAY] = ["2026-01-05T00:00:00Z", "2026-01-06T00:00:00Z"];
 
 describe("one problem, one channel", () => {
@@ -34,7 +35,37 @@ describe("one problem, one channel", () => {
     expect(others).toEqual([]);
     expect(await (await world.incident(id)).events("alert_fired")).toHaveLength(1);
     expect(world.slack.calls.filter(({ method }) => method === "conversations.create")).toHaveLength(1);
-    expect(world.slack.calls.map(({ method }) => method)).not.toContain("conversations.list");
+  });
+
+  it("opens a channel among 10,000 without listing them", async () => {
+    const { workspace, faults, calls } = world.slack;
+    const crowd = Array.from({ length: 10_000 }, (_, n) => workspace.addChannel(`team-${n}`, world.bystander.id));
+    faults.add({ method: "conversations.list", retryAfter: 30 });
+    await (await world.open()).sees("Alert from");
+    expect(calls.map(({ method }) => method)).not.toContain("conversations.list");
+    faults.clear();
+    for (const { id } of crowd) workspace.channels.delete(id);
+  });
+
+  it("posts an alert that is too long and full of markup as text, and says that it was cut", async () => {
+    const [alert] = firing("Markup", MONDAY).alerts;
+    const annotations = { summary: "p99 > 2s & <!channel>", description: "x".repeat(3001) };
+    const generatorURL = "http://127.0.0.1/graph?q=a|b";
+    const incident = await world.incident(await send({ alerts: [{ ...alert, annotations, generatorURL }] }));
+    expect(textOf(await incident.sees("Alert from"))).toContain(
+      "p99 &gt; 2s &amp; &lt;!channel&gt; · <http://127.0.0.1/graph?q=a%7Cb|open>",
+    );
+    await incident.sees("xx… (cut short)");
+  });
+
+  it("tells a group's alerts apart, and counts one that stops after the close", async () => {
+    const on = (host, status) => ({ ...firing("Hot", MONDAY, { host }, status), groupKey: "hot" });
+    const incident = await world.incident(await send(on("a")));
+    await send(on("b"));
+    await incident.sees(/Hot · host=b$/m);
+    await incident.type(world.approver, "close --override cooled");
+    await send(on("a", "resolved"));
+    await incident.cardShows(/Resolved.*1 alert firing, 1 stopped/s);
   });
 
   it("joins a service's incident from any source, even one that a person started, and calls out a worse alert", async () => {
@@ -84,7 +115,7 @@ describe("one problem, one channel", () => {
     const incident = await world.open();
     await incident.type(world.bystander, "run touch x --undo rm x");
     const request = await incident.sees("Approval needed");
-    const db = await reachStore(loadSettings({ cwd: world.dir, variables: world.variables, needsSlack: false }));
+    const db = await reach(world);
     // The embedded store runs one transaction at a time, so nothing else reaches it meanwhile.
     await db.transaction(async (sql) => {
       await sql.query("SELECT 1");
@@ -196,15 +227,19 @@ describe("a storm", () => {
     const fired = await Promise.all(incidents.map((incident) => incident.events("alert_fired")));
     expect(incidents).toHaveLength(6);
     expect(fired.flat()).toHaveLength(400);
-    for (const [n, incident] of incidents.entries()) await incident.cardShows(`${fired[n].length} alerts firing`);
 
     const storm = incidents.at(-1);
-    expect(textOf(storm.card)).toContain("service-29 ×13");
     await storm.sees(/Raised to .*SEV1.*Problem389/);
     await until(async () => (await storm.events("investigation_ended")).length > 0);
     expect(await storm.events("diagnosis_started")).toHaveLength(1);
     await until(() => world.general.messages.length === 6);
+    const db = await reach(world);
+    const owed = "SELECT FROM pending_work WHERE kind IN ('deliver', 'announce', 'furnish-channel')";
+    await until(async () => (await db.query(owed)).rows.length === 0, 120_000);
+    await db.close();
     expect(world.slack.calls.length).toBeLessThanOrEqual(200);
+    for (const [n, { card }] of incidents.entries()) expect(textOf(card)).toContain(`${fired[n].length} alerts firing`);
+    expect(textOf(storm.card)).toContain("service-29 ×13");
   });
 
   it("never swallows an incident that a person starts", async () => {

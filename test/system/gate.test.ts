@@ -507,7 +507,7 @@ describe("the gate", () => {
     let fixedAt = Number.POSITIVE_INFINITY;
     world.prometheus.metrics.byhand = (time) => (time < fixedAt ? 0.4 : 0.01);
     const incident = await world.open({ service: "byhand" });
-    for (const text of ["close --override bored", "abort bored"])
+    for (const text of ["close --override bored", "abort bored", `merge ${(await world.open()).id}`])
       expect(await incident.type(world.bystander, text)).toContain("only an approver");
     fixedAt = Date.now();
     await incident.type(world.bystander, "did restarted the cache");

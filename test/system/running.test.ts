@@ -36,7 +36,7 @@ async function homeOf(member) {
 it("invites owners and responders past a bad id, and sets the topic and bookmarks", async () => {
   const { channel } = await world.open({
     title: "Invoices <!here> fail",
-    service: "billing",
+    service: "Billing",
     url: "https://example.com/alert",
     runbookUrl: "https://example.com/runbook",
   });
@@ -58,6 +58,7 @@ it("keeps one live line in the announcements channel, posts updates there, and a
   await incident.click(world.bystander, incident.card, "Post update");
   await world.submit(world.bystander, { text: "A relay is full" });
   await until(() => announced("A relay is full").length === 1);
+  world.slack.faults.add({ method: "files.getUploadURLExternal", retryAfter: 2 });
   await incident.type(world.bystander, "close —override drained");
   await until(() => /Resolved.*Lead: bystander/s.test(textOf(line)));
   expect(announced("Mail bounces")).toHaveLength(1);
@@ -150,9 +151,78 @@ it("shows a private incident to its members alone, and to nobody while Slack can
   await world.open({ title: "A later public one" });
   await until(() => announced("A later public one")[0]);
   const seen = [await typeInGeneral(approver, "list"), await homeOf(approver), ...world.general.messages.map(textOf)];
+  seen.push(await typeInGeneral(approver, `status ${incident.id}`), await typeInGeneral(approver, "followups"));
   expect(seen.join()).not.toMatch(new RegExp(`payroll|${incident.channel.id}`, "i"));
   expect([...incident.channel.members]).toEqual(["U0SITREP", bystander.id]);
 
   world.slack.faults.add({ method: "conversations.members", error: "internal_error" });
   expect(await typeInGeneral(bystander, "list")).not.toContain("payroll");
+});
+
+it("keeps a message of a private incident out of a public one", async () => {
+  const { bystander } = world;
+  await typeInGeneral(bystander, "start Stolen keys --private");
+  const { channel } = await latest();
+  await world.answer(bystander, () =>
+    bystander.shortcut(channel, bystander.write(channel, "The vault too"), "start_from_message"),
+  );
+  await world.submit(bystander, { private: "" });
+  expect(await (await latest()).state()).toMatchObject({ title: "The vault too", private: true });
+});
+
+it("takes no app for a person, as a lead, a witness or an author", async () => {
+  const { approver, bystander, slack } = world;
+  const incident = await world.open();
+  const { channel } = incident;
+  const app = slack.addMember("U0DEPLOYBOT", "deploybot");
+  slack.workspace.apps.add(app.id);
+  expect(await incident.type(bystander, `lead <@${app.id}|deploybot>`)).toContain("is an app");
+  const reply = bystander.write(channel, "the pool is empty", { thread: incident.card });
+  await nth(incident, "observation_recorded", 1);
+  const looks = () => slack.calls.filter(({ args }) => args.user === app.id).length;
+  const before = looks();
+  app.react(channel, reply, "white_check_mark");
+  await until(() => looks() > before);
+  approver.react(channel, reply, "white_check_mark");
+  expect((await nth(incident, "observation_confirmed", 1)).actor.id).toBe(approver.id);
+
+  await world.answer(approver, () => approver.shortcut(channel, incident.card, "start_from_message"));
+  await world.submit(approver, {});
+  expect(await (await latest()).events("observation_recorded")).toEqual([]);
+});
+
+it("reads a severity however it is typed, and names one that does not exist", async () => {
+  const { bystander } = world;
+  expect(await typeInGeneral(bystander, "start sev9 Oops")).toContain("1 (a full outage) to 4");
+  await typeInGeneral(bystander, "start P2 S3 is down --service BILLING");
+  const incident = await latest();
+  expect(await incident.state()).toMatchObject({ title: "S3 is down", severity: "sev2", service: "billing" });
+  expect(await incident.type(bystander, "sev 4: only thumbnails")).toContain("now a sev4");
+  expect(await incident.type(bystander, "sev high")).toContain("now a sev2");
+  expect(await typeInGeneral(bystander, `status <#${incident.channel.id}|x>`)).toContain("Likely cause");
+  expect(await typeInGeneral(bystander, "update")).toContain("in an incident's channel");
+});
+
+it("asks for the reason of a bare abort, and lists its undo on the Home", async () => {
+  const { approver } = world;
+  const incident = await world.open();
+  await incident.type(approver, "run touch aborted --undo rm aborted");
+  await incident.click(approver, await incident.sees("Approval needed"), "Approve");
+  await incident.reaches("monitoring");
+  expect(await incident.type(approver, "abort")).toContain("false alarm");
+  expect(await world.submit(approver, { reason: "a drill" })).toContain("Aborted");
+  await incident.sees("Approval needed for a2");
+  expect(await homeOf(approver)).toMatch(new RegExp(`Undo a1[^\n]*<#${incident.channel.id}>`));
+});
+
+it("invites people once it is let back into the channel", async () => {
+  const { calls, faults } = world.slack;
+  const incident = await world.open();
+  await until(() => incident.channel.members.has("U0ONCALL"));
+  faults.add({ method: "conversations.invite", error: "not_in_channel" });
+  await incident.type(world.approver, "lead <@U0BOSS|boss>");
+  await until(() => calls.some(({ args, error }) => error === "not_in_channel" && args.users === "U0BOSS"));
+  await incident.sees(/<@U0BOSS>.* lead/);
+  await incident.type(world.approver, "sev 4");
+  await until(() => incident.channel.members.has("U0BOSS"));
 });

@@ -21,7 +21,7 @@ export const accountMethods: Record<string, Method> = {
     need("users:read");
     const name = workspace.users.get(id);
     refuseIf(name === undefined, "user_not_found");
-    return { user: { id, name, is_bot: id === BOT.userId, deleted: false, profile: { display_name: name } } };
+    return { user: { id, name, is_bot: workspace.apps.has(id), deleted: false, profile: { display_name: name } } };
   }),
 
   "usergroups.users.list": method(TIER[2], { usergroup: z.string() }, ({ usergroup }, { workspace, need }) => {

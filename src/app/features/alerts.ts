@@ -1,5 +1,7 @@
 import { createIntake } from "../../alerts/intake.ts";
+import type { Report } from "../../alerts/report.ts";
 import { createSns, fetchText } from "../../alerts/sns.ts";
+import { speller } from "../../config/sections/services.ts";
 import { alertRoutes } from "../../http/alerts.ts";
 import type { Feature, Services } from "../services.ts";
 
@@ -10,10 +12,13 @@ export function alerts({ incidents, redact, env, config, registry, log }: Servic
   const rules = config.alerts.rules.map((rule) =>
     rule.private && rule.invite.length === 0 ? { ...rule, invite: config.approvers } : rule,
   );
+  const intake = createIntake(incidents, { ...config.alerts, rules, reopenMinutes }, redact);
+  const spell = speller(config.services);
+  const asConfigured = (report: Report): Report => ({ ...report, service: report.service && spell(report.service) });
   return {
     routes: [
       alertRoutes({
-        intake: createIntake(incidents, { ...config.alerts, rules, reopenMinutes }, redact),
+        intake: (source, reports) => intake(source, reports.map(asConfigured)),
         token: env.SITREP_WEBHOOK_TOKEN,
         secrets: env,
         sns: createSns(config.alerts.snsTopics, fetchText),

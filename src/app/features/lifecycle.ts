@@ -1,7 +1,7 @@
+import { speller } from "../../config/sections/services.ts";
 import { apiRoutes } from "../../http/api.ts";
 import type { Timetable } from "../../incident/lifecycle/duties.ts";
 import { ANNOUNCE, FURNISH, KEEP_TIME } from "../../incident/lifecycle/upkeep.ts";
-import { regroupControls } from "../../slack/controls/alerts.ts";
 import { lifecycleControls } from "../../slack/controls/lifecycle.ts";
 import { observationControls } from "../../slack/controls/observations.ts";
 import { overviewControls } from "../../slack/controls/overview.ts";
@@ -21,7 +21,7 @@ const timetableOf = ({ config, team }: Services): Timetable => ({
 });
 
 export function lifecycle(services: Services): Feature {
-  const { incidents, db: sql, pacedSlack, people, team, config, env, log } = services;
+  const { incidents, db: sql, pacedSlack, team, config, env, log } = services;
   const upkeep = { slack: pacedSlack, sql, incidents, log };
   const listening = { ...services, sql, batchSeconds: config.diagnosis.replyBatchSeconds };
   return {
@@ -31,12 +31,11 @@ export function lifecycle(services: Services): Feature {
       [KEEP_TIME.kind]: keepTimeJob({ ...upkeep, timetable: timetableOf(services) }),
     },
     controls: [
-      startControls(services),
+      startControls({ ...services, spell: speller(config.services) }),
       overviewControls({ ...services, sql }),
       observationControls(listening),
       replyControls(listening),
-      lifecycleControls(incidents, people),
-      regroupControls(services),
+      lifecycleControls(services),
     ],
     routes: [apiRoutes(incidents, env.SITREP_API_TOKEN)],
   };

@@ -15,3 +15,9 @@ export type Service = z.infer<typeof Service>;
 export const serviceSettings = {
   services: z.record(z.string(), Service).default({}).describe("By the name that alerts and telemetry use."),
 };
+
+/** Senders and people disagree about letter case. Every look-up by service relies on the config's spelling. */
+export function speller(services: Record<string, Service>): (name: string) => string {
+  const spellings = new Map(Object.keys(services).map((name) => [name.toLowerCase(), name]));
+  return (name) => (Object.hasOwn(services, name) ? name : (spellings.get(name.toLowerCase()) ?? name));
+}

@@ -7,21 +7,25 @@ import { moveTo } from "../lifecycle/transition.ts";
 import type { Incident } from "../state.ts";
 import { DELIVER, type Work } from "../work.ts";
 import { isQuiet } from "./events.ts";
-import { BURST, total } from "./tally.ts";
+import { burstAt, total } from "./tally.ts";
 
 export type AlertNews = FactOf<"alert_fired" | "alert_resolved" | "alert_worsened">;
 
-const BURST_WINDOW_MS = 2 * MINUTE;
+/** The rest of a burst is only counted. */
+const MESSAGES_IN_A_BURST = 3;
+/** A storm's count is what people watch. Elsewhere it is small print. */
+const COUNT_DELAY_MS = { least: 1000, inStorm: 10_000, most: MINUTE };
 
 function messagesLeft({ status, tally, snoozedUntil }: Incident, now: Date): number {
   if (!isOpen({ status }) || (snoozedUntil && new Date(snoozedUntil) > now)) return 0;
-  return BURST - tally.spokenAt.filter((at) => after(at, BURST_WINDOW_MS) > now).length;
+  return MESSAGES_IN_A_BURST - burstAt(tally, now.toISOString()).messages;
 }
 
-/** A count can wait, and the longer an incident runs the longer it may, so that a storm costs few edits. */
-function deliverLater({ openedAt }: Incident, now: Date): Work {
-  const age = now.getTime() - Date.parse(openedAt);
-  return { ...DELIVER, at: after(now, Math.min(Math.max(age, 1000), 10_000)) };
+/** A count can wait, and the longer a burst lasts the longer it may, so that a storm costs few edits. */
+function deliverLater({ tally, storm }: Incident, now: Date): Work {
+  const { least, inStorm, most } = COUNT_DELAY_MS;
+  const age = now.getTime() - Date.parse(burstAt(tally, now.toISOString()).beganAt);
+  return { ...DELIVER, at: after(now, Math.min(Math.max(age, least), storm ? inStorm : most)) };
 }
 
 /** Records what the senders said. An alert more severe than its incident raises it, which is never quiet. */

@@ -1,3 +1,4 @@
+import { after, MINUTE } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
 
 export interface ServiceCount {
@@ -7,16 +8,27 @@ export interface ServiceCount {
   resolved: number;
 }
 
-export interface Tally {
-  services: readonly ServiceCount[];
-  /** When the last few messages about alerts were made, oldest first. */
-  spokenAt: readonly string[];
+/** News of alerts with no long pause in it. */
+export interface Burst {
+  beganAt: string;
+  heardAt: string;
+  messages: number;
 }
 
-export const NO_TALLY: Tally = { services: [], spokenAt: [] };
+export interface Tally {
+  services: readonly ServiceCount[];
+  burst?: Burst;
+}
 
-/** So many alerts in a row get a message each. The rest of a burst is only counted. */
-export const BURST = 3;
+export const NO_TALLY: Tally = { services: [] };
+
+const PAUSE_MS = 2 * MINUTE;
+
+/** The burst to which news at this time belongs. */
+export function burstAt({ burst }: Tally, at: string): Burst {
+  const goesOn = burst && after(burst.heardAt, PAUSE_MS) > new Date(at);
+  return goesOn ? burst : { beganAt: at, heardAt: at, messages: 0 };
+}
 
 const COUNTED_SERVICES = 100;
 
@@ -30,17 +42,17 @@ function add({ services }: Tally, name: string | undefined, firing: number, reso
 }
 
 export function evolveTally(tally: Tally, event: IncidentEvent): Tally {
-  const counted = (services: readonly ServiceCount[], quiet = false): Tally => ({
-    services,
-    spokenAt: quiet ? tally.spokenAt : [...tally.spokenAt, event.at].slice(-BURST),
-  });
+  function counted(services: readonly ServiceCount[], quiet = false): Tally {
+    const { beganAt, messages } = burstAt(tally, event.at);
+    return { services, burst: { beganAt, heardAt: event.at, messages: messages + (quiet ? 0 : 1) } };
+  }
   switch (event.type) {
     case "alert_fired":
       return counted(add(tally, event.alert.service, event.stillFiring ? 0 : 1, 0), event.quiet);
     case "alert_resolved":
       return counted(add(tally, event.service, -1, 1), event.quiet);
     case "alert_split":
-      return counted(add(tally, event.service, -1, 0), true);
+      return { ...tally, services: add(tally, event.service, -1, 0) };
     default:
       return tally;
   }

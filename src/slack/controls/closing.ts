@@ -1,28 +1,31 @@
 import { z } from "zod";
-import { OVERRIDE_FORM, overrideForm } from "../../../blocks/closing.ts";
+import { ABORT_FORM, abortForm, OVERRIDE_FORM, overrideForm } from "../../../blocks/closing.ts";
 import { CLOSE } from "../../../blocks/recovery.ts";
 import { offerUndo } from "../../incident/actions/rollback.ts";
-import type { Catalogue } from "../../incident/actions/template.ts";
-import { isOpen, type Person } from "../../incident/basics.ts";
+import type { Person } from "../../incident/basics.ts";
 import { inTurn } from "../../incident/decision.ts";
-import { InputError } from "../../incident/errors.ts";
 import { close } from "../../incident/lifecycle/decide.ts";
 import { moveTo } from "../../incident/lifecycle/transition.ts";
 import type { Outcome } from "../../incident/ports.ts";
-import { describeGoal, type FixedCriteria } from "../../incident/recovery/criteria.ts";
-import { frozenCriteria, knownCriteria } from "../../incident/recovery/decide.ts";
+import { describeGoal } from "../../incident/recovery/criteria.ts";
 import type { Incident } from "../../incident/state.ts";
 import type { Incidents } from "../../store/incidents.ts";
-import type { IsApprover } from "../approvers.ts";
-import { type Answer, answerFor, type Controls, defineForm, incidentHere, type Request } from "../controls.ts";
+import {
+  type Answer,
+  answerFor,
+  type Controls,
+  defineForm,
+  incidentHere,
+  type Request,
+  required,
+} from "../controls.ts";
+import { openFormHere } from "../form-here.ts";
+import type { StandingToSkipProof } from "../standing.ts";
 import { unwrap } from "../typed-text.ts";
 
 export interface ClosingParts {
   incidents: Incidents;
-  isApprover: IsApprover;
-  catalogue: Catalogue;
-  /** Whether the metric's present value misses the criteria. */
-  isFailing(criteria: FixedCriteria): Promise<boolean>;
+  standingToSkipProof: StandingToSkipProof;
 }
 
 function closingAnswer(outcome: Outcome): Answer {
@@ -40,15 +43,16 @@ function whatIsMissing({ status, recovery }: Incident): string {
   return check ? `Cannot verify: ${check.reason}.` : `It must first stay ${describeGoal(criteria)}.`;
 }
 
-export function closingControls({ incidents, isApprover, catalogue, isFailing }: ClosingParts): Controls {
-  /** Says whether they are an approver. The log knows only finished verdicts, so for others the metric is read now. */
-  async function standingToSkipProof(incident: Incident, user: Person): Promise<boolean> {
-    if (await isApprover(user.id, incident.service)) return true;
-    const criteria = frozenCriteria(incident) ?? knownCriteria(incident, catalogue);
-    if (isOpen(incident) && criteria && (await isFailing(criteria))) {
-      throw new InputError("The metric is still failing, so only an approver can end this incident.");
-    }
-    return false;
+export function closingControls({ incidents, standingToSkipProof }: ClosingParts): Controls {
+  async function abort(incident: Incident, user: Person, reason: string): Promise<Answer> {
+    const byApprover = await standingToSkipProof(incident, user);
+    const steps = inTurn(moveTo({ to: "aborted", reason, byApprover }), offerUndo);
+    const outcome = await incidents.decide(incident.id, user, steps);
+    const offered = outcome.ok && outcome.incident.procedures.rollback;
+    return answerFor(
+      outcome,
+      offered ? "Aborted. Sitrep's changes stay in effect unless their undo is approved." : "Aborted.",
+    );
   }
 
   async function override(incident: Incident, user: Person, overrideReason: string): Promise<Answer> {
@@ -83,20 +87,18 @@ export function closingControls({ incidents, isApprover, catalogue, isFailing }:
         usage: "abort <reason>",
         purpose: "End a false alarm",
         async run(text, request) {
-          const incident = await incidentHere(incidents, request);
-          const byApprover = await standingToSkipProof(incident, request.user);
-          const abort = inTurn(moveTo({ to: "aborted", reason: unwrap(text), byApprover }), offerUndo);
-          const outcome = await incidents.decide(incident.id, request.user, abort);
-          const offered = outcome.ok && outcome.incident.procedures.rollback;
-          return answerFor(
-            outcome,
-            offered ? "Aborted. Sitrep's changes stay in effect unless their undo is approved." : "Aborted.",
-          );
+          if (!unwrap(text)) return openFormHere(incidents, request, abortForm);
+          return abort(await incidentHere(incidents, request), request.user, unwrap(text));
         },
       },
     ],
     buttons: { [CLOSE]: async (click) => closeOnProof(await incidents.load(click.incidentId), click) },
     forms: {
+      [ABORT_FORM]: defineForm({
+        values: z.object({ reason: required }),
+        submit: async ({ reason }, submission) =>
+          abort(await incidentHere(incidents, submission), submission.user, reason),
+      }),
       [OVERRIDE_FORM]: defineForm({
         values: z.object({ reason: z.string("Give a reason.").trim().min(1, "Give a reason.") }),
         submit: async ({ reason }, { subject, user }) => override(await incidents.load(subject), user, reason),

@@ -8,12 +8,14 @@ import {
   UPDATE_FORM,
   updateForm,
 } from "../../../blocks/lifecycle-forms.ts";
+import { severityOf } from "../../alerts/severities.ts";
 import { Severity } from "../../incident/basics.ts";
 import type { Decider } from "../../incident/decision.ts";
 import { requestDiagnosis } from "../../incident/diagnosis/decide.ts";
 import { reopen } from "../../incident/lifecycle/decide.ts";
 import { assignLead, postUpdate, setSeverity, snooze } from "../../incident/lifecycle/running.ts";
 import type { Incidents } from "../../store/incidents.ts";
+import type { Slack } from "../client.ts";
 import {
   type Answer,
   answerFor,
@@ -23,13 +25,20 @@ import {
   type Request,
   required,
 } from "../controls.ts";
-import type { People } from "../people.ts";
+import { openFormHere } from "../form-here.ts";
+import { isApp, type People } from "../people.ts";
 import { mentionedUser, readMinutes, unwrap } from "../typed-text.ts";
 
 /** A click names its incident, and a form passes that on as its subject. A typed command has only its channel. */
 type Asker = Pick<Request, "user" | "channelId"> & { incidentId?: string; subject?: string };
 
-export function lifecycleControls(incidents: Incidents, people: People): Controls {
+export interface LifecycleParts {
+  incidents: Incidents;
+  slack: Slack;
+  people: People;
+}
+
+export function lifecycleControls({ incidents, slack, people }: LifecycleParts): Controls {
   async function apply(asker: Asker, decider: Decider, done: string): Promise<Answer> {
     const id = asker.incidentId || asker.subject || (await incidentHere(incidents, asker)).id;
     return answerFor(await incidents.decide(id, asker.user, decider), done);
@@ -52,6 +61,7 @@ export function lifecycleControls(incidents: Incidents, people: People): Control
           const id = mentionedUser(request.markup);
           if (!id) return "Pick the person from Slack's list: `/incident lead @name`.";
           const lead = await people(id);
+          if (await isApp(slack, id)) return `${lead.name} is an app. The lead must be a person.`;
           return apply(request, assignLead(lead), `${lead.name} is the lead.`);
         },
       },
@@ -60,17 +70,19 @@ export function lifecycleControls(incidents: Incidents, people: People): Control
         usage: "sev <1..4> [reason]",
         purpose: "Change the severity",
         async run(text, request) {
-          if (!text) return request.openForm(severityForm(""));
-          const [, level, reason = ""] = /^(?:sev|s|p)?[ -]?([1-4])(?:\s+(.*))?$/is.exec(text) ?? [];
-          if (!level) return "The severities are 1 (a full outage) to 4 (minor): `/incident sev 2`.";
-          return grade(request, Severity.parse(`sev${level}`), unwrap(reason));
+          if (!text) return openFormHere(incidents, request, (incident) => severityForm(incident?.severity ?? ""));
+          const [, level, reason = ""] = /^((?:sev[ -])?\w+)(?:[\s:,]+(.*))?$/is.exec(text) ?? [];
+          const severity = severityOf(level);
+          if (!severity) return "The severities are 1 (a full outage) to 4 (minor): `/incident sev 2`.";
+          return grade(request, severity, unwrap(reason));
         },
       },
       {
         name: "update",
         usage: "update <text>",
         purpose: "Tell everyone how it stands, here and in the announcements channel",
-        run: (text, request) => (unwrap(text) ? update(request, unwrap(text)) : request.openForm(updateForm())),
+        run: (text, request) =>
+          unwrap(text) ? update(request, unwrap(text)) : openFormHere(incidents, request, updateForm),
       },
       {
         name: "snooze",
@@ -87,7 +99,8 @@ export function lifecycleControls(incidents: Incidents, people: People): Control
         name: "reopen",
         usage: "reopen <reason>",
         purpose: "Reopen a resolved incident",
-        run: (text, request) => reopenFor(request, unwrap(text)),
+        run: (text, request) =>
+          unwrap(text) ? reopenFor(request, unwrap(text)) : openFormHere(incidents, request, reopenForm),
       },
     ],
     // Forms open before the store is read: Slack's trigger lasts three seconds.

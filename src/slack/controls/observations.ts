@@ -5,6 +5,7 @@ import type { Incident } from "../../incident/state.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";
 import { answerFor, type Controls, incidentHere } from "../controls.ts";
 import { Written } from "../messages.ts";
+import { isApp } from "../people.ts";
 import { unwrap } from "../typed-text.ts";
 import { type ReplyParts, remarkOf } from "./replies.ts";
 
@@ -64,10 +65,11 @@ export function observationControls({ incidents, sql, slack, people, batchSecond
     events: {
       async reaction_added(event) {
         const added = Reaction.safeParse(event).data;
-        if (!added || added.user === botUserId) return;
-        const handle = (PINS.has(added.reaction) && pin) || (CHECK_MARKS.has(added.reaction) && confirm);
-        const incident = handle && (await incidents.inChannel(added.item.channel));
-        if (handle && incident) await handle(incident, added);
+        if (!added || !(PINS.has(added.reaction) || CHECK_MARKS.has(added.reaction))) return;
+        const incident = await incidents.inChannel(added.item.channel);
+        // Other apps react too, and only a person can vouch for evidence.
+        if (!incident || (await isApp(slack, added.user))) return;
+        await (PINS.has(added.reaction) ? pin : confirm)(incident, added);
       },
     },
   };

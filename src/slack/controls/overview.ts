@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { CATCH_ME_UP } from "../../../blocks/incident-card.ts";
 import { type Errand, homeView, incidentList, statusView } from "../../../blocks/overview.ts";
+import { EXPIRE } from "../../incident/actions/jobs.ts";
 import { openFollowUps } from "../../record/follow-ups.ts";
 import type { Sql } from "../../store/database.ts";
-import type { Listing } from "../../store/incident-rows.ts";
 import type { Incidents } from "../../store/incidents.ts";
+import { incidentsOwed } from "../../store/owed.ts";
 import type { IsApprover } from "../approvers.ts";
 import type { Slack } from "../client.ts";
 import type { Answer, Controls, Request } from "../controls.ts";
@@ -24,15 +25,19 @@ export function overviewControls({ incidents, slack, visibility, isApprover, sql
   const list = async ({ user }: Request): Promise<Answer> =>
     incidentList(await visibility.openFor(user.id), new Date());
 
-  async function approvalsFor(userId: string, open: Listing[]): Promise<Errand[]> {
+  /** An aborted incident's undo waits too, so these are found by their timers and not among the open incidents. */
+  async function approvalsFor(userId: string): Promise<Errand[]> {
     const errands: Errand[] = [];
-    for (const { id: incidentId, channelId } of open) {
-      const { actions, service } = await incidents.load(incidentId);
-      for (const { id, status, approvals, target = service, description } of actions) {
+    for (const incidentId of await incidentsOwed(sql, EXPIRE)) {
+      const incident = await incidents.load(incidentId);
+      const channelId = incident.channel?.id;
+      for (const { id, status, approvals, target = incident.service, description } of incident.actions) {
         if (status !== "proposed" || approvals.some((person) => person.id === userId)) continue;
         // A group that cannot be read must not blank the whole Home.
         const mine = await isApprover(userId, target).catch(() => false);
-        if (mine) errands.push({ incidentId, channelId, text: `${id}: ${description}` });
+        if (mine && (await visibility.maySee(userId, { ...incident, channelId }))) {
+          errands.push({ incidentId, channelId, text: `${id}: ${description}` });
+        }
       }
     }
     return errands;
@@ -51,11 +56,13 @@ export function overviewControls({ incidents, slack, visibility, isApprover, sql
     subcommands: [
       {
         name: "status",
-        usage: "status",
-        purpose: "Catch up on this incident",
-        async run(_text, request) {
-          const incident = await incidents.inChannel(request.channelId);
-          return incident ? statusView(incident, new Date()) : list(request);
+        usage: "status [#channel]",
+        purpose: "Catch up on this incident, or the one named",
+        async run(text, request) {
+          const { user, markup, channelId } = request;
+          const incident = await (text ? visibility.named(user.id, markup) : incidents.inChannel(channelId));
+          if (incident) return statusView(incident, new Date());
+          return text ? "I know no such incident. `/incident list` shows the open ones." : list(request);
         },
       },
       { name: "list", usage: "list", purpose: "See the open incidents", run: (_text, request) => list(request) },
@@ -65,8 +72,11 @@ export function overviewControls({ incidents, slack, visibility, isApprover, sql
       async app_home_opened(event) {
         const user = HomeOpened.safeParse(event).data?.user;
         if (!user) return;
-        const open = await visibility.openFor(user);
-        const [approvals, followUps] = await Promise.all([approvalsFor(user, open), visibleFollowUps(user)]);
+        const [open, approvals, followUps] = await Promise.all([
+          visibility.openFor(user),
+          approvalsFor(user),
+          visibleFollowUps(user),
+        ]);
         const { client } = slack;
         await client.views.publish({
           user_id: user,

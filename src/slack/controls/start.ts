@@ -4,12 +4,14 @@ import { START_FORM, type StartDraft, startForm } from "../../../blocks/lifecycl
 import { channel, md } from "../../../blocks/mrkdwn.ts";
 import { type Person, Severity } from "../../incident/basics.ts";
 import { type Decider, record } from "../../incident/decision.ts";
+import { InputError } from "../../incident/errors.ts";
 import type { Opening } from "../../incident/lifecycle/events.ts";
+import { observe } from "../../incident/observations/decide.ts";
 import type { IncidentLog, Redact } from "../../incident/ports.ts";
 import { cut, oneLine } from "../../incident/text.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import { permalink, type Slack } from "../client.ts";
-import { type Answer, type Controls, defineForm } from "../controls.ts";
+import { type Answer, type Controls, defineForm, type Submission } from "../controls.ts";
 import type { People } from "../people.ts";
 import { decodeMarkup, unwrap } from "../typed-text.ts";
 
@@ -35,10 +37,13 @@ function readDraft(text: string): StartDraft & { severity: Severity; private: bo
   const PRIVATE = /(?:^|\s)--private(?=\s|$)/gi;
   const SERVICE = /(?:^|\s)--service[\s=](\S+)/i;
   const rest = text.replace(PRIVATE, "").replace(SERVICE, "").trim();
-  const [, level = "3", title = ""] = /^(?:sev[ -]?([1-4]):?(?:\s+|$))?(.*)$/is.exec(rest) ?? [];
+  const [, level = "3", title = ""] = /^(?:(?:sev[ -]?|p(?=[1-4]\b))(\d+):?(?:\s+|$))?(.*)$/is.exec(rest) ?? [];
+  const severity = Severity.safeParse(`sev${level}`).data;
+  if (!severity)
+    throw new InputError("The severities are 1 (a full outage) to 4 (minor): `/incident start sev2 <title>`.");
   return {
     title: unwrap(title),
-    severity: Severity.parse(`sev${level}`),
+    severity,
     service: unwrap(SERVICE.exec(text)?.[1] ?? "") || undefined,
     private: text.search(PRIVATE) >= 0,
   };
@@ -49,19 +54,29 @@ export interface StartParts {
   slack: Slack;
   people: People;
   redact: Redact;
+  /** Gives a service the spelling that the config has. */
+  spell(service: string): string;
 }
 
 /** A person's incident always gets its own channel: no storm or rule applies. */
-export function startControls({ incidents, slack, people, redact }: StartParts): Controls {
+export function startControls({ incidents, slack, people, redact, spell }: StartParts): Controls {
   async function start(opening: Opening, user: Person, ...firstSteps: Decider[]): Promise<Answer> {
-    const service = opening.service ? cut(redact(opening.service), 100) : undefined;
+    const service = opening.service ? cut(redact(spell(opening.service)), 100) : undefined;
     return openedAnswer(incidents, (await incidents.open({ ...opening, service }, user, ...firstSteps)).id);
   }
 
   async function quoting(subject: string): Promise<Decider> {
     const { text, url, user } = Quote.parse(JSON.parse(subject));
-    const writtenBy = user ? await people(user) : undefined;
-    return record({ type: "observation_recorded", observationId: "o1", text, url, files: [], writtenBy });
+    // Sitrep's own words must never come back as a person's evidence.
+    if (user === slack.botUserId) return record({ type: "notice", text: `Started from ${url}` });
+    return observe({ text, url, files: [], writtenBy: user ? await people(user) : undefined }, 0);
+  }
+
+  async function startFromForm(opening: Opening, { user, subject, channelId }: Submission): Promise<Answer> {
+    if (!subject) return start(opening, user);
+    // What is said in a private incident is never quoted in public, whatever the form says.
+    const isPrivate = opening.private || Boolean((await incidents.inChannel(channelId))?.private);
+    return start({ ...opening, private: isPrivate }, user, await quoting(subject));
   }
 
   return {
@@ -96,7 +111,7 @@ export function startControls({ incidents, slack, people, redact }: StartParts):
             .default([])
             .transform((checked) => checked.length > 0),
         }),
-        submit: async (values, { user, subject }) => start(values, user, ...(subject ? [await quoting(subject)] : [])),
+        submit: startFromForm,
       }),
     },
   };

@@ -18,6 +18,10 @@ import { lastingRefusal } from "../delivery/refusals.ts";
 const Group = z.object({ users: z.array(z.string()) });
 const INVITES_IN_A_CALL = 100;
 
+/** The step stays owed, and a later event finds out whether Sitrep has been let back in. */
+const isShutOut = (error: unknown): boolean =>
+  ["not_in_channel", "is_archived", "channel_not_found", "missing_scope"].includes(lastingRefusal(error) ?? "");
+
 export interface FurnishParts {
   slack: Slack;
   sql: Sql;
@@ -35,13 +39,12 @@ interface Room {
 
 /** Keeps a channel's members, topic and bookmarks level with its incident. Each step is noted, and done once. */
 export function furnishJob({ slack: { client }, sql, incidents, team, config, log }: FurnishParts): JobHandler {
-  const services = new Map(Object.entries(config.services).map(([name, service]) => [name.toLowerCase(), service]));
-  const settingsOf = (service = ""): Config["services"][string] | undefined => services.get(service.toLowerCase());
+  const settingsOf = (service = ""): Config["services"][string] | undefined => config.services[service];
 
   /** What Slack will never take must not block the rest. */
   function passOver(error: unknown): undefined {
     const refusal = lastingRefusal(error);
-    if (!refusal) throw error;
+    if (!refusal || isShutOut(error)) throw error;
     if (!refusal.startsWith("already_")) log.warn({ refusal }, "Slack refused an invitation, a topic or a bookmark");
     return undefined;
   }
@@ -124,6 +127,8 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
     if (!failure) return undefined;
     // A wait that is returned ends with the next event, so a new lead is not kept out by a topic's limit.
     if (failure.reason instanceof RetryLater) return after(new Date(), failure.reason.delayMs);
-    throw failure.reason;
+    if (!isShutOut(failure.reason)) throw failure.reason;
+    log.warn({ incidentId, refusal: lastingRefusal(failure.reason) }, "Slack refused to let Sitrep set up a channel");
+    return undefined;
   };
 }
