@@ -13,7 +13,7 @@ import type { EventOf } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { count } from "../src/incident/text.ts";
 import { evidenceBlocks, quote } from "./evidence.ts";
-import { type ButtonSpec, buttons, context, type Maybe, message, present, section } from "./kit.ts";
+import { type ButtonSpec, buttons, context, firstFew, type Maybe, message, present, section } from "./kit.ts";
 import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
 import { line, type MessagePost, type Presenters, post } from "./post.ts";
 
@@ -110,7 +110,7 @@ function hypothesisPosts(answer: Answer, incident: Incident): MessagePost[] {
     .map((hypothesis) => {
       const { id, supportingEvidence, contradictingEvidence, disproofAttempt } = hypothesis;
       const side = (label: string, evidence: Evidence[]) =>
-        evidence.slice(0, SHOWN.threadEvidence).flatMap((item) => evidenceBlocks(incident.id, label, item));
+        firstFew(evidence, SHOWN.threadEvidence, (item) => evidenceBlocks(incident.id, label, item));
       const blocks = [
         section(headline(incident, hypothesis, id)),
         ...side("For", supportingEvidence),

@@ -9,7 +9,7 @@ import type { Incident } from "../src/incident/state.ts";
 import { duration, oneLine } from "../src/incident/text.ts";
 import { badges } from "./badges.ts";
 import { essentials } from "./incident-card.ts";
-import { type Block, context, header, type Maybe, type Message, message, present, say, section } from "./kit.ts";
+import { type Block, context, firstFew, header, type Maybe, type Message, message, say, section } from "./kit.ts";
 import { placeOf } from "./links.ts";
 import { fit, join, type Mrkdwn, md, type Text } from "./mrkdwn.ts";
 
@@ -58,12 +58,8 @@ export function statusView(incident: Incident, now: Date): Message {
   ]);
 }
 
-/** One block for each of the first items, and a count of the rest. */
-function listing(items: Text[], limit: number, whenEmpty: string): Block[] {
-  if (items.length === 0) return [context(whenEmpty)];
-  const more = items.length > limit && context(`…and ${items.length - limit} more`);
-  return present([...items.slice(0, limit).map(section), more]);
-}
+const listing = (items: Text[], limit: number, whenEmpty: string): Block[] =>
+  items.length === 0 ? [context(whenEmpty)] : firstFew(items, limit, section);
 
 const bySeverity = (incidents: readonly Listed[], now: Date): Mrkdwn[] =>
   incidents

@@ -139,8 +139,8 @@ describe("in Socket Mode", () => {
     const incident = await world.open({ title: "Wordy" });
     const card = await incident.sees("A long story");
     expect(card.text.length).toBeLessThanOrEqual(400);
-    expect(textOf(card)).toContain("(cut short)");
-    await incident.sees(/\d+ more/);
+    await incident.sees(/word.*\(cut short\)/);
+    await incident.sees(/…and \d+ more/);
   });
 
   it("drops a quote that no tool returned, and the remedy that rested on it", async () => {
