@@ -142,7 +142,7 @@ export async function startWorld({
     ...given(config),
   });
   world.variables = {
-    PATH: process.env.PATH,
+    PATH: `${join(ROOT, "test/support/bin")}:${process.env.PATH}`,
     PORT: "0",
     SITREP_DATA_DIR: dataDir(world.dir),
     SITREP_WEBHOOK_TOKEN: WEBHOOK_TOKEN,

@@ -26,6 +26,7 @@ const field = (name, path) => cluster.kubectl("get", "deployment", name, "-o", `
 beforeAll(async () => {
   cluster = await startKubernetes();
   world = await startWorld({
+    env: { PATH: process.env.PATH },
     config: ({ prometheus }) => ({
       providers: twoProviders(prometheus.url),
       playbooks: { shipped: false },
