@@ -66,6 +66,14 @@ it.each([
   expect(await world.post(path, sent)).toEqual({ status: 400, body: { error: expect.stringContaining(cause) } });
 });
 
+it.each([
+  ["interactive", { type: "block_actions", actions: [{ action_id: "x" }] }, "user"],
+  ["slash_commands", { command: "/incident" }, "user_id"],
+  ["events_api", { type: "event_callback" }, "event"],
+])("answers a malformed %s payload with 400 and the field", async (kind, payload, field) => {
+  await expect(world.slack.link.send(kind, payload)).rejects.toThrow(`400: {"error":"${field}:`);
+});
+
 it.each(["/alerts", "/slack/events"])("answers an oversized body to %s with 413", async (path) => {
   expect((await world.post(path, { title: "x".repeat(5_000_000) })).status).toBe(413);
 });

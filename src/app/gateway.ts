@@ -1,7 +1,8 @@
-import type { App, Receiver } from "@slack/bolt";
+import type { Receiver } from "@slack/bolt";
 import { healthRoutes } from "../http/health.ts";
 import { serveHttp } from "../http/server.ts";
 import { slackRoutes } from "../http/slack.ts";
+import { within } from "../observability/deadline.ts";
 import { startHeartbeat } from "../observability/heartbeat.ts";
 import { CATCH_UP } from "../slack/delivery/catch-up.ts";
 import { listen } from "../slack/listen.ts";
@@ -12,6 +13,8 @@ import type { Feature, Services } from "./services.ts";
 import type { Teardown } from "./teardown.ts";
 
 const CATCH_UP_EVERY_MS = 2000;
+// Slack does not send again what was acknowledged, so a stop waits for it.
+const LAST_ANSWERS_MS = 15_000;
 
 /** Returns what to call when Slack's events may have been missed. The request is kept until the store takes it. */
 function catchingUp({ db }: Services, teardown: Teardown): () => void {
@@ -37,14 +40,9 @@ export async function openGateway(services: Services, features: Feature[], teard
   const hearsSlack = controls.length > 0;
   const catchUp = catchingUp(services, teardown);
 
-  function listenTo(receiver: Receiver): App {
-    const app = listen({ slack, receiver, controls, redact, log });
-    // Bolt has acknowledged the event by now, so Slack will not send it again.
-    app.error(async (err) => {
-      log.error({ err }, "A Slack listener failed");
-      catchUp();
-    });
-    return app;
+  function listenTo(receiver: Receiver): void {
+    const finishAnswering = listen({ slack, receiver, controls, onMissedEvent: catchUp, redact, log });
+    teardown.add(() => within(LAST_ANSWERS_MS, "A Slack listener", finishAnswering()));
   }
 
   const signed = hearsSlack && env.SLACK_SIGNING_SECRET ? createSignedReceiver(env.SLACK_SIGNING_SECRET) : undefined;

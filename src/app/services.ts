@@ -20,7 +20,7 @@ import type { Database } from "../store/database.ts";
 import type { IncidentStore } from "../store/incidents.ts";
 import type { Vitals } from "./vitals.ts";
 
-/** What the features share. It stays within `src/app`: each part is handed only what it uses. */
+/** What the features share. The type stays within `src/app`: each part declares the few that it uses. */
 export interface Services extends Settings, Vitals {
   log: Logger;
   redact: Redact;

@@ -22,5 +22,9 @@ export const apiRoutes = (incidents: Incidents, token: string | undefined): Hono
       const incident = await fromStore(incidents.find(c.req.param("id")));
       if (!incident) return c.json({ error: "No such incident." }, 404);
       const events = await fromStore(incidents.events(incident.id));
-      return c.json({ ...incident, events: events.slice(0, incident.version) });
+      return c.json({
+        ...incident,
+        channelId: incident.channel?.id ?? null,
+        events: events.slice(0, incident.version),
+      });
     });

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { z } from "zod";
+import { schemaFor } from "../slack/payloads.ts";
 import type { SignedReceiver } from "../slack/signed-receiver.ts";
 import { parseInput, parseJson } from "./requests.ts";
 
@@ -18,6 +19,8 @@ export const slackRoutes = (receiver: SignedReceiver | undefined): Hono =>
     if (!receiver?.isGenuine(body, c.req.header("x-slack-signature"), c.req.header("x-slack-request-timestamp"))) {
       return c.json({ error: "The Slack signature is missing, wrong or too old." }, 401);
     }
-    const answer = await receiver.receive(parseInput(Payload, decode(body, c.req.header("content-type"))));
+    const payload = parseInput(Payload, decode(body, c.req.header("content-type")));
+    parseInput(schemaFor(payload), payload);
+    const answer = await receiver.receive(payload);
     return answer ? c.json(answer) : c.body(null, 200);
   });

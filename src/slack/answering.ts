@@ -13,6 +13,9 @@ export type Answering = (user: Person, origin: Origin, work: () => Promise<Answe
 const TROUBLE =
   "I could not finish that: my store or Slack did not answer. Check the channel to see whether it took effect, then try again.";
 
+export const STILL_WORKING = "Still working on that. There is no need to send it again.";
+const PATIENCE_MS = 5000;
+
 /** Runs a request and tells the person how it went, whatever happens. */
 export function createAnswering({ client }: Slack, redact: Redact, log: Logger): Answering {
   async function send(user: Person, { channelId, responseUrl }: Origin, content: Message): Promise<void> {
@@ -32,11 +35,13 @@ export function createAnswering({ client }: Slack, redact: Redact, log: Logger):
   }
 
   return async (user, origin, work) => {
+    const reassurance = setTimeout(() => send(user, origin, say(STILL_WORKING)).catch(() => {}), PATIENCE_MS);
     const answer = await work().catch((err: unknown) => {
       if (err instanceof InputError) return err.message;
       log.error({ err }, "A request from Slack failed");
       return TROUBLE;
     });
+    clearTimeout(reassurance);
     if (answer === undefined) return;
     const content = typeof answer === "object" && "blocks" in answer ? answer : say(answer);
     // An answer may repeat what was typed, which has not been through the store.

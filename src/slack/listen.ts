@@ -15,14 +15,29 @@ export interface ListenerParts {
   slack: Slack;
   receiver: Receiver;
   controls: Controls[];
+  /** An event was acknowledged and then not handled, so Slack will not send it again. */
+  onMissedEvent(): void;
   redact: Redact;
   log: Logger;
 }
 
 const UNKNOWN_CONTROL = "This version of Sitrep does not know that control. `/incident help` lists what it can do.";
 
-/** Every listener acknowledges before it touches the store. */
-export function listen({ slack, receiver, controls, redact, log }: ListenerParts): App {
+function byId<Handler>(entries: [string, Handler][]): Map<string, Handler> {
+  const twice = entries.find(([id], index) => entries.findIndex(([other]) => other === id) < index);
+  if (twice) throw new Error(`Two Slack controls have the id ${twice[0]}`);
+  return new Map(entries);
+}
+
+/** Every listener acknowledges before it touches the store. Returns a way to wait for those that are under way. */
+export function listen({
+  slack,
+  receiver,
+  controls,
+  onMissedEvent,
+  redact,
+  log,
+}: ListenerParts): () => Promise<unknown> {
   const { client, botId, botUserId, options } = slack;
   const app = new App({
     receiver,
@@ -32,9 +47,17 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
     convoStore: false,
   });
   const answering = createAnswering(slack, redact, log);
-  const subcommands = controls.flatMap((group) => group.subcommands ?? []);
-  const buttons = new Map(controls.flatMap((group) => Object.entries(group.buttons ?? {})));
-  const forms = new Map(controls.flatMap((group) => Object.entries(group.forms ?? {})));
+  const subcommands = byId(controls.flatMap((group) => group.subcommands ?? []).map((one) => [one.name, one]));
+  const buttons = byId(controls.flatMap((group) => Object.entries(group.buttons ?? {})));
+  const shortcuts = byId(controls.flatMap((group) => Object.entries(group.shortcuts ?? {})));
+  const forms = byId(controls.flatMap((group) => Object.entries(group.forms ?? {})));
+
+  const underWay = new Set<Promise<void>>();
+  app.use(async ({ next }) => {
+    const listener = next();
+    underWay.add(listener);
+    await listener.finally(() => underWay.delete(listener));
+  });
 
   const requestOf = ({ user, origin, triggerId }: { user: Person; origin: Origin; triggerId: string }): Request => ({
     user,
@@ -51,11 +74,11 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
     const command = CommandPayload.parse(body);
     const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(straighten(decodeMarkup(command.text)).trim()) ?? [];
     const name = word.toLowerCase();
-    const subcommand = subcommands.find((known) => known.name === name);
+    const subcommand = subcommands.get(name);
     await answering(command.user, command.origin, async () =>
       subcommand
         ? subcommand.run(rest, { ...requestOf(command), markup: command.text })
-        : help(subcommands, name === "help" ? undefined : cut(redact(word), 40)),
+        : help([...subcommands.values()], name === "help" ? undefined : cut(redact(word), 40)),
     );
   });
 
@@ -69,13 +92,14 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
     );
   });
 
-  for (const [id, handler] of controls.flatMap((group) => Object.entries(group.shortcuts ?? {}))) {
-    app.shortcut(id, async ({ ack, body }) => {
-      await ack();
-      const shortcut = readShortcut(body);
-      await answering(shortcut.user, shortcut.origin, () => handler({ ...shortcut, ...requestOf(shortcut) }));
-    });
-  }
+  app.shortcut(/./, async ({ ack, body }) => {
+    await ack();
+    const shortcut = readShortcut(body);
+    const handler = shortcuts.get(shortcut.actionId);
+    await answering(shortcut.user, shortcut.origin, async () =>
+      handler ? handler({ ...shortcut, ...requestOf(shortcut) }) : UNKNOWN_CONTROL,
+    );
+  });
 
   app.view(/./, async ({ ack, body }) => {
     const { user, formId, origin, values } = SubmissionPayload.parse(body);
@@ -94,8 +118,13 @@ export function listen({ slack, receiver, controls, redact, log }: ListenerParts
   });
 
   for (const [type, handler] of controls.flatMap((group) => Object.entries(group.events ?? {}))) {
-    app.event(type, ({ event }) => handler(event));
+    app.event(type, ({ event }) =>
+      handler(event).catch((error: unknown) => {
+        onMissedEvent();
+        throw error;
+      }),
+    );
   }
   app.error(async (err) => log.error({ err }, "A Slack listener failed"));
-  return app;
+  return () => Promise.allSettled(underWay);
 }

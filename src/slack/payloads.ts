@@ -62,21 +62,39 @@ const FieldValue = z
       undefined,
   );
 
+const FormOrigin = Origin.extend({ subject: z.string() });
+
+function formOriginIn(metadata: string): z.infer<typeof FormOrigin> | undefined {
+  try {
+    return FormOrigin.parse(JSON.parse(metadata));
+  } catch {
+    return undefined;
+  }
+}
+
 export const SubmissionPayload = z
   .object({
     user: User,
     view: z.object({
       callback_id: z.string(),
-      private_metadata: z
-        .string()
-        .transform((text): unknown => JSON.parse(text))
-        .pipe(Origin.extend({ subject: z.string() })),
+      private_metadata: z.string().default(""),
       state: z.object({ values: z.record(z.string(), z.record(z.string(), FieldValue)) }),
     }),
   })
   .transform(({ user, view }) => ({
     user,
     formId: view.callback_id,
-    origin: view.private_metadata,
+    origin: formOriginIn(view.private_metadata) ?? { channelId: user.id, subject: "" },
     values: Object.fromEntries(Object.entries(view.state.values).map(([name, field]) => [name, field[name]])),
   }));
+
+const BY_TYPE = new Map<unknown, z.ZodType>([
+  ["block_actions", ClickPayload],
+  ["view_submission", SubmissionPayload],
+  ["message_action", z.object({ user: User })],
+  ["event_callback", z.object({ event: z.object({ type: z.string() }) })],
+]);
+
+/** What a payload must hold before it is acknowledged. A command has no `type`, and nor has Slack's TLS check. */
+export const schemaFor = ({ type, ssl_check }: Record<string, unknown>): z.ZodType =>
+  type === undefined && !ssl_check ? CommandPayload : (BY_TYPE.get(type) ?? z.unknown());

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Actor } from "../incident/basics.ts";
 import { type Acceptance, type Decider, inTurn, type Occasion, stamp } from "../incident/decision.ts";
+import { InputError } from "../incident/errors.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import { open } from "../incident/lifecycle/decide.ts";
 import type { Opening } from "../incident/lifecycle/events.ts";
@@ -60,7 +61,7 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
 
   async function load(id: string): Promise<Incident> {
     const incident = await find(id);
-    if (!incident) throw new Error(`There is no incident ${id}`);
+    if (!incident) throw new InputError(`There is no incident ${id}.`);
     return incident;
   }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { buttonsIn, textsIn } from "../../demo/slack/block-kit.ts";
 import { startStandIn } from "../../demo/slack/stand-in.ts";
+import { STILL_WORKING } from "../../src/slack/answering.ts";
 import { dataDir, ROOT, scratchDir, until } from "./basics.ts";
 import { runInProcess, writeConfig } from "./bot.ts";
 import { startScriptedModel } from "./model.ts";
@@ -37,6 +38,8 @@ export async function startWorld({
   const bystander = slack.addMember("U0BYSTANDER", "bystander");
   const general = workspace.addChannel("general", approver.id);
   const given = (value) => (typeof value === "function" ? value(world) : value);
+  const answerSince = (seen, member) =>
+    workspace.ephemerals.slice(seen).find(({ user, text }) => user === member.id && text !== STILL_WORKING);
   let serial = 0;
 
   const world = {
@@ -75,20 +78,13 @@ export async function startWorld({
       const seen = workspace.ephemerals.length;
       workspace.modals.delete(member.id);
       await act();
-      return textOf(
-        await until(
-          () =>
-            workspace.ephemerals.slice(seen).find(({ user }) => user === member.id) ?? workspace.modals.get(member.id),
-        ),
-      );
+      return textOf(await until(() => answerSince(seen, member) ?? workspace.modals.get(member.id)));
     },
 
     async submit(member, values) {
       const seen = workspace.ephemerals.length;
       const errors = await member.submit(values);
-      return (
-        errors ?? textOf(await until(() => workspace.ephemerals.slice(seen).find(({ user }) => user === member.id)))
-      );
+      return errors ?? textOf(await until(() => answerSince(seen, member)));
     },
 
     /** A handle on an incident, once its card is pinned. */
