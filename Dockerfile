@@ -19,6 +19,6 @@ USER node
 WORKDIR /srv/sitrep
 ENV HOST=0.0.0.0
 EXPOSE 3000
-HEALTHCHECK --start-period=30s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:3000/readyz"]
+HEALTHCHECK --start-period=30s CMD curl --fail --silent "http://127.0.0.1:${PORT:-3000}/healthz"
 ENTRYPOINT ["sitrep"]
 CMD ["start"]

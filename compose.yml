@@ -5,7 +5,7 @@ services:
     init: true
     restart: unless-stopped
     # Long enough for an approved command to finish: see actions.timeoutSeconds.
-    stop_grace_period: 6m
+    stop_grace_period: 7m
     env_file: .env
     environment:
       HOST: 0.0.0.0

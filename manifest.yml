@@ -1,5 +1,4 @@
-# Creates the Slack app, in Socket Mode. For HTTP mode, set socket_mode_enabled to false and give
-# https://<your host>/slack/events as the command's url and as both request_url keys.
+# Creates the Slack app, in Socket Mode. `sitrep init --url <address>` makes the HTTP mode form of it.
 _metadata:
   major_version: 1
   minor_version: 1
@@ -13,6 +12,8 @@ features:
     always_online: true
   app_home:
     home_tab_enabled: true
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: true
   shortcuts:
     - name: Start an incident
       type: message

@@ -31,15 +31,15 @@ export async function startBotProcess({
   progress,
 }: Launch): Promise<{ url: string; stop(): Promise<void> }> {
   const options = { cwd: dir, env, extendEnv: false, all: true, buffer: false, reject: false } as const;
-  const child = execa(process.execPath, [cli, "start"], {
-    ...options,
-    cancelSignal: signal,
-    forceKillAfterDelay: 8000,
-  });
+  signal.throwIfAborted();
+  const child = execa(process.execPath, [cli, "start"], { ...options, forceKillAfterDelay: 8000 });
+  // Until it is ready it runs no command and holds nothing of worth, so Ctrl-C need not wait for it.
+  const abandon = (): boolean => child.kill("SIGKILL");
+  signal.addEventListener("abort", abandon);
   const began = Date.now();
   const ticker = setInterval(
     () => progress(`Still starting Sitrep (${Math.round((Date.now() - began) / 1000)} s)…`),
-    4000,
+    5000,
   );
 
   const port = await new Promise<number>((resolve, reject) => {
@@ -49,7 +49,10 @@ export async function startBotProcess({
       else if (!signal.aborted && (level === "error" || /database/.test(msg))) progress(msg);
     });
     child.then(() => reject(new SetupError("Sitrep stopped before it was ready.")), reject);
-  }).finally(() => clearInterval(ticker));
+  }).finally(() => {
+    clearInterval(ticker);
+    signal.removeEventListener("abort", abandon);
+  });
 
   progress("Sitrep is running.");
   return {

@@ -43,7 +43,10 @@ export async function playHeadless(
       thread: request,
     });
     await waitFor("the reply to be noted", () => reply.reactions);
-    if (reject) return undefined;
+    if (reject) {
+      await waitFor("the rejection to show", () => textOf(request).includes("Rejected by"));
+      return undefined;
+    }
 
     progress("Waiting for the metric to prove recovery.");
     await find("proof of recovery", (message) => textOf(message).includes("Recovery proven"));

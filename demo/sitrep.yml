@@ -13,6 +13,8 @@ telemetry:
 recovery:
   settleMinutes: 0.5
   pollSeconds: 1
+playbooks:
+  shipped: false # They are for Kubernetes.
 commands:
   paths: [state]
 

@@ -60,8 +60,17 @@ export async function onStage<T>(
     teardown.add(async () => shop.stop());
     progress("The shop is open: storefront, checkout and payments.");
 
-    const { PATH, HOME, TMPDIR, ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = variables;
-    const env = { PATH, HOME, TMPDIR, ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, PORT: "0", SITREP_WEBHOOK_TOKEN: token };
+    // A home of its own keeps the user's kubeconfig and cloud logins from the demo's commands.
+    const { PATH, TMPDIR, ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = variables;
+    const env = {
+      PATH,
+      HOME: dir,
+      TMPDIR,
+      ANTHROPIC_API_KEY,
+      ANTHROPIC_BASE_URL,
+      PORT: "0",
+      SITREP_WEBHOOK_TOKEN: token,
+    };
     const bot = await startBotProcess({ cli, dir, env: { ...env, ...slack.env("socket") }, signal, progress });
     teardown.add(bot.stop);
     const stopAlerting = startAlerting(shop, report);

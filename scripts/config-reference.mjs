@@ -12,7 +12,9 @@ function rows(schema, path) {
     const name = prefix ? `${prefix}.${key}` : key;
     const shown = JSON.stringify(field.default)?.replace(/^(\[\]|\{\})$/, "");
     const fallback = schema.required?.includes(key) ? "required" : shown ? `\`${shown.replaceAll("|", "\\|")}\`` : "";
-    const meaning = [field.description, field.enum && `One of ${field.enum.join(", ")}.`].filter(Boolean).join(" ");
+    const meaning = [field.description?.replace(/(?<!\.)$/, "."), field.enum && `One of ${field.enum.join(", ")}.`]
+      .filter(Boolean)
+      .join(" ");
     const own = field.const === undefined && (meaning || !field.properties);
     return [...(own ? [`| \`${name}\` | ${fallback} | ${cell(meaning)} |`] : []), ...rows(field, name)];
   });

@@ -51,7 +51,8 @@ it("asks for just the scopes that the code uses", () => {
     .filter((name) => name.endsWith(".ts") && !name.startsWith("model"))
     .map((name) => readFileSync(join(ROOT, "src", name), "utf8").replace(/\s+\./g, "."))
     .join();
-  const methods = [...source.matchAll(/\bclient\.(filesUploadV2|\w+(?:\.\w+)+)\(/g)].map(([, name]) => name);
+  const calls = /\bclient\.(filesUploadV2|\w+(?:\.\w+)+)\(|\b(?:reserve|apiCall|callOnce)\([^"()]*"(\w+\.[\w.]+)"/g;
+  const methods = [...source.matchAll(calls)].map(([, direct, byName]) => direct ?? byName);
   const used = [...methods, ...manifest.settings.event_subscriptions.bot_events];
 
   expect(used.filter((name) => !SCOPES[name])).toEqual([]);

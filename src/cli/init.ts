@@ -1,6 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { relative } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
+import { SetupError } from "../incident/errors.ts";
+import { messageOf } from "../incident/text.ts";
 
 function httpsUrl(value: string): string {
   if (URL.parse(value)?.protocol !== "https:") throw new InvalidArgumentError("Slack needs an https:// address.");
@@ -9,7 +13,11 @@ function httpsUrl(value: string): string {
 
 function create(name: string, content: string, mode = 0o644): void {
   const kept = existsSync(name);
-  if (!kept) writeFileSync(name, content, { flag: "wx", mode });
+  try {
+    if (!kept) writeFileSync(name, content, { flag: "wx", mode });
+  } catch (error) {
+    throw new SetupError(`Cannot write ${name}: ${messageOf(error)}`);
+  }
   console.log(kept ? `Kept ${name}, which exists already.` : `Wrote ${name}.`);
 }
 
@@ -38,7 +46,8 @@ export function initCommand(program: Command): void {
       const withTokens = readPackageFile(".env.example")
         .replace(/^# Copy to \.env\. /, "# ")
         .replace(/^SITREP_(?:WEBHOOK|API)_TOKEN=$/gm, (line) => line + randomBytes(24).toString("hex"));
-      const schema = new URL("../../sitrep.schema.json", import.meta.url);
+      // Relative, since teams commit this file.
+      const schema = relative(".", fileURLToPath(new URL("../../sitrep.schema.json", import.meta.url)));
       const example = readFileSync(new URL("./starter.yml", import.meta.url), "utf8");
       create("sitrep.yml", `# yaml-language-server: $schema=${schema}\n${example}`);
       create(".env", withTokens, 0o600);

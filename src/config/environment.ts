@@ -56,14 +56,15 @@ export function secretsOf(env: Environment): string[] {
   );
 }
 
-/** Names in `.env` that are a slip of the finger away from a setting. Other names may be meant for providers or commands. */
-export function misspeltSettings(envText: string): string[] {
+/** Names in `.env` that nothing uses, and that are a slip of the finger away from a setting that is unset. */
+export function misspeltSettings(envText: string, variables: Variables, referredTo: string[]): string[] {
   const known = Object.keys(Environment.shape);
   return envText.split("\n").flatMap((line, index) => {
-    const name = /^\s*(?:export\s+)?((?:sitrep|slack|anthropic|database|redis)\w*)\s*=/i.exec(line)?.[1];
-    if (!name || known.includes(name)) return [];
+    const name = /^\s*(?:export\s+)?([\w-]+)\s*=/.exec(line)?.[1];
+    if (!name || known.includes(name) || referredTo.includes(name)) return [];
     const nearest = closest(name.toUpperCase(), known);
-    return distance(name.toUpperCase(), nearest) <= 2
+    const slips = nearest.length > "PORT".length ? 2 : 0;
+    return !variables[nearest] && distance(name.toUpperCase(), nearest) <= slips
       ? `.env line ${index + 1}: ${name}: unknown setting; did you mean ${nearest}?`
       : [];
   });

@@ -2,6 +2,9 @@ import type { Variables } from "./environment.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)/g;
 
+export const referencesIn = (text: string): string[] =>
+  [...text.matchAll(REFERENCE)].map(([, braced, bare]) => braced ?? bare ?? "");
+
 /** Fills in `$NAME` and `${NAME}`. Throws for one that is unset. */
 export const expand = (text: string, variables: Variables): string =>
   text.replace(REFERENCE, (_whole, braced?: string, bare?: string) => {

@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { InputError } from "../incident/errors.ts";
 import { messageOf, problemsOf } from "../incident/text.ts";
 import { parseConfig } from "./config-file.ts";
 import { Environment, missingSlackSettings, misspeltSettings, type Variables } from "./environment.ts";
+import { referencesIn } from "./expand.ts";
 import type { Config } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
 
@@ -39,15 +40,35 @@ const cleaned = (variables: Variables): Variables =>
       .filter(([, value]) => value),
   );
 
-function readConfig(path: string, name: string): ReturnType<typeof parseConfig> {
+/** Only the default file may be absent: running without a config that was meant would drop its privacy rules. */
+function readConfigText(cwd: string, named: string | undefined): { text: string; problem?: string } {
+  if (named === undefined && !existsSync(resolve(cwd, DEFAULT_CONFIG))) {
+    const lookalike = readdirSync(cwd).find((file) => /^sitrep\.ya?ml(?:\.txt)?$/i.test(file));
+    return { text: "", problem: lookalike && `${lookalike}: not read; rename it to ${DEFAULT_CONFIG}` };
+  }
   try {
-    return parseConfig(name === DEFAULT_CONFIG && !existsSync(path) ? "" : readTextFile(path), name);
+    return { text: readTextFile(resolve(cwd, named ?? DEFAULT_CONFIG)) };
   } catch (error) {
-    return { problems: [`SITREP_CONFIG (${name}): ${messageOf(error)}`] };
+    return { text: "", problem: `SITREP_CONFIG (${named ?? DEFAULT_CONFIG}): ${messageOf(error)}` };
   }
 }
 
-const envTextIn = (cwd: string): string => (existsSync(resolve(cwd, ".env")) ? readTextFile(resolve(cwd, ".env")) : "");
+const unsetForProviders = ({ providers }: Config, variables: Variables): string[] =>
+  providers.flatMap((provider) =>
+    referencesIn(JSON.stringify(["headers" in provider && provider.headers, "env" in provider && provider.env]))
+      .filter((name) => !variables[name])
+      .map((name) => `${name}: not set, and the provider ${provider.name} refers to it`),
+  );
+
+function envTextIn(cwd: string): string {
+  const path = resolve(cwd, ".env");
+  try {
+    // A folder of that name is somebody's Python environment.
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readTextFile(path) : "";
+  } catch (error) {
+    throw new InputError(`Cannot read .env: ${messageOf(error)}`);
+  }
+}
 
 /** The environment wins over `.env`. */
 export const readVariables = (cwd: string, given: Variables): Variables => ({
@@ -61,15 +82,16 @@ export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings
   const variables = readVariables(cwd, given);
   const env = Environment.safeParse(variables);
   const name = variables.SITREP_CONFIG ?? DEFAULT_CONFIG;
-  const path = resolve(cwd, name);
-  const { config, problems: configProblems } = readConfig(path, name);
+  const file = readConfigText(cwd, variables.SITREP_CONFIG);
+  const { config, problems: configProblems } = parseConfig(file.text, name);
 
-  const missing = needsSlack ? missingSlackSettings(variables) : [];
   const problems = [
-    ...missing,
-    ...misspeltSettings(envTextIn(cwd)),
+    ...(needsSlack ? missingSlackSettings(variables) : []),
+    ...misspeltSettings(envTextIn(cwd), variables, referencesIn(file.text)),
     ...(env.error ? problemsOf(env.error) : []),
+    ...(file.problem ? [file.problem] : []),
     ...configProblems,
+    ...(config ? unsetForProviders(config, variables) : []),
   ];
   if (!env.data || !config || problems.length > 0) {
     const advice = needsSlack && !variables.SLACK_BOT_TOKEN ? ["", FIRST_STEPS] : [];
@@ -81,7 +103,7 @@ export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings
     env: env.data,
     config,
     variables,
-    configDir: dirname(path),
+    configDir: dirname(resolve(cwd, name)),
     dataDir: resolve(cwd, env.data.SITREP_DATA_DIR),
     envFile,
   };

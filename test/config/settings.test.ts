@@ -47,8 +47,21 @@ it.each([
   ["sitrep.yml", "providers:\n  - type: Loki\n    ulr: x", "line 3: providers.0.ulr: unknown key; did you mean “url”?"],
   ["sitrep.yml", "approvers: []\napprovers: []", "line 2"],
   [".env", "\nSLACK_BOT_TOKN=x", ".env line 2: SLACK_BOT_TOKN: unknown setting; did you mean SLACK_BOT_TOKEN?"],
-])("names a mistake in %s with its line", (name, content, message) => {
+  [".env", "SLCK_BOT_TOKEN=x", "did you mean SLACK_BOT_TOKEN?"],
+  [".env", "port=1", "did you mean PORT?"],
+  [".env", "SITREP_CONFIG=sitrep.yml", "SITREP_CONFIG (sitrep.yml): ENOENT"],
+  ["sitrep.yaml", "approvers: []", "sitrep.yaml: not read; rename it to sitrep.yml"],
+  ["sitrep.yml", "providers: [{type: loki, url: 'http://loki', headers: {a: $TENANT}}]", "TENANT: not set"],
+])("names a mistake in %s", (name, content, message) => {
   expect(() => load({ [name]: content })).toThrow(message);
+});
+
+it("leaves alone a name that is near a setting, when it has a use of its own", () => {
+  const files = {
+    ".env": "DATABASE_URI=a\nREDIS_URL=redis://queue\nREDIS_URL_2=b\nPOST=c",
+    "sitrep.yml": "commands: {readEnv: {PGURI: $DATABASE_URI}}",
+  };
+  expect(load(files).variables).toMatchObject({ DATABASE_URI: "a", REDIS_URL_2: "b" });
 });
 
 it("accepts the starter config, also with its examples switched on", () => {

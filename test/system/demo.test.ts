@@ -28,8 +28,24 @@ it.each([
 });
 
 it("leaves the shop broken when the remedy is rejected", async () => {
-  const { exitCode, stderr } = await demo(["--headless", "--reject"]);
+  const { exitCode, stdout, stderr } = await demo(["--headless", "--reject"]);
+  expect(stdout).toContain("Rejected by @on-call");
   expect([exitCode, stderr.split("\n").at(-1)]).toEqual([1, "The shop is still broken."]);
+});
+
+it("leaves nothing after Ctrl-C during its start", async () => {
+  const temp = scratchDir();
+  const child = demo([], { detached: true, env: { TMPDIR: temp } });
+  let printed = "";
+  child.stderr.on("data", (chunk) => {
+    printed += chunk;
+  });
+  await until(() => printed.includes("Creating the embedded database"), 120_000);
+  process.kill(-child.pid, "SIGINT");
+  expect((await child).exitCode).toBe(0);
+  expect(printed).not.toMatch(/Error|stopped before/);
+  expect(() => process.kill(-child.pid, 0)).toThrow("ESRCH");
+  expect(readdirSync(temp)).toEqual([]);
 });
 
 it("takes a person from a bad deploy to the postmortem in a browser, and leaves nothing after Ctrl-C", async () => {
@@ -59,7 +75,7 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   async function look(name) {
     for (const [size, width] of Object.entries({ phone: 390, desktop: 1280 })) {
       await page.setViewportSize({ width, height: 860 });
-      await page.waitForTimeout(200);
+      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
       await page.screenshot({ path: join(process.env.SCREENSHOTS ?? scratchDir(), `${name}-${size}.png`) });
       expect(
         await page

@@ -34,7 +34,7 @@ it("goes from an empty folder through init and doctor to a running bot", async (
   const filledIn = readFileSync(envFile, "utf8");
   await sitrep(dir, ["init"]);
   expect(readFileSync(envFile, "utf8")).toBe(filledIn);
-  const schema = new URL(/\$schema=(\S+)/.exec(readFileSync(join(dir, "sitrep.yml"), "utf8"))[1]);
+  const schema = join(dir, /\$schema=(\S+)/.exec(readFileSync(join(dir, "sitrep.yml"), "utf8"))[1]);
   expect(JSON.parse(readFileSync(schema, "utf8")).properties).toHaveProperty("approvers");
 
   expect(await sitrep(dir, ["doctor"])).toMatchObject({

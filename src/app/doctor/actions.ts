@@ -12,24 +12,7 @@ import { createShell } from "../../shell/shell.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
 import { check, ensure, type Finding, warning } from "./finding.ts";
 
-const BUILT_INS = new Set([
-  ":",
-  ".",
-  "[",
-  "cd",
-  "echo",
-  "eval",
-  "exec",
-  "exit",
-  "export",
-  "printf",
-  "read",
-  "set",
-  "test",
-  "true",
-  "false",
-  "wait",
-]);
+const BUILT_INS = new Set(": . [ cd echo eval exec exit export printf read set test true false wait".split(" "));
 const NamedCommand = z.object({ type: z.literal("Command"), name: z.object({ value: z.string().regex(/^[^$`{]+$/) }) });
 
 function programsIn(command: string): string[] {

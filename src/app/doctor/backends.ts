@@ -5,12 +5,12 @@ import { Redis } from "ioredis";
 import type { Settings } from "../../config/load.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { withDeadline } from "../../observability/with-deadline.ts";
-import { postgresBroker } from "../../queue/broker.ts";
+import type { Database } from "../../store/database.ts";
 import { rehearseMigration } from "../../store/migrate.ts";
 import { connectPostgres } from "../../store/postgres.ts";
 import { hasStore, reachStore } from "../../store/reach.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
-import { check, type Finding, warning } from "./finding.ts";
+import { check, ensure, type Finding, warning } from "./finding.ts";
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
@@ -41,21 +41,27 @@ async function pingRedis(url: string): Promise<string> {
   return "Redis";
 }
 
+/** Asks, and creates nothing. */
+async function roomForQueue(db: Database): Promise<string> {
+  const { rows } = await db.query(
+    "SELECT 1 WHERE to_regnamespace('bullmq') IS NOT NULL OR has_database_privilege(current_database(), 'CREATE')",
+  );
+  ensure(rows.length > 0, "its user may not create a schema");
+  return "in PostgreSQL";
+}
+
 export function checkQueue({ env: { REDIS_URL, DATABASE_URL } }: Settings, log: Logger): Promise<Finding> {
-  if (REDIS_URL)
+  if (REDIS_URL) {
     return check("Queue", "Check that REDIS_URL names a running Redis 5 or later, or unset it.", () =>
       pingRedis(REDIS_URL),
     );
-  return check(
-    "Queue",
-    "The user in DATABASE_URL must be able to create the schema bullmq. Or set REDIS_URL.",
-    async () => {
-      if (!DATABASE_URL) return "in the embedded store";
-      const db = connectPostgres(DATABASE_URL, log);
-      await (await postgresBroker(db).finally(() => db.close())).close();
-      return "in PostgreSQL";
-    },
-  );
+  }
+  const fix = "The user in DATABASE_URL must be able to create the schema bullmq. Or set REDIS_URL.";
+  return check("Queue", fix, () => {
+    if (!DATABASE_URL) return "in the embedded store";
+    const db = connectPostgres(DATABASE_URL, log);
+    return roomForQueue(db).finally(() => db.close());
+  });
 }
 
 export async function checkModels({ env, config }: Settings): Promise<Finding[]> {

@@ -59,8 +59,9 @@ export async function checkSlack({ env, config }: Settings, log: Logger): Promis
   const connection = await check("Slack connection", howToConnect, async () => {
     ensure(env.SLACK_APP_TOKEN ?? env.SLACK_SIGNING_SECRET, "neither SLACK_APP_TOKEN nor SLACK_SIGNING_SECRET is set");
     if (!env.SLACK_APP_TOKEN) return "HTTP mode; only a request from Slack can prove the signing secret";
-    await slack?.client.apps.connections.open({ token: env.SLACK_APP_TOKEN });
-    return slack ? "Socket Mode" : "Socket Mode; not tried without a working bot token";
+    ensure(slack, "cannot be tried until SLACK_BOT_TOKEN works");
+    await slack.client.apps.connections.open({ token: env.SLACK_APP_TOKEN });
+    return "Socket Mode";
   });
 
   const approvers = new Set([config, ...Object.values(config.services)].flatMap((scope) => scope.approvers ?? []));
