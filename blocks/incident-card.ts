@@ -3,7 +3,7 @@ import { total } from "../src/incident/alerts/tally.ts";
 import { isOpen } from "../src/incident/basics.ts";
 import { leadOf } from "../src/incident/diagnosis/state.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { count } from "../src/incident/text.ts";
+import { count, oneLine } from "../src/incident/text.ts";
 import { waitingFor } from "../src/incident/waiting.ts";
 import { badges } from "./badges.ts";
 import { type Block, buttons, context, header, type Maybe, type Message, message, section } from "./kit.ts";
@@ -19,6 +19,15 @@ export const REOPEN = "reopen";
 const CLOSE = "close";
 
 const SHOWN_SERVICES = 40;
+
+/** What the first alert says beyond the title, for as long as it is true. */
+function symptom(incident: Incident): Maybe<Mrkdwn> {
+  const [first] = incident.alerts;
+  const description = oneLine(first?.description ?? "");
+  return (
+    isOpen(incident) && first?.firing && description !== "" && description !== incident.title && fit(description, 200)
+  );
+}
 
 function likelyCause(incident: Incident): Maybe<Mrkdwn> {
   const { investigation } = incident;
@@ -44,6 +53,7 @@ function wanted(incident: Incident): Maybe<Mrkdwn> {
 function alertCount({ tally, storm, alerts, title }: Incident): Maybe<Block> {
   const [firing, resolved] = [total(tally, "firing"), total(tally, "resolved")];
   if (firing + resolved === 0) return undefined;
+  if (firing === 0) return context(`${count(resolved, "alert")} stopped firing`);
   const heading = `${count(firing, "alert")} firing${resolved > 0 ? `, ${resolved} stopped` : ""}`;
   const rows = tally.services.filter((row) => row.firing > 0).sort((a, b) => b.firing - a.firing);
   if (!storm && rows.length < 2) {
@@ -72,9 +82,10 @@ function controls({ id: incidentId, status, severity, lead, archived }: Incident
 
 export function essentials(incident: Incident): Maybe<Block>[] {
   const { title, lead } = incident;
+  const standing = join([badges(incident), lead && md`Lead: ${mention(lead)}`], " · ");
   return [
     header(title),
-    section(join([badges(incident), lead && md`Lead: ${mention(lead)}`], " · ")),
+    section(join([standing, symptom(incident)])),
     ...[likelyCause(incident), wanted(incident)].map((text) => text && section(text)),
     alertCount(incident),
   ];

@@ -23,6 +23,12 @@ describe.each(["socket", "http"])("in %s mode", (mode) => {
     expect(await world.answer(world.bystander, () => interact(payload))).toContain(answer);
   });
 
+  it("keeps a private incident private when its form is sent untouched", async () => {
+    await world.answer(world.bystander, () => world.bystander.command(world.general, "start --private"));
+    await world.submit(world.bystander, { title: "Payroll leak" });
+    expect((await world.get("/api/incidents")).incidents).toMatchObject([{ title: "Payroll leak", private: true }]);
+  });
+
   it("answers a form that it did not make, by direct message", async () => {
     const view = { callback_id: "retired", private_metadata: "", state: { values: {} } };
     await interact({ type: "view_submission", view });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { useWorld, WEBHOOK_TOKEN } from "./support/world.ts";
+import { textOf, useWorld, WEBHOOK_TOKEN } from "./support/world.ts";
 
 const world = useWorld({ mode: "http", withModel: false });
 const idsOf = ({ body }) => body.alerts.map(({ incidentId }) => incidentId);
@@ -26,6 +26,15 @@ it("puts a group in one incident, and knows a redelivery after it has closed", a
   await incident.type(world.approver, "close --override cleaned up");
   expect(idsOf(await world.post("/alerts/alertmanager", firing))).toEqual([id, id]);
   expect((await incident.state()).status).toBe("resolved");
+});
+
+it("shows what the alert says on the card, until it stops firing", async () => {
+  const alert = { title: "Mail is late", service: "mail", description: "4,000 messages\nare waiting" };
+  const incident = await world.open(alert);
+  await incident.cardShows("4,000 messages are waiting");
+  await world.post("/alerts", { ...alert, status: "resolved" });
+  await incident.cardShows("1 alert stopped firing");
+  expect(textOf(incident.card)).not.toContain("4,000");
 });
 
 it("opens nothing for a lone resolved", async () => {

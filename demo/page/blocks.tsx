@@ -76,7 +76,7 @@ export function Blocks({ blocks, channel, ts }: { blocks: Block[]; channel?: str
           onSubmit={() => press(confirming)}
           onClose={() => setConfirming(undefined)}
         >
-          <p>{confirming.confirm.text.text}</p>
+          <p className="lines">{confirming.confirm.text.text}</p>
         </Dialog>
       )}
     </>

@@ -1,5 +1,5 @@
 import { type ReactElement, useContext, useState } from "react";
-import type { Block, Modal } from "../slack/block-kit.ts";
+import { type Block, type Modal, prefilled } from "../slack/block-kit.ts";
 import { Blocks, Names } from "./blocks.tsx";
 import { Dialog } from "./dialog.tsx";
 import { act } from "./server.ts";
@@ -9,16 +9,9 @@ type Input = Extract<Block, { type: "input" }>;
 function Control({ block_id: name, element, optional }: Input): ReactElement {
   const { users } = useContext(Names);
   const shared = { name, id: name, required: !optional };
-  const initial = (key: string): string | undefined => {
-    const value: unknown = Object.entries(element).find(([field]) => field === key)?.[1];
-    return typeof value === "object" && value && "value" in value
-      ? String(value.value)
-      : value
-        ? String(value)
-        : undefined;
-  };
-  const select = (choices: [string, string][], chosen?: string): ReactElement => (
-    <select {...shared} defaultValue={chosen ?? ""}>
+  const initial = prefilled(element) ?? "";
+  const select = (choices: [string, string][]): ReactElement => (
+    <select {...shared} defaultValue={initial}>
       {[["", "Choose…"], ...choices].map(([value, label]) => (
         <option key={value} value={value}>
           {label}
@@ -30,33 +23,35 @@ function Control({ block_id: name, element, optional }: Input): ReactElement {
   switch (element.type) {
     case "static_select":
     case "radio_buttons":
+      return select(element.options.map(({ value, text }) => [value, text.text]));
     case "checkboxes":
-      return select(
-        element.options.map(({ value, text }) => [value, text.text]),
-        initial("initial_option"),
+      return (
+        <>
+          {element.options.map(({ value, text }) => (
+            <label key={value} className="choice">
+              <input type="checkbox" name={name} value={value} defaultChecked={initial.split(",").includes(value)} />
+              {text.text}
+            </label>
+          ))}
+        </>
       );
     case "users_select":
-      return select(
-        users.map((user) => [user.id, user.name]),
-        initial("initial_user"),
-      );
+      return select(users.map((user) => [user.id, user.name]));
     case "datepicker":
-      return <input {...shared} type="date" defaultValue={initial("initial_date")} />;
+      return <input {...shared} type="date" defaultValue={initial} />;
     default:
-      return <textarea {...shared} rows={initial("multiline") ? 3 : 1} defaultValue={initial("initial_value")} />;
+      return <textarea {...shared} rows={"multiline" in element && element.multiline ? 3 : 1} defaultValue={initial} />;
   }
 }
 
 /** The library keeps its inputs' values to itself, so a form uses the browser's own. */
 export function Form({ modal }: { modal: Modal }): ReactElement {
   const [errors, setErrors] = useState<Record<string, string>>();
-  const submit = async (data: FormData): Promise<void> =>
-    setErrors(
-      await act({
-        kind: "submit",
-        values: Object.fromEntries([...data].map(([name, value]) => [name, String(value)])),
-      }),
-    );
+  async function submit(data: FormData): Promise<void> {
+    const names = modal.blocks.flatMap((block) => (block.type === "input" ? (block.block_id ?? []) : []));
+    const values = Object.fromEntries(names.map((name) => [name, data.getAll(name).join()]));
+    setErrors(await act({ kind: "submit", values }));
+  }
 
   return (
     <Dialog

@@ -2,10 +2,11 @@ import "slack-blocks-to-jsx/dist/style.css";
 import "./style.css";
 import { type ReactElement, useEffect, useMemo, useState } from "react";
 import { createRoot } from "react-dom/client";
-import type { ShopView, WorkspaceView } from "../view.ts";
+import type { ChannelView, ShopView, WorkspaceView } from "../view.ts";
 import { Blocks, Names } from "./blocks.tsx";
 import { Conversation } from "./conversation.tsx";
 import { Form } from "./form.tsx";
+import { Message } from "./message.tsx";
 import { act, useLive } from "./server.ts";
 import { ShopPanel } from "./shop.tsx";
 
@@ -25,6 +26,21 @@ const Welcome = (): ReactElement => (
     </ol>
   </div>
 );
+
+/** Beside the channel where there is room, as Slack shows a channel's pins. */
+function Pinned({ channel }: { channel: ChannelView }): ReactElement | undefined {
+  const card = channel.messages.find(({ ts }) => ts === channel.pins[0]);
+  return (
+    card && (
+      <aside>
+        <header className="bar">
+          <b>📌 Pinned</b>
+        </header>
+        <Message channel={channel} message={card} continues />
+      </aside>
+    )
+  );
+}
 
 function Workspace({ workspace, shop }: { workspace: WorkspaceView; shop: ShopView }): ReactElement {
   const { channels, users, modal, home } = workspace;
@@ -64,6 +80,7 @@ function Workspace({ workspace, shop }: { workspace: WorkspaceView; shop: ShopVi
           >
             ⌂ Sitrep's Home
           </button>
+          {!newest && <Welcome />}
           <ShopPanel {...shop} />
         </nav>
         {channel ? (
@@ -105,6 +122,7 @@ function Workspace({ workspace, shop }: { workspace: WorkspaceView; shop: ShopVi
             }
           />
         )}
+        {channel && !place.thread && <Pinned channel={channel} />}
         {modal && <Form key={modal.id} modal={modal} />}
       </main>
     </Names>

@@ -5,6 +5,23 @@ import { act } from "./server.ts";
 
 const SECONDS = 90;
 
+const Faults = ({ faults, secondsUntilReady }: Pick<ShopView, "faults" | "secondsUntilReady">): ReactElement => (
+  <>
+    <h2>{secondsUntilReady > 0 ? `Learning what is normal: ${secondsUntilReady} s` : "Break it"}</h2>
+    {faults.map(({ name, label, story }) => (
+      <button
+        type="button"
+        key={name}
+        disabled={secondsUntilReady > 0}
+        onClick={() => act({ kind: "break", fault: name as FaultName })}
+      >
+        <b>{label}</b>
+        <small>{story}</small>
+      </button>
+    ))}
+  </>
+);
+
 export function ShopPanel({ errorRatios, secondsUntilReady, faults, hasModel }: ShopView): ReactElement {
   const failing = Math.round((errorRatios.at(-1) ?? 0) * 100);
   const points = errorRatios.map((ratio, index) => `${SECONDS - errorRatios.length + index},${28 - ratio * 26}`);
@@ -20,28 +37,13 @@ export function ShopPanel({ errorRatios, secondsUntilReady, faults, hasModel }: 
       >
         <polyline points={points.join(" ")} />
       </svg>
-      <h2>
-        {failing > 0
-          ? "Broken"
-          : secondsUntilReady > 0
-            ? `Learning what is normal: ${secondsUntilReady} s`
-            : "Break it"}
-      </h2>
-      {faults.map(({ name, label, story }) => (
-        <button
-          type="button"
-          key={name}
-          disabled={secondsUntilReady > 0}
-          onClick={() => act({ kind: "break", fault: name as FaultName })}
-        >
-          <b>{label}</b>
-          <small>{story}</small>
-        </button>
-      ))}
-      {failing > 0 && (
+      {failing > 0 ? (
         <button type="button" onClick={() => act({ kind: "reset" })}>
-          <small>Repair the shop by hand</small>
+          <b>Start over</b>
+          <small>Repairs the shop behind Sitrep's back.</small>
         </button>
+      ) : (
+        <Faults faults={faults} secondsUntilReady={secondsUntilReady} />
       )}
       <p>
         {hasModel

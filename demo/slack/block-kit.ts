@@ -144,3 +144,20 @@ export const buttonsIn = (all: readonly Block[] = []): Button[] =>
       block.type === "actions" ? block.elements : block.type === "section" ? [block.accessory] : [],
     )
     .flatMap((control) => Button.safeParse(control).data ?? []);
+
+const Prefilled = z
+  .object({
+    initial_value: z.string(),
+    initial_option: z.object({ value: z.string() }),
+    initial_options: z.array(z.object({ value: z.string() })),
+    initial_user: z.string(),
+    initial_date: z.string(),
+  })
+  .partial();
+
+/** What an input holds until it is touched. Ticked boxes are joined by commas. */
+export function prefilled(element: object): string | undefined {
+  const input = Prefilled.parse(element);
+  const ticked = input.initial_options?.map(({ value }) => value).join();
+  return input.initial_value ?? input.initial_option?.value ?? ticked ?? input.initial_user ?? input.initial_date;
+}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AppLink } from "./app-link.ts";
-import { type Block, buttonsIn } from "./block-kit.ts";
+import { type Block, buttonsIn, prefilled } from "./block-kit.ts";
 import { APP, BOT, type Channel, type Message, TEAM, type Workspace } from "./workspace.ts";
 
 const FormErrors = z.object({ response_action: z.literal("errors"), errors: z.record(z.string(), z.string()) });
@@ -12,22 +12,14 @@ const encode = (text: string): string =>
     (found) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[found] ?? found,
   );
 
+const shownName = ({ name, is_private }: Channel): string => (is_private ? "privategroup" : name);
+
 function stateOf(type: string, value: string | undefined): object {
   if (type === "static_select" || type === "radio_buttons") return { selected_option: value ? { value } : null };
   if (type === "checkboxes") return { selected_options: value ? value.split(",").map((one) => ({ value: one })) : [] };
   const key = { users_select: "selected_user", datepicker: "selected_date" }[type] ?? "value";
   return { [key]: value || null };
 }
-
-const Prefilled = z
-  .object({
-    initial_value: z.string(),
-    initial_option: z.object({ value: z.string() }),
-    initial_user: z.string(),
-    initial_date: z.string(),
-  })
-  .partial()
-  .transform((input) => input.initial_value ?? input.initial_option?.value ?? input.initial_user ?? input.initial_date);
 
 export interface Writing {
   thread?: Pick<Message, "ts">;
@@ -100,7 +92,7 @@ export class Member {
       user_id: this.id,
       user_name: this.name,
       channel_id: channel.id,
-      channel_name: channel.name,
+      channel_name: shownName(channel),
       team_id: TEAM,
       api_app_id: APP,
       trigger_id: this.#trigger(),
@@ -136,7 +128,7 @@ export class Member {
     const inputs = view.blocks.filter((block) => block.type === "input");
     const values: Record<string, object> = {};
     for (const { block_id = "", element, optional } of inputs) {
-      const value = entered[block_id] ?? Prefilled.parse(element);
+      const value = entered[block_id] ?? prefilled(element);
       if (!value && !optional) return { [block_id]: "Please complete this required field." };
       values[block_id] = { [element.action_id ?? ""]: { type: element.type, ...stateOf(element.type, value) } };
     }
@@ -158,7 +150,10 @@ export class Member {
       api_app_id: APP,
       user: { id: this.id, username: this.name, name: this.name, team_id: TEAM },
       trigger_id: this.#trigger(),
-      ...(channel && { channel: { id: channel.id, name: channel.name }, response_url: this.#responseUrl(channel) }),
+      ...(channel && {
+        channel: { id: channel.id, name: shownName(channel) },
+        response_url: this.#responseUrl(channel),
+      }),
       ...rest,
     });
   }

@@ -93,8 +93,10 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   await see("./shopctl deploy checkout v1.4.0");
   await see(/% of orders failing/);
   await look("approval");
+  await page.getByRole("link", { name: "Card" }).click();
+  await look("card");
 
-  await page.locator("article", { hasText: "Diagnosis" }).locator(".replies").first().click();
+  await page.locator(".channel article", { hasText: "Diagnosis by" }).locator(".replies").first().click();
   await type("Only customers outside the EU are affected", ".thread");
   await page.locator(".thread .reaction").waitFor();
   await look("thread");
@@ -124,8 +126,9 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   await press("# incidents");
   await type("/incident start");
   await page.getByLabel("What is wrong?").fill("Search is slow");
+  await look("start");
   await page.getByRole("dialog").locator("button[type=submit]").click();
-  await page.locator("article.pinned", { hasText: "Search is slow" }).waitFor();
+  await page.locator("aside", { hasText: "Search is slow" }).waitFor();
   await look("pinned");
   await press("Sitrep's Home");
   await page.locator(".home").getByText("Search is slow").first().waitFor();
