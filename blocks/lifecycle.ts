@@ -3,7 +3,7 @@ import type { IncidentEvent } from "../src/incident/events.ts";
 import { isMoreSevere } from "../src/incident/lifecycle/severity.ts";
 import { SEVERITIES } from "./badges.ts";
 import { TAKE_LEAD, WRITE_UPDATE } from "./incident-card.ts";
-import { type ButtonSpec, buttons, type Message, message, section } from "./kit.ts";
+import { type ButtonSpec, buttons, message, section } from "./kit.ts";
 import { placeOf } from "./links.ts";
 import { fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
 import { line, type Post, type Presenters, post } from "./post.ts";
@@ -76,15 +76,3 @@ export const lifecyclePresenters: Presenters = {
   merged_from: (event) =>
     callOut(event, md`🔀 ${placeOf(event.incidentId, event.channelId)} *was merged in*${by(event)}: ${event.title}`),
 };
-
-const HELP_LINES_IN_A_BLOCK = 12;
-
-export function help(subcommands: readonly { usage: string; purpose: string }[], unknown?: string): Message {
-  const lines = subcommands.map(({ usage, purpose }) => md`\`/incident ${usage}\`  ${purpose}`);
-  const heading = unknown
-    ? md`There is no subcommand “${unknown}”. Here is what I can do:`
-    : md`Here is what I can do:`;
-  const blocks = [section(heading)];
-  while (lines.length > 0) blocks.push(section(join(lines.splice(0, HELP_LINES_IN_A_BLOCK))));
-  return message(heading, blocks);
-}

@@ -22,7 +22,9 @@ it("starts one through a form", async () => {
 });
 
 it("answers an unknown subcommand with help, and a misplaced one with where to use it", async () => {
-  expect(await typeInGeneral("frobnicate")).toMatch(/no subcommand “frobnicate”.*\/incident start/s);
+  expect(await typeInGeneral("frobnicate")).toMatch(
+    /no subcommand “frobnicate”.*\/incident start.*Finish.*\/incident close/s,
+  );
   expect(await typeInGeneral("close")).toContain("in an incident's channel");
 });
 

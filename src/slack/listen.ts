@@ -1,5 +1,5 @@
 import { App, type Receiver } from "@slack/bolt";
-import { help } from "../../blocks/lifecycle.ts";
+import { help } from "../../blocks/help.ts";
 import type { Person } from "../incident/basics.ts";
 import type { Redact } from "../incident/ports.ts";
 import { cut } from "../incident/text.ts";

@@ -159,7 +159,7 @@ const STORIES = [
       targets: [{ name: "shop", labels: { team: "a" } }],
     })),
   ],
-  ["opsgenie", opsgenie("Create"), opsgenie("Close"), opsgenie("AddNote")],
+  ["opsgenie", opsgenie("Create"), opsgenie(" CLOSE "), opsgenie("AddNote")],
   [
     "newrelic",
     ...["ACTIVATED", "CLOSED"].map((state) => ({
@@ -189,6 +189,10 @@ it("leaves Datadog's graph and row of links out of the description", () => {
   const { body, title } = stockDatadog("Errors");
   const withGraph = body.replace("many", "many\n[![Metric Graph](http://127.0.0.1/a.png)](http://127.0.0.1/b)");
   expect(read("datadog", { title, body: withGraph }).description).toBe("Too many");
+});
+
+it("says when the sender has cut a group short", () => {
+  expect(read("alertmanager", { ...prometheus("firing"), truncatedAlerts: 12 }).description).toContain("left out 12");
 });
 
 it("tells a plain alert's redelivery from its next firing by its start", () => {

@@ -20,6 +20,7 @@ const Group = z.object({
   status: word,
   groupKey: text,
   externalURL: text,
+  truncatedAlerts: text,
   commonLabels: part({ alertname: text }),
   commonAnnotations: part({ summary: text }),
   alerts: z.array(Item.nullable()).nullable(),
@@ -35,6 +36,8 @@ function read(alert: z.infer<typeof Item>, group: z.infer<typeof Group>): Report
   const name = label("alertname") ?? group.commonLabels.alertname;
   const summary = note("summary", "title") ?? group.commonAnnotations.summary;
   const description = note("description", "message");
+  const cutShort =
+    Number(group.truncatedAlerts) > 0 && `The sender left out ${group.truncatedAlerts} more of this group.`;
   return {
     status: readStatus(alert.status ?? group.status ?? "firing"),
     key: alert.fingerprint ?? fingerprint(Object.entries(alert.labels).sort()),
@@ -43,7 +46,7 @@ function read(alert: z.infer<typeof Item>, group: z.infer<typeof Group>): Report
     title: [...new Set([name, summary])].filter(Boolean).join(": ") || (description ?? UNNAMED),
     severity: readSeverity(label("severity"), label("priority"), label("level"), note("severity")),
     service: label("service", "service_name", "app", "job"),
-    description: [description, alert.valueString].filter(Boolean).join("\n") || undefined,
+    description: [description, alert.valueString, cutShort].filter(Boolean).join("\n") || undefined,
     url: absolute(alert.generatorURL, group.externalURL) ?? group.externalURL,
     runbookUrl: note("runbook_url", "runbook"),
     dashboardUrl: alert.panelURL ?? alert.dashboardURL ?? note("dashboard_url", "dashboard"),

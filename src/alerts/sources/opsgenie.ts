@@ -5,7 +5,7 @@ import { readSeverity } from "../severities.ts";
 
 export const opsgenie: Adapter = z
   .object({
-    action: z.string().toLowerCase(),
+    action: z.string().trim().toLowerCase(),
     alert: part({
       alertId: text,
       message: text,
@@ -19,7 +19,7 @@ export const opsgenie: Adapter = z
   })
   .transform(({ action, alert }) => {
     if (action !== "create" && action !== "close") return [ignored(alert.message)];
-    const title = alert.message ?? UNNAMED;
+    const title = alert.message ?? alert.description ?? UNNAMED;
     const tags = { ...alert.details, ...alert.tags };
     return [
       {

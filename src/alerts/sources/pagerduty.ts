@@ -16,7 +16,7 @@ const incident = part({
   trigger_summary_data: part({ subject: text, description: text }),
 });
 
-const Event = z.object({ id: text, event_type: z.string(), occurred_at: instant, data: incident });
+const Event = z.object({ id: text, event_type: z.string().trim().toLowerCase(), occurred_at: instant, data: incident });
 
 // The event's type decides: an update, such as a new priority, still shows the status "triggered".
 function read({ id, event_type: type, occurred_at, data }: z.infer<typeof Event>): Report {
