@@ -98,7 +98,7 @@ export function splitArguments(program: string, root: Rule, args: Word[]): Split
     }
   }
 
-  const asksForHelp = split.flags.some(({ name }) => name === "--help" || name === "--version");
+  const asksForHelp = split.flags.some(({ name }) => /^--?(help|version)$/.test(name));
   if (rule.sub && !rule.bare && !asksForHelp) risky(`${split.name} needs a subcommand that is known to be read-only`);
   const exceptions = split.rules.flatMap((each) => list(each.otherFlagsBut ?? ""));
   refuseExceptions(split.name, exceptions, args, longFlags);

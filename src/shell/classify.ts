@@ -12,6 +12,8 @@ export type Classifier = (command: string) => Verdict;
 const MAX_LENGTH = 10_000;
 /** Control and formatting characters, and spaces that a person sees and the shell does not. */
 const HIDDEN = /[^\P{C}\t\n]|[^\P{Z} ]/u;
+/** As in a runbook's `kubectl logs <pod>`. */
+const PLACEHOLDER = /<[a-z][\w-]{0,40}>/i;
 
 function ruleOf({ command, flags, operands }: SafeForm): [string, Rule] {
   const [program = "", ...subcommands] = list(command);
@@ -41,7 +43,12 @@ export function createClassifier(
       const findings = judgeLine(tables, command);
       return { blastRadius: "safe", reason: `read-only: ${[...new Set(findings.names)].join(", ")}`, findings };
     } catch (error) {
-      return { blastRadius: "risky", reason: error instanceof Risky ? error.message : "it could not be parsed" };
+      const reason = error instanceof Risky ? error.message : "it could not be parsed";
+      const blank = /redirect|syntax/.test(reason) && PLACEHOLDER.exec(command)?.[0];
+      return {
+        blastRadius: "risky",
+        reason: blank ? `${blank} must be filled in: to a shell it is a redirect` : reason,
+      };
     }
   };
 }

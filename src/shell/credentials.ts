@@ -9,6 +9,9 @@ const SECRET_NAME =
 /** For the name of a variable, a setting or a key. */
 export const namesSecret = (name: string): boolean => SECRET_NAME.test(name);
 
+/** Their output holds a process's environment among much else. Picking that part out is printing credentials. */
+export const showsEnvironment = (command = ""): boolean => / inspect$|^systemctl (show|cat)$/.test(command);
+
 const CREDENTIAL_PATHS = [
   /(^|\/)\.(ssh|aws|azure|kube|docker|gnupg|oci|gcloud|m2|password-store|terraform\.d)(\/(?!.*\.pub$|known_hosts$)|$)/,
   /(^|\/)\.config\/(gcloud|gh|hub|rclone|doctl|argocd|helm|sops)(\/|$)/,

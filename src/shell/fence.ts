@@ -16,6 +16,8 @@ export interface Fence {
 
 const MAX_TREE_ENTRIES = 20_000;
 const STANDARD_STREAMS = ["-", "/dev/null", "/dev/stdin"];
+/** Given a file that does not exist, gzip and the tools built on it try these. */
+const GZIP_SUFFIXES = [".gz", ".z", "-z", ".Z"];
 /** These lead elsewhere for the child than for the bot that checks them. */
 const PER_PROCESS = /(^|\/)(self|thread-self)\/+(\.\/+)*(cwd|root|fd|task|\.\.)(\/|$)/;
 /** Stricter than any client's parser, so that they cannot read a different host from it. */
@@ -83,6 +85,12 @@ export async function findBreach(fence: Fence, reaches: Reach[], cwd: string): P
     if ((kind === "walk" || kind === "tree") && isWithin(path, dataDir))
       return `${shown(target)} holds Sitrep's own files`;
     if (kind === "entry" || kind === "cwd" || kind === "walk") return undefined;
+    if (kind === "path" && !(await identityOf(given))) {
+      const [problem] = (
+        await Promise.all(GZIP_SUFFIXES.map((suffix) => pathProblem({ kind: "file", target: target + suffix }, from)))
+      ).filter(Boolean);
+      if (problem) return problem;
+    }
     if (isCredentialPath(join(basename(root), relative(root, path))))
       return `${shown(target)} leads to what may be credentials`;
     if (kind === "file" && (await stat(path).catch(() => undefined))?.isDirectory())

@@ -1,7 +1,7 @@
 // Judges one program with its arguments, by the tables.
 import { splitArguments } from "./arguments.ts";
 import { isCredentialTree, mayBeCredentialPath, namesSecret } from "./credentials.ts";
-import { type Call, type Extent, type Kind, list, type Rule, risky } from "./rule.ts";
+import { type Call, type Extent, type Kind, list, type Rule, risky, type Source } from "./rule.ts";
 import { isScriptVariable } from "./variables.ts";
 import { isKnown, shown, texts, UNKNOWN, type Word } from "./words.ts";
 
@@ -29,12 +29,12 @@ export interface Inquiry {
   showsUnknownFiles: boolean;
   /** The command in hand has input from a pipe or a redirect, other than a bare `echo`. */
   hasInput: boolean;
-  /** Its pipeline starts with a listing of names. */
-  readsListing: boolean;
+  source?: Source;
   judgeScript(source: string): void;
 }
 
-const SYSTEM_FOLDER = /^\/(usr\/(local\/)?)?s?bin\/(?=[^/]+$)/;
+/** Where packages put programs. Kafka's are seldom on the path. */
+const SYSTEM_FOLDER = /^\/(usr\/(local\/)?|opt\/(bitnami\/)?kafka\/)?s?bin\/(?=[^/]+$)/;
 
 export function noteUse(inquiry: Inquiry, kind: Kind | Extent, word: Word): void {
   const secret = kind !== "login" && word.variables?.find(namesSecret);
@@ -45,7 +45,10 @@ export function noteUse(inquiry: Inquiry, kind: Kind | Extent, word: Word): void
     if (mayBeCredentialPath(word) || (kind === "tree" && isCredentialTree(word.text))) {
       risky(`${shown(word.text)} may hold credentials`);
     }
-    if (word.text.endsWith(UNKNOWN) && word.variables?.some((name) => !isScriptVariable(name)))
+    if (
+      word.text.endsWith(UNKNOWN) &&
+      word.variables?.some((name) => !isScriptVariable(name) && !/(^|_)LOG(_?FILE|_PATH)?$/.test(name))
+    )
       risky("which file it shows depends on a variable");
     inquiry.showsUnknownFiles ||= word.text.endsWith(UNKNOWN);
   }
@@ -65,7 +68,7 @@ function applyRule(inquiry: Inquiry, program: string, root: Rule, args: Word[]):
     name,
     args,
     operands,
-    readsListing: inquiry.readsListing,
+    source: inquiry.source,
     has: (names) => among(names).length > 0,
     values: (names) => among(names).map((flag) => flag.value?.text ?? ""),
     uses: (kind, word) => noteUse(inquiry, kind, word),

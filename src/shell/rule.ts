@@ -41,7 +41,7 @@ export interface Rule {
   /** It is read-only without a subcommand too. */
   bare?: true;
   /**
-   * What the shell may fill in where it could become a flag: `anything` if no flag can do harm; `names` (variables, and
+   * What the shell may fill in where it could become a flag, besides a variable that names one thing: `anything` if no flag can do harm; `names` (variables, and
    * the output of a listing) if it only ever reads, but has flags that lead elsewhere. Otherwise nothing.
    */
   expands?: "anything" | "names";
@@ -54,6 +54,17 @@ export interface Rule {
 }
 
 export type Table = Readonly<Record<string, Rule>>;
+
+/** The program that starts a command's pipeline, and the files that the pipeline has shown so far. */
+export interface Source {
+  name: string;
+  files: string[];
+}
+
+/** Programs whose output is names, ids or times. */
+const LISTING =
+  /^((kubectl|oc) get|(docker|podman|crictl) (ps|pods|images)|pgrep|pidof|date|hostname|whoami|uname|id|nproc|seq)$/;
+export const isListing = (name = ""): boolean => LISTING.test(name);
 
 /** One command, split by its rule. */
 export interface Call {
@@ -68,8 +79,7 @@ export interface Call {
   /** Judges a command that this one starts. */
   runs(words: Word[]): void;
   runsScript(script: Word): void;
-  /** Its standard input comes from a listing of names, such as `kubectl get`. */
-  readsListing: boolean;
+  source: Source | undefined;
   /** Declares that its standard input goes to a server. */
   sendsInput(): void;
   leaveToPerson(why: string): void;
@@ -81,6 +91,14 @@ export const list = (names: string): string[] => names.split(/\s+/).filter(Boole
 export const ANY: Rule = { otherFlagsBut: "", operands: "text*", expands: "anything" };
 /** Takes names, and only the flags that it inherits. */
 export const NAMES: Rule = { operands: "text*", expands: "names" };
+
+export const named = (flags: string): Rule => ({ ...NAMES, flags });
+
+/** With one of these flags it only reports. Without one it does something else. */
+export const onlyWith = (required: string, rule: Rule): Rule => ({
+  ...rule,
+  check: (call) => call.has(required) || risky(`${call.name} is read-only only with ${list(required)[0]}`),
+});
 
 /** Matches, case-sensitively, one of several names in which `*` stands for anything. */
 export function matches(names: string, value: string): boolean {

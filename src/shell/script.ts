@@ -10,8 +10,8 @@ import {
 } from "unbash";
 import { isCredentialTree, mayBeCredentialPath } from "./credentials.ts";
 import { type Inquiry, judgeProgram, noteUse, type Tables } from "./programs.ts";
-import { risky } from "./rule.ts";
-import { checkVariable } from "./variables.ts";
+import { isListing, risky } from "./rule.ts";
+import { checkVariable, namesOneThing } from "./variables.ts";
 import { readWord, shown, texts, type Word } from "./words.ts";
 
 /** One program of a pipeline, ready to start. */
@@ -36,12 +36,9 @@ const MAX_STAGES = 12;
 const PLAIN_PARAMETER = /^\$(\w+|\{\w+(:?-[\w./:][\w./:-]*)?\}|[?$])$/;
 const BRACE_LIST = /^(?<before>[\w.]*\/[\w./-]*)\{(?<items>[\w./-]*(,[\w./-]*)+)\}(?<after>[\w./-]*)$/;
 
-/** Programs whose output is names, ids or times. */
-const LISTING =
-  /^((kubectl|oc) get|(docker|podman|crictl) (ps|pods|images)|pgrep|pidof|date|hostname|whoami|uname|id|nproc|seq)$/;
-const isListing = (name = ""): boolean => LISTING.test(name);
-
-export function judgeLine(tables: Tables, line: string): Findings {
+/** `computed` names the variables that the line itself sets to what may be anything, or nothing. */
+export function judgeLine(tables: Tables, line: string, computed: ReadonlySet<string> = new Set()): Findings {
+  const assigned = { spelt: new Set<string>(), computed: new Set(computed) };
   const stages: Stage[] = [];
   const everyWord: Word[] = [];
   let depth = 0;
@@ -52,7 +49,6 @@ export function judgeLine(tables: Tables, line: string): Findings {
     obstacles: [],
     showsUnknownFiles: false,
     hasInput: false,
-    readsListing: false,
     judgeScript: (source) => visit(parse(source)),
   };
   const needsShell = (what: string): void => void inquiry.obstacles.push(`${what} needs a shell`);
@@ -77,8 +73,16 @@ export function judgeLine(tables: Tables, line: string): Findings {
     return false;
   }
 
+  const holdsName = (variable: string): boolean =>
+    !computed.has(variable) && (assigned.spelt.has(variable) || namesOneThing(variable));
+
+  function assign(name: string, value: Word, exported: boolean): void {
+    checkVariable(name, value, exported);
+    assigned[/^[\w./][\w./:@-]*$/.test(value.text) ? "spelt" : "computed"].add(name);
+  }
+
   function read(syntax: SyntaxWord): Word {
-    const word = readWord(syntax, visitExpansion);
+    const word = readWord(syntax, visitExpansion, holdsName);
     everyWord.push(word);
     return word;
   }
@@ -94,7 +98,7 @@ export function judgeLine(tables: Tables, line: string): Findings {
 
   function visitRedirect(redirect: Redirection, stage: Stage): void {
     if (redirect.descriptor?.type === "FileDescriptorVariable") risky("a named file descriptor is not understood");
-    inquiry.readsListing &&= !redirect.operator.startsWith("<");
+    if (redirect.operator.startsWith("<")) inquiry.source = undefined;
     inquiry.hasInput ||=
       redirect.operator.startsWith("<") && (redirect.type !== "Redirect" || redirect.target?.value !== "/dev/null");
     if (redirect.type === "HereDoc") {
@@ -123,7 +127,7 @@ export function judgeLine(tables: Tables, line: string): Findings {
   function visitAssignment({ name, value, index, append }: Assignment, exported: boolean): [string, string] {
     if (value.type !== "Word" || index || append) risky(`the assignment to ${name} is not understood`);
     const word = read(value);
-    checkVariable(name, word, exported);
+    assign(name, word, exported);
     if (exported && /(HOST|ADDR)$/.test(name)) noteUse(inquiry, "host", word);
     return [name, word.text];
   }
@@ -153,15 +157,16 @@ export function judgeLine(tables: Tables, line: string): Findings {
   function visitPipeline({ commands, prefixes, operators }: Pipeline): void {
     if (prefixes.length > 0 || operators.includes("|&")) needsShell("!, time or |&");
     if (commands.length > MAX_STAGES) inquiry.obstacles.push(`it starts more than ${MAX_STAGES} programs`);
-    const { hasInput, readsListing } = inquiry;
-    const first = inquiry.names.length;
+    const { hasInput, source } = inquiry;
+    const [first, reached] = [inquiry.names.length, inquiry.reaches.length];
     for (const command of commands) {
       visit(command);
-      inquiry.readsListing = isListing(inquiry.names[first]);
+      const files = inquiry.reaches.slice(reached).filter(({ kind }) => kind === "path");
+      inquiry.source = { name: inquiry.names[first] ?? "", files: files.map(({ target }) => target) };
       const words = command.type === "Command" ? [command.name, ...command.args].map((word) => word?.text) : [];
       inquiry.hasInput = !/^(true|echo( -n| Q| ""| '')?)$/.test(words.join(" "));
     }
-    Object.assign(inquiry, { hasInput, readsListing });
+    Object.assign(inquiry, { hasInput, source });
   }
 
   function visitAll(nodes: readonly (SyntaxNode | undefined)[], what?: string): void {
@@ -203,7 +208,7 @@ export function judgeLine(tables: Tables, line: string): Findings {
         break;
       case "For":
         for (const word of node.wordlist?.flatMap(readAll) ?? risky("a loop over unknown arguments")) {
-          checkVariable(node.name.value, word, false);
+          assign(node.name.value, word, false);
         }
         visitAll([node.body], "a loop");
         break;
@@ -217,6 +222,8 @@ export function judgeLine(tables: Tables, line: string): Findings {
   }
 
   inquiry.judgeScript(line);
+  // In a loop, a variable can be used before the place where it is set.
+  if (assigned.computed.size > computed.size) return judgeLine(tables, line, assigned.computed);
   if (inquiry.names.length === 0) risky("there is no command to judge");
   const source =
     inquiry.showsUnknownFiles &&

@@ -1,5 +1,5 @@
 import { namesSecret } from "./credentials.ts";
-import { matches, risky } from "./rule.ts";
+import { list, matches, risky } from "./rule.ts";
 import { mayBecomeFlag, shown, type Word } from "./words.ts";
 
 /** They choose a format, an account or a server. Others, like PAGER or LD_PRELOAD, can choose what runs. */
@@ -8,6 +8,17 @@ const HARMLESS = `LANG LANGUAGE LC_* TZ TERM COLUMNS LINES NO_COLOR SYSTEMD_COLO
   PGPASSWORD PGSSLMODE PGCONNECT_TIMEOUT MYSQL_PWD REDISCLI_AUTH VAULT_ADDR`;
 /** Names that a script gives its own variables, and that no program reads. */
 const LOCAL = /^([a-z][a-z0-9_]*(?<!proxy)|[A-Z]|(\w+_)?(POD|PODS|NS|NAMESPACE|NODE|NAME|PID|SVC|SERVICE|APP|ID))$/;
+
+/** How the name of a variable ends when it stands for one thing, as in a runbook's `-n $NAMESPACE`. */
+const ONE_THING = new RegExp(
+  `(${list(`^NS _NS NAMESPACE POD NODE NAME ID SVC SERVICE APP HOST ^IP _IP ADDR ADDRESS PORT URL URI ENDPOINTS? SERVERS? BROKERS?
+    DIR PATH FILE CERT REPO SHA COMMIT REF TAG BRANCH VERSION REVISION CONTEXT CTX CLUSTER PROJECT REGION ZONE PROFILE ENV USER
+    DB DATABASE TABLE GROUP TOPIC QUEUE BUCKET UNIT CONTAINER JOB DEPLOYMENT RELEASE DOMAIN INSTANCE ARN IMAGE DISK DEVICE
+    INTERFACE IFACE PVC? VOLUME LABEL SELECTOR SINCE DATE TIME HOME`).join("|")})$`,
+  "i",
+);
+
+export const namesOneThing = (name: string): boolean => ONE_THING.test(name);
 
 export const isScriptVariable = (name: string): boolean => LOCAL.test(name);
 

@@ -12,17 +12,17 @@ export interface Word {
   splits?: boolean;
   /** It holds output or file names that could be any text at all, and not just the names in a listing. */
   opaque?: boolean;
+  /** All that the shell fills in is taken to be one name, which is neither a flag nor several words. */
+  named?: boolean;
   /** The variables that it expands. */
   variables?: string[];
 }
 
 export const isKnown = (word: Word): boolean => !word.text.includes(UNKNOWN);
 export const texts = (words: Word[]): string[] => words.map((word) => word.text);
-/** As in `psql "$DATABASE_URL"`. A command that sets such a variable itself is risky. */
-const isUrl = (word: Word): boolean => word.text === UNKNOWN && /^[A-Z_]+_UR[LI]$/.test(word.variables?.[0] ?? "");
 export const mayBecomeFlag = (word: Word): boolean =>
   Boolean(word.splits) ||
-  (word.text.startsWith(UNKNOWN) && !isUrl(word)) ||
+  (word.text.startsWith(UNKNOWN) && !word.named) ||
   (Boolean(word.glob) && /^[*?[]/.test(word.text));
 
 /** For a reason: short, on one line, and without a URL's password. */
@@ -35,7 +35,11 @@ export function shown(text: string): string {
 }
 
 /** `onExpansion` is given each part that is more than text, to judge it and say whether it is opaque. */
-export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => boolean): Word {
+export function readWord(
+  syntax: SyntaxWord,
+  onExpansion: (part: WordPart) => boolean,
+  holdsName: (variable: string) => boolean,
+): Word {
   if (!syntax.parts) return { text: syntax.value };
   const word: Word = { text: "" };
   const add = (part: WordPart, quoted: boolean): void => {
@@ -50,8 +54,10 @@ export function readWord(syntax: SyntaxWord, onExpansion: (part: WordPart) => bo
       else if (part.type === "ProcessSubstitution") word.text += "/dev/stdin";
       else {
         word.text += UNKNOWN;
-        word.splits ||= !quoted;
         const name = /^\$\{?(\w+)/.exec(part.text)?.[1];
+        const named = name !== undefined && holdsName(name);
+        word.named = named && word.named !== false;
+        word.splits ||= !quoted && !named;
         if (name) word.variables = [...(word.variables ?? []), name];
       }
     }

@@ -48,6 +48,7 @@ describe("the tables", () => {
     expect(classify("kubectl get pods | grep x").reason).toBe("read-only: kubectl get, grep");
     expect(classify("ls; kubectl -n a delete pod b").reason).toBe("kubectl delete is not known to be read-only");
     expect(classify("ls > out.txt").reason).toBe("the redirect > writes to out.txt");
+    expect(classify("kubectl logs <pod>").reason).toBe("<pod> must be filled in: to a shell it is a redirect");
   });
 });
 
@@ -135,7 +136,7 @@ describe("properties", () => {
       fc.property(safe, layers(combinations), (command, around) => {
         const line = wrap(command, around);
         // What one command names can make another's unknown files suspect.
-        fc.pre(!/xargs|-exec|for f in/.test(line));
+        fc.pre(!/xargs|-exec|for f in|\$SHA|\$LOG_FILE/.test(line));
         expect(classify(line).reason).toMatch(/^read-only/);
       }),
       { ...seeded, numRuns: 200 },

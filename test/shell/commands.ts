@@ -85,6 +85,20 @@ export const SAFE = lines`
   env LC_ALL=C sort names.txt
   echo $HOME
   /usr/bin/uptime
+  oc -n $NAMESPACE get secrets
+  gcloud --project $PROJECT compute target-ssl-proxies list
+  journalctl -u $UNIT
+  psql -h $DB_HOST -c 'select 1'
+  git show $SHA
+  curl $PROM_URL/api/v1/alerts
+  tail $LOG_FILE
+  cat /var/log/auth.log | grep 'Failed password'
+  kubectl get pods | grep token-service
+  docker top cart aux
+  gsutil -m du -sh gs://backups
+  git symbolic-ref --short HEAD
+  ceph osd pool ls detail
+  terraform -version
 `;
 
 export const CHANGES = lines`
@@ -209,6 +223,13 @@ export const CHANGES = lines`
   PAGER=x git log
   PATH=. ls
   xargs rm
+  git symbolic-ref HEAD refs/heads/x
+  jcmd 7 GC.run
+  terraform fmt . -check
+  terraform fmt -- -check
+  haproxy -f x.cfg
+  ceph osd pool set rbd size 1
+  gsutil lifecycle set l.json gs://backups
 `;
 
 /** The shell, and not the text, would decide what these do. */
@@ -224,14 +245,15 @@ export const EXPANDING = lines`
   $TOOL get pods
   kubectl $VERB pods
   kubectl get $KIND -o yaml
-  kubectl -n $NAMESPACE get pods
+  kubectl -n $FLAGS get pods
+  NS=; kubectl -n $NS get delete pod cart-0
+  while true; do find . $NAME; NAME=$(date +-delete); done
+  kubectl logs <pod> -n shop
   kubectl get pods $(cat flags.txt)
   cat flags.txt | xargs kubectl get pods
-  journalctl -u $UNIT
-  psql -h $HOST -c 'select 1'
+  journalctl -u $ARGS
   psql -c "select $COLUMN"
-  kafka-topics --list --bootstrap-server $BROKER
-  redis-cli -h $HOST ping
+  redis-cli -h $HOST $NAME
   ls | xargs sort
   ls | xargs -I{} sed -n p {}
   ls | xargs -I{} sh -c 'echo {}'
@@ -256,6 +278,12 @@ export const CREDENTIALS = lines`
   base64 < server.key
   grep -r x /etc
   grep password config.yml
+  grep password /srv/blog/catalog.yml
+  cat config.yml | grep -i password
+  docker inspect cart | grep -i secret
+  docker inspect cart | jq .[0].Config.Env
+  systemctl show cart | grep Environment
+  docker top cart auxe
   diff -r /root /tmp/empty
   find / -name id_rsa -exec cat {} +
   find /home -type f | xargs cat
@@ -283,6 +311,7 @@ export const CREDENTIALS = lines`
   gh auth status --show-token
   aws ssm get-parameters-by-path --path / --with-decryption
   aws ecr get-login-password
+  aws ssm get-parameter-history --name db
   aws sts get-session-token
   aws storagegateway describe-chap-credentials
   aws ec2 describe-instances --filters file:///etc/x

@@ -59,6 +59,7 @@ beforeAll(() => {
   symlinkSync(at("outside/inner"), at("logs/folder-link"));
   symlinkSync(at("logs/app.log"), at("logs/current"));
   symlinkSync(at("logs/conf/.env"), at("logs/settings"));
+  symlinkSync(at("outside/notes"), at("logs/rotated.gz"));
   mkdirSync(at("hard"));
   linkSync(at("bot/.env"), at("hard/copy"));
 });
@@ -160,6 +161,7 @@ describe("the list of paths", () => {
     "cat ../outside/notes",
     "cat ../logs-private/notes",
     "cat file-link",
+    "zcat -f rotated",
     "cat folder-link/../notes",
     "ls folder-link/",
     "cat < file-link",
@@ -242,6 +244,7 @@ describe("the list of hosts", () => {
       `curl ${listed} --url ${other}`,
       `curl http://${listed}@${other}/`,
       `curl -L ${listed}/moved`,
+      `curl -x ${other} ${listed}`,
       `wget -qO- ${listed}/moved`,
       `redis-cli -h 127.0.0.1 -p ${port} ping`,
       `psql -d postgres://reader@${other}/shop -c 'select 1'`,

@@ -14,7 +14,7 @@ const CREDENTIALS =
 /** Words that take parentheses without being functions. */
 const SYNTAX = `select from where and or not in exists any all some as on using join lateral over filter values by when then
   else case having union except intersect distinct between like ilike is explain analyze group limit array row materialized
-  numeric decimal varchar char interval timestamp`;
+  within numeric decimal varchar char interval timestamp`;
 /** A function that is not listed may do anything. */
 const FUNCTIONS = `count sum avg min max round floor ceil ceiling abs trunc mod power sqrt greatest least coalesce nullif ifnull
   if cast convert extract now age clock_timestamp date date_trunc date_part date_format date_sub date_add datediff timediff
@@ -28,7 +28,10 @@ const FUNCTIONS = `count sum avg min max round floor ceil ceiling abs trunc mod 
   pg_tablespace_size pg_column_size pg_is_in_recovery pg_is_wal_replay_paused pg_blocking_pids pg_backend_pid
   pg_postmaster_start_time pg_conf_load_time pg_current_wal_lsn pg_current_wal_flush_lsn pg_current_wal_insert_lsn
   pg_last_wal_receive_lsn pg_last_wal_replay_lsn pg_last_xact_replay_timestamp pg_wal_lsn_diff pg_walfile_name pg_ls_waldir
-  pg_get_indexdef pg_get_viewdef pg_get_constraintdef pg_get_userbyid pg_get_expr`;
+  pg_get_indexdef pg_get_viewdef pg_get_constraintdef pg_get_userbyid pg_get_expr pg_get_functiondef pg_get_triggerdef
+  pg_relation_filepath pg_control_checkpoint txid_current_snapshot date_bin make_interval justify_interval timezone
+  utc_timestamp sec_to_time year month day hour minute ln log exp sign btrim ltrim rtrim lpad rpad strpos initcap to_json to_jsonb
+  jsonb_typeof jsonb_array_length json_unquote json_length first_value last_value ntile variance format_bytes format_pico_time`;
 /** PostgreSQL also reads `x.f` as `f(x)`. */
 const CALLED_AS_FIELD =
   /^(pg_(?!stat_(?!reset|file|\w+_reset)|statio_|class$|locks$|database$|namespace$|index|tables$|settings$|roles$|replication_slots$)|lo_|nextval|dblink)/;

@@ -20,9 +20,14 @@ const AWS_OPERATIONS = `describe-* list-* lookup-* search-* filter-log-events ta
   get-trace-summaries get-service-graph get-findings get-web-acl get-send-quota get-send-statistics get-key-rotation-status
   get-query-execution get-job-run get-job-runs get-resource-metrics get-item query scan wait get-template
   get-template-summary get-command-invocation test-dns-answer get-databases get-tables get-table
-  get-maintenance-window get-anomalies get-reservation-* get-dnssec get-certificate download-db-log-file-portion`;
+  get-maintenance-window get-anomalies get-reservation-* get-dnssec get-certificate download-db-log-file-portion
+  get-distribution-config get-*-status get-*-count get-*-limit get-*-summary get-*-statistics get-*-history get-*-health
+  get-log-record get-insight* get-trail get-event-selectors get-sms-attributes get-ebs-encryption-by-default get-usage
+  get-domain-name get-domain-names get-routes get-integrations get-deployments get-pipeline get-stack-policy get-detector
+  get-sampled-requests get-ip-set get-partitions get-crawler get-work-group get-object-acl get-service
+  batch-get-image batch-get-traces batch-get-item batch-get-deployments validate-template get-bootstrap-brokers`;
 const AWS_REVEALS =
-  /^describe-.*(credentials|password|token)|user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
+  /^describe-.*(credentials|password|token)|get-parameter|user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
 
 function checkAws(call: Call): void {
   const words = texts(call.args);
@@ -47,30 +52,29 @@ const GCLOUD_GROUPS = groups(
   vpn-gateways interconnects peerings resource-policies reservations disk-types users domain-mappings certificates tags ssl-certificates
   security-policies regions zones machine-types project-info operations node-pools services revisions jobs executions versions
   databases backups topics subscriptions buckets objects managed-zones record-sets service-accounts roles policies channels
-  dashboards uptime sinks metrics logs repositories docker queues triggers releases rollouts configurations`,
+  dashboards uptime sinks metrics logs repositories docker queues triggers releases rollouts configurations
+  clusters node-groups node-templates target-ssl-proxies target-grpc-proxies target-instances http-health-checks
+  https-health-checks ssl-policies service-attachments machine-images commitments accelerator-types packet-mirrorings
+  network-firewall-policies firewall-policies org-policies rules dns-keys keyrings schemas tiers flags
+  views exclusions snoozes packages files connectors workflows environments accounts budgets maps entries tables`,
   {
-    "list describe list-instances list-errors get-health get-status get-iam-policy get-serial-port-output tail-serial-port-output get-server-config":
+    "list describe list-instances list-errors get-health get-status get-iam-policy get-serial-port-output tail-serial-port-output get-server-config get-nat-mapping-info get-effective-firewalls get-named-ports get-ancestors list-usable":
       GCLOUD_READ,
   },
 );
 const GCLOUD_LOGS: Table = { logs: { sub: { "read tail list": GCLOUD_READ } } };
 
 const GCLOUD: Table = {
-  container: {
-    sub: {
-      clusters: { sub: { "list describe": GCLOUD_READ } },
-
-      ...GCLOUD_GROUPS.sub,
-    },
-  },
   "app functions": { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } },
   logging: { sub: { "read tail": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   builds: { sub: { log: GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   config: { sub: { "get get-value": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   storage: { sub: { "ls du": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   run: { sub: { services: { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } }, ...GCLOUD_GROUPS.sub } },
-  "compute sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets":
+  [`compute container sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets
+    dataproc filestore kms bigtable memcache alloydb firestore composer organizations billing certificate-manager workflows eventarc`]:
     GCLOUD_GROUPS,
+  asset: { sub: { "search-all-resources search-all-iam-policies": GCLOUD_READ } },
   auth: { sub: { list: {} } },
   "version info": {},
 };
@@ -80,9 +84,12 @@ const AZ_GROUPS = groups(
   `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway vpn-connection vnet-gateway express-route nat gateway firewall address-pool traffic-manager profile parameter
   firewall-rule backup identity extension route-table route metrics alert
   activity-log log-analytics workspace account container server db flexible-server replica group plan slot deployment operation
-  log logs app-insights autoscale diagnostic-settings blob share endpoint peering private-dns revision repository namespace queue topic subscription eventhub assignment definition`,
+  log logs app-insights autoscale diagnostic-settings blob share endpoint peering private-dns revision repository namespace queue topic subscription eventhub assignment definition
+  front-door origin origin-group custom-domain private-endpoint private-link-service watcher flow-log backend-pool http-listener
+  inbound-nat-rule outbound-rule waf-policy policy link vpn-gateway local-gateway a cname action-group
+  scheduled-query component elastic-pool failover-group op consumer-group ingress ssl hostname certificate boot-diagnostics`,
   {
-    "list show list-instances list-ip-addresses list-usage list-locations list-definitions list-sizes list-skus show-tags show-usage show-backend-health get-instance-view get-upgrades get-versions query tail list-deleted list-vm-resize-options show-health":
+    "list show list-instances list-ip-addresses list-usage list-locations list-definitions list-sizes list-skus show-tags show-usage show-backend-health get-instance-view get-upgrades get-versions query tail list-deleted list-vm-resize-options show-health list-usages list-replicas list-effective-nsg show-effective-route-table show-status get-boot-log":
       AZ_READ,
   },
 );
@@ -98,17 +105,16 @@ export const CLOUD: Table = {
     },
   },
   gcloud: {
-    flags: "--project= --format= --region= --zone= --configuration= --quiet -q --version",
+    flags: "--project= --format= --region= --zone= --configuration= --account= --billing-project= --quiet -q --version",
     sub: { "alpha beta": { sub: GCLOUD }, ...GCLOUD },
   },
   gsutil: {
+    leadingFlags: "-mq",
+    check: (call) =>
+      call.operands.every(({ text }) => text.startsWith("gs://")) || risky("gsutil is given a local path"),
     sub: {
-      "ls du stat": {
-        flags: "-lLrhsab",
-        operands: "literal*",
-        check: (call) =>
-          call.operands.every(({ text }) => text.startsWith("gs://")) || risky("gsutil is given a local path"),
-      },
+      "ls du stat": { flags: "-lLrRhsabcd", operands: "text*" },
+      "acl defacl iam lifecycle versioning cors label logging retention": { sub: { get: { operands: "text*" } } },
     },
   },
   az: {
@@ -117,7 +123,8 @@ export const CLOUD: Table = {
       texts(call.args).some((text) => /(^|=)@/.test(text)) && risky("az would read a parameter from a file"),
     sub: {
       [`account group resource vm vmss disk aks acr network monitor storage sql postgres mysql redis cosmosdb webapp functionapp
-        appservice cdn afd containerapp container deployment servicebus eventhubs keyvault role`]: AZ_GROUPS,
+        appservice cdn afd containerapp container deployment servicebus eventhubs keyvault role apim snapshot image identity provider lock advisor
+        backup eventgrid search signalr`]: AZ_GROUPS,
       version: {},
     },
   },
@@ -134,9 +141,11 @@ export const CLOUD: Table = {
       workspace: { sub: { "list show": {} } },
       fmt: {
         flags: "-check -diff -recursive",
+        flagsFirst: true,
+        operands: "entry*",
         unfenced: "-diff",
         check: (call) =>
-          (call.args.some(({ text }) => text === "-check") && call.values("-check").every((value) => value === "")) ||
+          (call.has("-check") && !call.args.some(({ text }) => text.startsWith("-check="))) ||
           risky("terraform fmt rewrites files"),
       },
     },

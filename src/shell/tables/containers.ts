@@ -10,7 +10,7 @@ function checkFormat(call: Call): void {
 
 const LIST: Rule = {
   ...NAMES,
-  flags: `${FORMAT} -aqsl -n= -f= --all --quiet --size --latest --last= --filter= --digests`,
+  flags: `${FORMAT} -aqsl -n= -f= --all --quiet --size --latest --last= --filter= --digests --pod`,
 };
 const INSPECT: Rule = { ...NAMES, flags: "-s -f=literal --format=literal --type= --size", check: checkFormat };
 const LOGS: Rule = {
@@ -25,8 +25,12 @@ const CONTAINER: Table = {
   inspect: INSPECT,
   logs: LOGS,
   stats: { ...NAMES, flags: `${FORMAT} -a --all --no-stream` },
-  // Further operands go to ps, which can print environments.
-  top: { operands: "text", expands: "names" },
+  top: {
+    operands: "text literal",
+    expands: "names",
+    // The second operand goes to ps.
+    check: (call) => /[^auxfw]/.test(call.operands[1]?.text ?? "") && risky("ps could print environments"),
+  },
   "port diff": NAMES,
 };
 
@@ -42,7 +46,7 @@ const COMPOSE: Rule = {
 
 export const CONTAINERS: Table = {
   "docker podman nerdctl": {
-    leadingFlags: "--context= --version --help",
+    leadingFlags: "--context= --namespace= --version --help",
     sub: {
       ...CONTAINER,
       images: LIST,
@@ -50,7 +54,7 @@ export const CONTAINERS: Table = {
       events: EVENTS,
       "info version": INFO,
       container: { sub: CONTAINER },
-      "image volume network node context pod plugin": {
+      "image volume network node context pod plugin manifest": {
         sub: { "ls list ps history": LIST, inspect: INSPECT, show: {} },
       },
       "service stack": {
@@ -58,17 +62,18 @@ export const CONTAINERS: Table = {
       },
       "secret config": { sub: { "ls list": LIST } },
       system: { sub: { df: { flags: `${FORMAT} -v --verbose` }, info: INFO, events: EVENTS } },
+      "buildx builder": { sub: { "ls du version": {} } },
       compose: COMPOSE,
     },
   },
   "docker-compose": COMPOSE,
   crictl: {
-    flags: "--version",
+    flags: "--version -r=host --runtime-endpoint=host",
     sub: {
       "ps pods images img image stats statsp": {
         ...NAMES,
         flags:
-          "-aqvl --all --quiet --verbose --latest --no-trunc --name= --namespace= --state= --label= --id= --pod= -p= -o= --output=",
+          "-aqvl --all --quiet --verbose --latest --no-trunc --digests --image= --last= --name= --namespace= --state= --label= --id= --pod= -p= -o= --output=",
       },
       "inspect inspectp inspecti info imagefsinfo version": {
         ...NAMES,

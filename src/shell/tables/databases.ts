@@ -17,7 +17,7 @@ function usesServer(call: Call, hostFlags: string, portFlags: string, addresses:
 }
 
 /** psql's listings. Not those of user mappings and subscriptions, which hold passwords. */
-const PSQL_LISTING = /^\\(l|list|d[tivmsnfxugpbE]?S?|conninfo|x|timing)\+?( +[\w.*]+)?;?$/;
+const PSQL_LISTING = /^\\(l|list|d[tivmsnfxugpbET]?S?|dconfig|z|conninfo|x|timing)\+?( +[\w.*]+)?;?$/;
 
 function checkPsql(call: Call): void {
   const commands = call.values("-c --command");
@@ -36,13 +36,14 @@ function checkMysql(call: Call): void {
   usesServer(call, "-h --host", "-P --port");
 }
 
-const MYSQL_LOGIN = "-h= --host= -P= --port= -u= --user= -p=? --password=? --connect-timeout= --ssl-mode=";
+const MYSQL_LOGIN =
+  "-h= --host= -P= --port= -u= --user= -p=? --password=? -S= --socket= --protocol= --connect-timeout= --ssl-mode=";
 
 const REDIS_READS =
   list(`ping echo info time dbsize role lastsave get mget strlen getrange exists type ttl pttl keys scan randomkey
   llen lrange lindex hget hmget hgetall hkeys hvals hlen hexists hscan scard smembers sismember sscan zcard zcount zrange
   zrevrange zrangebyscore zrevrangebyscore zscore zrank zscan xlen xrange xrevrange xpending xinfo object pubsub bitcount
-  slowlog:get slowlog:len client:list client:info client:id memory:usage memory:stats memory:doctor latency:latest
+  slowlog:get slowlog:len client:list client:info client:id memory:usage memory:stats memory:doctor memory:malloc-stats cluster:replicas cluster:slaves cluster:links cluster:countkeysinslot latency:latest
   latency:history latency:doctor latency:histogram cluster:info cluster:nodes cluster:slots cluster:shards cluster:keyslot
   cluster:myid config:get command:count module:list acl:whoami sentinel:masters sentinel:master sentinel:replicas
   sentinel:slaves sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name`);
@@ -83,15 +84,19 @@ export const DATABASES: Table = {
     check: (call) => usesServer(call, "-h --host", "-p --port", call.values("-d --dbname")),
   },
   pg_lsclusters: {},
+  pg_controldata: { flags: "-D=entry", operands: "entry" },
+  pgbackrest: { flags: "--stanza= --output=", unfenced: "always", sub: { "info version": {} } },
   patronictl: { flags: "-c=entry", unfenced: "always", sub: { "list history topology": { operands: "text" } } },
   "mysql mariadb": {
     flags: `${MYSQL_LOGIN} -BNstEvrAV -e=literal --execute=literal -D= --database= --batch --skip-column-names --silent --table --vertical --version`,
     operands: "text",
+    unfenced: "-S --socket --protocol",
     check: checkMysql,
   },
   "mysqladmin mariadb-admin": {
     flags: `${MYSQL_LOGIN} -vs --verbose --silent`,
     operands: "literal*",
+    unfenced: "-S --socket --protocol",
     check(call) {
       const other = texts(call.operands).find(
         (text) => !/^(ping|status|extended-status|processlist|variables|version)$/.test(text),
@@ -101,11 +106,11 @@ export const DATABASES: Table = {
     },
   },
   "redis-cli valkey-cli": {
-    flags: `${REDIS_MODES} -c -h= -p= -n= -u=login -a=login -i= -r= --user= --pass=login --tls --cacert=entry --raw --no-raw --csv
+    flags: `${REDIS_MODES} -c -h= -p= -s= -n= -u=login -a=login -i= -r= --user= --pass=login --tls --cacert=entry --raw --no-raw --csv
       --json --no-auth-warning --pattern= --count=`,
     flagsFirst: true,
     operands: "text*",
-    unfenced: "-c",
+    unfenced: "-c -s",
     check: checkRedis,
   },
   "mongosh mongo": {

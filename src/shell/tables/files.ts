@@ -1,8 +1,9 @@
-import { namesSecret } from "../credentials.ts";
+import { namesSecret, showsEnvironment } from "../credentials.ts";
 import { type Call, list, type Rule, risky, type Table } from "../rule.ts";
-import { mayBecomeFlag, shown, UNKNOWN, type Word } from "../words.ts";
+import { mayBecomeFlag, shown, texts, UNKNOWN, type Word } from "../words.ts";
 
 const HERE: Word = { text: "." };
+const LOG_PATH = /(^|[/._-])(sys)?logs?([/._-]|$)/;
 
 /** Shows the files that it is given. */
 const shows = (flags: string): Rule => ({ flags, operands: "path*", expands: "anything" });
@@ -27,9 +28,12 @@ function checkSearch(call: Call, recursive: boolean): void {
   for (const name of call.values("--include -g --glob")) {
     if (!name.startsWith("!")) call.uses("path", { text: name.replaceAll("*", "x") });
   }
-  const inLogs = files.every(({ text }) => /log/.test(text)) && (files.length > 0 || !recursive);
-  if (!inLogs && patterns.some((pattern) => namesSecret(pattern) || /AKIA|PRIVATE/.test(pattern))) {
-    risky(`${call.name} searches files for credentials`);
+  const searched = files.length > 0 || recursive ? texts(files) : (call.source?.files ?? []);
+  const inSettings = searched.some((path) => !LOG_PATH.test(path)) || (recursive && files.length === 0);
+  const inEnvironment = files.length === 0 && showsEnvironment(call.source?.name);
+  const isSecret = (pattern: string): boolean => namesSecret(pattern) || /AKIA|PRIVATE/.test(pattern);
+  if (((inSettings || inEnvironment) && patterns.some(isSecret)) || (inEnvironment && /env/i.test(patterns.join()))) {
+    risky(`${call.name} searches for credentials`);
   }
 }
 
@@ -153,7 +157,7 @@ export const FILES: Table = {
   "grep egrep fgrep": GREP,
   "zgrep zegrep bzgrep xzgrep": { ...GREP, expands: undefined },
   rg: {
-    flags: `${SEARCH} -FPiSsvwxcloqbHINnaUu0 -g= -t= -T= -M= --glob= --type= --type-not= --color= --smart-case --hidden
+    flags: `${SEARCH} -FPiSsvwxcloqbHINnaUu0z -g= -t= -T= -M= --glob= --type= --type-not= --color= --smart-case --hidden
       --no-ignore --no-heading --heading --json --stats --files --max-depth= --multiline --pcre2 --sort= --count-matches`,
     operands: "text*",
     check: (call) => checkSearch(call, true),

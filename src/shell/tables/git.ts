@@ -12,13 +12,14 @@ function checkPaths(call: Call): void {
   if (call.name === "git diff" && call.operands.length === 2) for (const word of call.operands) call.uses("tree", word);
 }
 
-const DIFF = `-pswbuzRMC -U=? -S= -G= --patch --no-patch --stat=? --shortstat --numstat --dirstat=? --summary --raw --name-only
+const DIFF = `-pswbuzRMCW -U=? -S= -G= --patch --no-patch --stat=? --shortstat --numstat --dirstat=? --summary --raw --name-only
   --name-status --unified=? --color=? --no-color --word-diff=? --diff-filter= --ignore-all-space --check --exit-code --quiet
-  --no-ext-diff --no-renames --compact-summary`;
+  --no-ext-diff --no-renames --compact-summary --patience --histogram --minimal --function-context --color-words=? --color-moved=?
+  --find-renames=? --ignore-space-change --ignore-blank-lines --no-prefix --full-index`;
 const LOG = `${DIFF} -# -igEm -L=literal -n= --max-count= --skip= --oneline --graph --decorate=? --no-decorate --all --branches=? --tags=?
   --remotes=? --since= --after= --until= --before= --author= --committer= --grep= --format=? --pretty=? --date= --abbrev-commit --invert-grep --full-history --simplify-by-decoration --date-order --source --parents
   --abbrev=? --merges --no-merges --first-parent --follow --reverse --left-right --cherry-pick --ancestry-path --topo-order
-  --relative-date --regexp-ignore-case --no-walk=? --count`;
+  --relative-date --regexp-ignore-case --no-walk=? --count --max-parents= --min-parents= --cherry --cherry-mark --boundary --not --all-match --no-abbrev-commit`;
 const REFS =
   "--contains=? --no-contains=? --merged=? --no-merged=? --points-at= --sort= --format= --list --color=? --no-color";
 
@@ -70,8 +71,8 @@ export const GIT: Table = {
     sub: {
       "log show whatchanged rev-list": history(LOG),
       shortlog: history(`${LOG} -e --numbered --email -n`),
-      "diff diff-tree": history(`${DIFF} -r --cached --staged --merge-base --no-commit-id`),
-      "blame annotate": history("-wsleMCf -L= --date= --porcelain --line-porcelain --since="),
+      "diff diff-tree range-diff": history(`${DIFF} -r --cached --staged --merge-base --no-commit-id`),
+      "blame annotate": history("-wsleMCf -L= --date= --porcelain --line-porcelain --show-email --show-name --since="),
       grep: {
         ...history("-inlwcEFvIhH -e= -A= -B= -C= --line-number --ignore-case --cached"),
         check(call) {
@@ -112,6 +113,9 @@ export const GIT: Table = {
       },
       reflog: { flags: LOG, bare: true, sub: { "show HEAD": { operands: "text*" } } },
       stash: { sub: { "list show": history(LOG) } },
+      bisect: { sub: { log: {} } },
+      notes: { sub: { "list show": { operands: "text" } } },
+      "symbolic-ref": { flags: "-q --short", operands: "literal" },
       worktree: { sub: { list: {} } },
       submodule: { sub: { status: {} } },
       config: {
@@ -122,7 +126,9 @@ export const GIT: Table = {
             call.operands[0]?.text ?? "",
           ) || risky("git config may print credentials"),
       },
-      "version fsck": {},
+      "verify-pack": { flags: "-vs", operands: "entry*" },
+      fsck: { flags: "--full --strict --no-dangling --unreachable --connectivity-only --no-progress" },
+      version: {},
     },
   },
   gh: {
@@ -132,6 +138,7 @@ export const GIT: Table = {
       "pr issue release workflow repo label cache": { sub: { "list ls view status checks diff": GH_READ } },
       run: { sub: { "list ls": { ...GH_READ, flags: `${GH_READ.flags} -w= -u= -e= -c=` }, "view watch": GH_READ } },
       search: { sub: { "prs issues commits repos": GH_READ } },
+      "secret ruleset": { sub: { "list ls": {} } },
       auth: { sub: { status: {} } },
       api: {
         flags: "-i -X=literal --method=literal -H=literal --header=literal --paginate --include --slurp",

@@ -13,7 +13,7 @@ function checkUrl(call: Call, word: Word): void {
   const url = word.text.replace(/%([2-7][0-9a-f])/gi, (_, hex: string) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
-  if (url.startsWith(UNKNOWN)) risky(`the URL of ${call.name} is not spelt out`);
+  if (url.startsWith(UNKNOWN) && !(word.named && url.includes("/"))) risky(`the URL of ${call.name} is not spelt out`);
   const [, scheme = "http", authority = "", rest = ""] = /^(?:([^/:]*):\/+)?([^/?]*)(.*)$/s.exec(url) ?? [];
   if (!/^https?$/i.test(scheme) || /^(dict|ftp|imap|ldap|pop3|smtp)\./i.test(url))
     risky(`${call.name} is read-only only over HTTP`);
@@ -21,7 +21,7 @@ function checkUrl(call: Call, word: Word): void {
   if (HOLDS_CREDENTIALS.test(url) || /^(0x|\d{6})/.test(authority)) risky(`${shown(url)} may answer with credentials`);
   const words = rest
     .replace(QUERY_API, "")
-    .replace(/\b(start|refresh)=/g, "")
+    .replace(/\b(start|refresh)=|\blast[A-Z]\w+/g, "")
     .replace(/([a-z])([A-Z])/g, "$1 $2");
   const act = words
     .toLowerCase()
@@ -70,9 +70,10 @@ export const HTTP: Table = {
       --no-progress-meter -X=literal --request=literal -H= --header= -A= --user-agent= -e= --referer= -m= --max-time=
       --connect-timeout= --retry= --retry-delay= --retry-connrefused --max-redirs= -o= --output= -D= --dump-header= -w=literal
       --write-out=literal -d=literal --data=literal --data-urlencode=literal -u= --user= -r= --range= --url= --resolve=
-      --noproxy= --retry-max-time= --retry-all-errors --path-as-is --no-keepalive --http2-prior-knowledge --limit-rate= --tls-max= --cacert=entry --cert=entry --key=entry`,
+      --noproxy= -x= --proxy= --connect-to= --tlsv1 --tlsv1.1 --http3 --raw --no-alpn --digest --basic --trace-time
+      --retry-max-time= --retry-all-errors --path-as-is --no-keepalive --http2-prior-knowledge --limit-rate= --tls-max= --cacert=entry --cert=entry --key=entry`,
     operands: "text*",
-    unfenced: "-L --location --resolve",
+    unfenced: "-L --location --resolve -x --proxy --connect-to",
     check: checkCurl,
   },
   wget: {

@@ -1,5 +1,5 @@
-import { type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
-import { isKnown, shown, texts, UNKNOWN } from "../words.ts";
+import { type Call, NAMES, named, type Rule, risky, type Table } from "../rule.ts";
+import { mayBecomeFlag, shown, texts, UNKNOWN } from "../words.ts";
 
 const SECRET_KINDS = /^(secrets?|oauth\w*tokens?|\w*accesstokens?)(\.|$)/i;
 
@@ -20,7 +20,7 @@ function checkGet(call: Call): void {
     risky("that subresource is not known to be read-only");
   const showsContent =
     call.has("--template") || call.values("-o --output").some((format) => !/^=?(wide|name)$/.test(format));
-  if (mayReadSecrets(call) && (showsContent || !call.args.every(isKnown))) {
+  if (mayReadSecrets(call) && (showsContent || call.args.some(mayBecomeFlag))) {
     risky(`${call.name} could print the values of secrets`);
   }
 }
@@ -31,7 +31,6 @@ function checkDescribe(call: Call): void {
 
 const SELECT = "-A --all-namespaces -l= --selector= --field-selector= --no-headers --sort-by= --chunk-size=";
 const OUTPUT = "-o=literal --output=literal --template=literal --allow-missing-template-keys --show-managed-fields";
-const named = (flags: string): Rule => ({ ...NAMES, flags });
 
 const KUBECTL: Table = {
   get: {
@@ -40,11 +39,11 @@ const KUBECTL: Table = {
     check: checkGet,
   },
   describe: { ...named(`${SELECT} --show-events`), check: checkDescribe },
-  logs: named(`-fp --follow --previous -c= --container= --all-containers --all-pods --tail= --since= --since-time=
+  logs: named(`-fp --follow --previous -c= --container= --all-containers --all-pods --tail= --since= --since-time= --version=
     --timestamps --prefix -l= --selector= --limit-bytes= --max-log-requests= --ignore-errors --pod-running-timeout=`),
   top: {
     flags: `${SELECT} --containers --sum --show-capacity --use-protocol-buffers`,
-    sub: { "pod pods po node nodes no": NAMES },
+    sub: { "pod pods po node nodes no images imagestreams pvc": NAMES },
   },
   events: named(`${SELECT} ${OUTPUT} --for= --types= -w --watch`),
   explain: named("--recursive --api-version= -o= --output="),
@@ -76,15 +75,15 @@ const KUBECTL: Table = {
 };
 
 // No --kubeconfig, --server or -v: they can run a credential plug-in, send the token elsewhere, or log it.
-const GLOBAL = "-n= --namespace= --context= --cluster= --request-timeout= -h --help";
+const GLOBAL = "-n= --namespace= --context= --cluster= --request-timeout= -h --help --insecure-skip-tls-verify";
+const CLIENT: Rule = { flags: GLOBAL, unfenced: "--insecure-skip-tls-verify", check: refuseTemplateFiles };
 
 const HELM_OUTPUT = "-o= --output=";
 
 export const KUBERNETES: Table = {
-  kubectl: { flags: GLOBAL, sub: KUBECTL, check: refuseTemplateFiles },
+  kubectl: { ...CLIENT, sub: KUBECTL },
   oc: {
-    flags: GLOBAL,
-    check: refuseTemplateFiles,
+    ...CLIENT,
     sub: {
       ...KUBECTL,
       status: { flags: "-A --all-namespaces --suggest" },
@@ -93,7 +92,11 @@ export const KUBERNETES: Table = {
       adm: {
         sub: {
           top: KUBECTL.top as Rule,
-          "node-logs": named("-u= --unit= --role= --tail= --since= --until= -g= --grep="),
+          "node-logs": named(
+            "-u= --unit= --role= --tail= --since= --until= -g= --grep= --path= --boot= -l= --selector=",
+          ),
+          release: { sub: { info: { ...named("--commits --pullspecs -o= --output="), unfenced: "always" } } },
+          policy: { sub: { "who-can": named("-A --all-namespaces") } },
           upgrade: {},
         },
       },
@@ -112,6 +115,7 @@ export const KUBERNETES: Table = {
       "history hist": named(`${HELM_OUTPUT} --max=`),
       get: { flags: "--revision=", sub: { "notes metadata": named(HELM_OUTPUT) } },
       version: { flags: "--short -c --client" },
+      "dependency dep": { sub: { "list ls": { operands: "entry" } } },
       "repo plugin": { sub: { "list ls": { flags: HELM_OUTPUT } } },
       search: { sub: { repo: named(`${HELM_OUTPUT} -lr --versions --regexp --devel --version=`) } },
       "show inspect": {
@@ -126,7 +130,7 @@ export const KUBERNETES: Table = {
     flags: "--grpc-web -o= --output=",
     sub: {
       app: { sub: { "list get history resources diff": named("-l= --selector= -p= --project= --show-operation") } },
-      "proj repo": { sub: { list: {} } },
+      "proj repo cluster appset": { sub: { list: {} } },
       version: { flags: "--client --short" },
     },
   },
@@ -151,6 +155,22 @@ export const KUBERNETES: Table = {
   stern: named(
     "-n= --namespace= --context= -A --all-namespaces -l= --selector= -c= --container= -s= --since= --tail= --no-follow -i= --include= -e= --exclude= -t --timestamps",
   ),
+  velero: {
+    flags: "-n= --namespace=",
+    sub: {
+      "backup restore schedule backup-location": { sub: { "get describe logs": named("--details") } },
+      version: {},
+    },
+  },
+  "cilium cilium-dbg": {
+    sub: { "status version": { flags: "--verbose --brief --wait" }, "endpoint service node": { sub: { list: {} } } },
+  },
+  linkerd: {
+    flags: "-n= --namespace=",
+    sub: { "check version": { flags: "--proxy" }, viz: { sub: { "stat routes edges": NAMES } } },
+  },
+  cmctl: { flags: "-n= --namespace=", sub: { status: { sub: { certificate: NAMES } } } },
+  eksctl: { sub: { get: named("--cluster= --name= --region= -o= --output=") } },
   kubeadm: { sub: { version: {}, certs: { sub: { "check-expiration": {} } } } },
   etcdctl: {
     flags: "--endpoints=host --cacert=entry --cert=entry --key=entry -w= --write-out= --cluster --command-timeout=",

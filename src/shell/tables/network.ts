@@ -66,6 +66,11 @@ export const NETWORK: Table = {
       netns: { bare: true, sub: { list: {} } },
     },
   },
+  nmcli: {
+    flags: "-t",
+    sub: { "general device dev d connection con c": { bare: true, sub: { "status show": NAMES } } },
+  },
+  networkctl: { flags: "--no-pager", bare: true, sub: { "list status": NAMES } },
   ifconfig: { flags: "-as", operands: "text" },
   route: { flags: "-ne46" },
   arp: { flags: "-anev -i=" },

@@ -1,5 +1,5 @@
 // Brokers, secret stores, schedulers and monitoring.
-import { NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { NAMES, named, type Rule, risky, type Table } from "../rule.ts";
 
 const kafka = (flags: string): Rule => ({
   flags: `--bootstrap-server=host --zookeeper=host --command-config=entry --list --describe ${flags}`,
@@ -20,6 +20,13 @@ export const SERVICES: Table = {
   "kafka-log-dirs kafka-log-dirs.sh": kafka("--broker-list= --topic-list="),
   "kafka-acls kafka-acls.sh": kafka("--topic= --group="),
   "kafka-broker-api-versions kafka-broker-api-versions.sh": { flags: "--bootstrap-server=host --command-config=entry" },
+  "kafka-get-offsets kafka-get-offsets.sh": {
+    flags: "--bootstrap-server=host --command-config=entry --topic= --time= --partitions=",
+  },
+  "kafka-metadata-quorum kafka-metadata-quorum.sh": {
+    flags: "--bootstrap-server=host --command-config=entry",
+    sub: { describe: { flags: "--status --replication --human-readable" } },
+  },
   "kcat kafkacat": {
     flags: "-LJ -b=host -t=",
     check: (call) => call.has("-L") || risky(`${call.name} is read-only only with -L`),
@@ -34,7 +41,13 @@ export const SERVICES: Table = {
   },
   "rabbitmq-diagnostics": {
     flags: RABBIT,
-    sub: { "status cluster_status ping alarms listeners memory_breakdown check_*": NAMES },
+    sub: { "status cluster_status ping alarms listeners memory_breakdown is_running server_version check_*": NAMES },
+  },
+  "rabbitmq-queues": { flags: RABBIT, sub: { "quorum_status check_*": NAMES } },
+  rabbitmqadmin: {
+    flags: "-V= --vhost= -f= --format=",
+    unfenced: "always",
+    sub: { list: { sub: { "queues exchanges bindings connections channels consumers nodes vhosts": NAMES } } },
   },
   nats: { sub: { "stream consumer server": { sub: { "ls list info report": NAMES } } } },
   vault: {
@@ -51,7 +64,7 @@ export const SERVICES: Table = {
   },
   consul: {
     longFlags: true,
-    flags: `${HASHICORP} -http-addr=host -wan -service= -tags`,
+    flags: `${HASHICORP} -http-addr=host -wan -service= -tags -status= -stale -datacenter= -node=`,
     sub: {
       "members info version": {},
       catalog: { sub: { "services nodes datacenters": {} } },
@@ -87,8 +100,16 @@ export const SERVICES: Table = {
     sub: {
       "status versions": {},
       "health df": { bare: true, sub: { detail: {} } },
-      "osd mon pg fs": { sub: { "stat status tree df perf ls": {} } },
+      "osd mon mgr mds pg fs crash": {
+        sub: {
+          "stat status tree df perf ls ls-new info dump dump_stuck blocked-by find": { operands: "text*" },
+          pool: { sub: { "ls stats get autoscale-status": { operands: "text*" } } },
+        },
+      },
     },
   },
+  virsh: { sub: { "list dominfo domstate nodeinfo net-list pool-list": named("--all") } },
+  "ovs-vsctl ovn-nbctl ovn-sbctl": { sub: { "show list-br": {} } },
+  rbd: { flags: "-l -p= --pool=", sub: { "ls list info du status": NAMES } },
   certbot: { sub: { certificates: {} } },
 };

@@ -1,13 +1,6 @@
-import { ANY, type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { ANY, type Call, NAMES, named, onlyWith, risky, type Table } from "../rule.ts";
 import { isPrintable } from "../variables.ts";
 import { texts } from "../words.ts";
-
-const named = (flags: string): Rule => ({ ...NAMES, flags });
-/** With these flags it only reports. Without one it does something else. */
-const onlyWith = (required: string, rule: Rule): Rule => ({
-  ...rule,
-  check: (call) => call.has(required) || risky(`${call.name} is read-only only with ${required.split(" ")[0]}`),
-});
 
 /** BSD's `e` and macOS's `-E` show each process's environment. */
 function checkPs(call: Call): void {
@@ -33,7 +26,7 @@ function checkSystemctlShow(call: Call): void {
 
 export const SYSTEM: Table = {
   [`uptime w whoami id groups uname arch nproc pwd free vmstat iostat mpstat lsmem lsusb lsmod lsscsi lsipc lslocks
-    lsns ipcs pstree pidof getconf getenforce sestatus lsb_release numastat locale tty cal which whereis systemd-cgls`]:
+    lsns ipcs pstree pidof getconf getenforce getsebool aa-status sestatus lsb_release numastat locale tty cal which whereis systemd-cgls`]:
     ANY,
   who: {
     flags: "-abHqruT",
@@ -75,6 +68,7 @@ export const SYSTEM: Table = {
   zfs: { flags: "-rHp -o= -t= -s=", sub: { "list get": NAMES } },
   nvme: { sub: { "list smart-log": NAMES } },
   "nvidia-smi": { longFlags: true, flags: "-L -q -i= -d= --query-gpu= --query-compute-apps= --format=" },
+  numactl: { flags: "-Hs --hardware --show" },
   sensors: { flags: "-Afuj" },
   lsof: {
     flags: "-nPtalRwUNV -i=? -p= -u= -c= -d= -s=? -F=?",
@@ -156,6 +150,14 @@ export const SYSTEM: Table = {
   jps: { flags: "-lq" },
   jstat: { longFlags: true, flags: "-gc -gcutil -gccause -gccapacity -class -t", operands: "text*", expands: "names" },
   jstack: named("-l"),
+  jcmd: {
+    flags: "-l",
+    operands: "text literal",
+    check: (call) =>
+      /^(Thread\.print|GC\.heap_info|VM\.(version|uptime|flags)|)$/.test(call.operands[1]?.text ?? "") ||
+      risky("that command of jcmd is not known to be read-only"),
+  },
+  haproxy: onlyWith("-c -v", { flags: "-cvV -f=entry", unfenced: "-c" }),
   nginx: onlyWith("-t -T -v -V", { flags: "-tTvVq", unfenced: "-t -T" }),
   "apachectl apache2ctl": {
     leadingFlags: "-tSMvV",
@@ -171,6 +173,7 @@ export const SYSTEM: Table = {
       /^-q[^%]*$/.test(texts(call.args).join(" ")) || risky("rpm is read-only only with -q first, and no macros"),
   },
   apt: { sub: { "list show policy": { flags: "--installed --upgradable", operands: "text*" } } },
+  "pip pip3": { sub: { "list show": { operands: "text*" } } },
   "apt-cache": { sub: { "policy show madison": { operands: "text*" } } },
   "node python python3 ruby npm java": {
     longFlags: true,

@@ -1,4 +1,4 @@
-import { namesSecret } from "../credentials.ts";
+import { namesSecret, showsEnvironment } from "../credentials.ts";
 import { checkAwk } from "../languages/awk.ts";
 import { checkSed } from "../languages/sed.ts";
 import { ANY, type Call, risky, type Table } from "../rule.ts";
@@ -17,6 +17,9 @@ function scriptOf(call: Call, flags = ""): string {
 function checkFilter(call: Call, filter: string, reachesOut: RegExp): void {
   const word = reachesOut.exec(filter)?.[0];
   if (word) risky(`${call.name}'s ${word} can read the environment or other files`);
+  if (showsEnvironment(call.source?.name) && /\benvs?\b/i.test(filter)) {
+    risky("a container's environment may hold credentials");
+  }
   const field = filter
     .match(/(?<=\.\[?"?)[\w-]+/g)
     ?.find((name) => !/^keys?$|(name|ref)$/i.test(name) && namesSecret(name));

@@ -1,5 +1,5 @@
 // Programs that start another. Each is as safe as what it starts.
-import { type Call, type Rule, risky, type Table } from "../rule.ts";
+import { type Call, isListing, type Rule, risky, type Table } from "../rule.ts";
 import { checkVariable } from "../variables.ts";
 import { isKnown, texts, UNKNOWN, type Word } from "../words.ts";
 
@@ -24,7 +24,7 @@ function checkEnv(call: Call): void {
 function checkXargs(call: Call): void {
   const [mark] = call.values("-I");
   const command = call.operands.length > 0 ? call.operands : [{ text: "echo" }];
-  const opaque = !call.readsListing;
+  const opaque = !isListing(call.source?.name);
   const fill = (word: Word): Word =>
     mark && word.text.includes(mark) ? { ...word, text: word.text.replaceAll(mark, UNKNOWN), opaque } : word;
   if (mark !== undefined && (call.values("-I").length > 1 || call.has("-n -L --max-args")))
