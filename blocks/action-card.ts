@@ -1,6 +1,6 @@
 import { CHECK_WORDS, checkText } from "../src/incident/actions/check.ts";
 import { describeResult } from "../src/incident/actions/events.ts";
-import { checksOf, reveal } from "../src/incident/actions/proposal.ts";
+import { checksOf, describeCommand, reveal } from "../src/incident/actions/proposal.ts";
 import { sealOf } from "../src/incident/actions/seal.ts";
 import { type Action, isRemedy, isSettling } from "../src/incident/actions/state.ts";
 import { describeGoal, limitOf } from "../src/incident/recovery/criteria.ts";
@@ -26,6 +26,10 @@ export function approversOf(team: Team, service: string | undefined): Mrkdwn | u
 }
 
 const approvedBy = ({ approvals }: Action): Mrkdwn => join(approvals.map(mention), " and ");
+
+/** Nothing, if it only repeats the command. */
+const headline = ({ description, command }: Action): Maybe<string> =>
+  description !== describeCommand(command) && description;
 
 function outcome(action: Action): Mrkdwn {
   const { status, decidedBy, result, lapseReason = "", rejectionReason, postcondition, clearedBy } = action;
@@ -69,9 +73,12 @@ function warnings(action: Action): Maybe<Block> {
 }
 
 function request(incidentId: string, action: Action, team: Team): Maybe<Block>[] {
-  const { id, target, description, approvals, request: asked, proposedBy } = action;
+  const { id, target, approvals, request: asked, proposedBy } = action;
   const about = { incidentId, ref: id };
-  const text = `${cut(description, 120)}\n\n${reveal(action.command).length <= 170 ? reveal(action.command) : "The command is on the card."}`;
+  const command = reveal(action.command);
+  // A dialog holds 300 characters, and a command is never cut.
+  const lines = [cut(headline(action) || "", 120), command.length <= 170 ? command : "The command is on the card."];
+  const text = present(lines).join("\n\n");
   const confirm = { title: target ? `Change ${target}?` : "Run this command?", text, confirm: "Run it" };
   const approvers = approversOf(team, target);
   const quorum =
@@ -108,13 +115,21 @@ export function actionCard(incidentId: string, action: Action, team: Team): Mess
   return post(
     cardKey(id),
     message(`${heading}: ${description}`, [
-      section(md`*${heading}${target ? md` · ${fit(target, 100)}` : ""}*\n${fit(description, 200)}`),
-      code(reveal(command)),
       section(
         join([
-          reasoning !== "" && md`*Why:* ${fit(reasoning, action.playbookStep ? BRIEF.step : BRIEF.why)}`,
-          md`*Undo${inverse.command ? "" : ", by hand"}*${automatic}: ${fit(inverse.description, BRIEF.undo)}`,
+          md`${waiting ? "✋ " : ""}*${heading}${target ? md` · ${fit(target, 100)}` : ""}*`,
+          headline(action) && fit(description, 200),
         ]),
+      ),
+      code(reveal(command)),
+      section(
+        join(
+          [
+            reasoning !== "" && md`*Why:* ${fit(reasoning, action.playbookStep ? BRIEF.step : BRIEF.why)}`,
+            md`*Undo${inverse.command ? "" : ", by hand"}*${automatic}: ${fit(inverse.description, BRIEF.undo)}`,
+          ],
+          "\n\n",
+        ),
       ),
       inverse.command !== undefined && code(reveal(inverse.command)),
       criteria &&

@@ -3,7 +3,7 @@ import type { CommandResult } from "../src/incident/actions/events.ts";
 import { type Action, findAction, revertOf } from "../src/incident/actions/state.ts";
 import { type EventOf, type IncidentEvent, summarise } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { actionCard, actionDetail, approversOf } from "./action-card.ts";
+import { actionCard, actionDetail, approversOf, cardKey } from "./action-card.ts";
 import { buttons, code, type Maybe, message, present, say, section } from "./kit.ts";
 import { clock, fit, join, md } from "./mrkdwn.ts";
 import { detail, line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
@@ -92,6 +92,12 @@ export const actionCards = (incident: Incident, team: Team): MessagePost[] => [
   ),
 ];
 
+/** For a step that the card itself shows. */
+const underCard = (event: IncidentEvent & { actionId: string }): MessagePost => ({
+  ...line(event),
+  threadOf: cardKey(event.actionId),
+});
+
 /** Presents an event that concerns one action. */
 const ofAction =
   <Event extends { actionId: string }>(
@@ -111,7 +117,11 @@ export const actionPresenters: Presenters = {
   action_lapsed: ofAction((action, event, { id }, team) => [
     action.request ? line(event) : actionCard(id, action, team),
   ]),
-  action_checked: (event) => [(event.status !== "pass" || event.stage === "postcondition") && line(event)],
+  action_approved: (event) => [underCard(event)],
+  action_started: (event) => [underCard(event)],
+  action_checked: (event) => [
+    event.status === "pass" ? event.stage === "postcondition" && underCard(event) : line(event),
+  ],
   approval_reminded: ofAction(({ id, target, description }, { seq, expiresAt }, _incident, team) => [
     post(
       `event-${seq}`,

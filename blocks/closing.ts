@@ -7,7 +7,7 @@ export const OVERRIDE_FORM = "override_close";
 export const ABORT_FORM = "abort_incident";
 
 export const overrideForm = (objection: string): ModalView =>
-  form(OVERRIDE_FORM, "Close without proof", "Close", [
+  form(OVERRIDE_FORM, "Close without proof", "Close incident", [
     section(md`${objection} You can close anyway. Your reason is recorded, and appears in the postmortem.`),
     textField({ name: "reason", label: "Why is it safe to close?", multiline: true }),
   ]);

@@ -20,7 +20,7 @@ export const recoveryPresenters: Presenters = {
     return [
       post(
         `event-${seq}`,
-        message(text, [section(text), closable && buttons({ id: CLOSE, label: "Close", incidentId: id })]),
+        message(text, [section(text), closable && buttons({ id: CLOSE, label: "Close incident", incidentId: id })]),
       ),
       path !== undefined && {
         kind: "file",

@@ -88,7 +88,7 @@ function helpers(world) {
       const id = `a${(await incident.state()).actions.length + 1}`;
       await incident.type(world.approver, "run");
       await world.submit(world.approver, { undo: "true", ...fields });
-      return incident.sees(new RegExp(`^\\*(Approval needed for|Action) ${id}\\b`));
+      return incident.sees(new RegExp(`^(✋ \\*Approval needed for|\\*Action) ${id}\\b`));
     },
   };
 }
@@ -513,7 +513,7 @@ describe("the gate", () => {
     await incident.type(world.bystander, "did restarted the cache");
     const proof = await incident.sees("Recovery proven");
     expect((await incident.file(/\.png$/)).subarray(1, 4).toString()).toBe("PNG");
-    await incident.click(world.bystander, proof, "Close");
+    await incident.click(world.bystander, proof, "Close incident");
     await incident.reaches("resolved");
   });
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Actor } from "../basics.ts";
 import { TemplateUse } from "../diagnosis/result.ts";
 import { Criteria } from "../recovery/criteria.ts";
+import { cut, oneLine } from "../text.ts";
 import { Check, checkText } from "./check.ts";
 
 /** The longest command that a card shows whole. */
@@ -48,6 +49,9 @@ const HIDDEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 /** Spells out each character that takes no room, reorders text or passes for a space. */
 export const reveal = (text: string): string =>
   text.replace(HIDDEN, (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`);
+
+/** Stands in for a description that nobody wrote. */
+export const describeCommand = (command: string): string => cut(oneLine(reveal(command)), 80);
 
 /** What a person reads must be what runs, so text that the record or the card would have to alter is refused. */
 export function flawInText(text: string, redact: (text: string) => string): string | undefined {

@@ -6,7 +6,7 @@ import { isAltered } from "./seal.ts";
 import { type Action, findAction, isInFlight, isRemedy, revertOf, runningAction } from "./state.ts";
 
 export const undoOf = (action: Action, command: string, reasoning: string): Proposal => ({
-  description: `Undo ${action.id}: ${action.description}`,
+  description: `Undo ${action.id} (${action.description})`,
   reasoning,
   target: action.target,
   command,

@@ -3,11 +3,10 @@ import { EDIT } from "../../../blocks/action-card.ts";
 import { RUN_FORM, runForm, TEMPLATE_FORM, templateForm, templateList } from "../../../blocks/action-forms.ts";
 import { replace, tooLate } from "../../incident/actions/approval.ts";
 import type { Check } from "../../incident/actions/check.ts";
-import { objectionTo, type Policy, type Proposal } from "../../incident/actions/proposal.ts";
+import { describeCommand, objectionTo, type Policy, type Proposal } from "../../incident/actions/proposal.ts";
 import { propose } from "../../incident/actions/propose.ts";
 import { findAction } from "../../incident/actions/state.ts";
 import { type Catalogue, fillTemplate, templateOf } from "../../incident/actions/template.ts";
-import type { Person } from "../../incident/basics.ts";
 import { InputError } from "../../incident/errors.ts";
 import type { Redact } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
@@ -51,14 +50,14 @@ type Subject = z.infer<typeof Subject>;
 
 type Asker = Omit<Request, "openForm">;
 
-function typedProposal(typed: z.infer<typeof Typed>, user: Person, basis: Partial<Proposal>): Proposal {
+function typedProposal(typed: z.infer<typeof Typed>, basis: Partial<Proposal>): Proposal {
   // The form has no field for a check on a metric, so an edit keeps those.
   const checks = (command: string | undefined, before: Check[] = []): Check[] => [
     ...(command ? [{ command }] : []),
     ...before.filter((check) => "query" in check),
   ];
   return {
-    description: `A command from ${user.name}`,
+    description: describeCommand(typed.command),
     reasoning: typed.reason ?? "",
     target: basis.target,
     command: typed.command,
@@ -108,7 +107,7 @@ export function proposalControls({ incidents, isApprover, catalogue, policy, red
     if (!command || !undo) {
       return "Every change needs a way back: `/incident run <command> --undo <command>`. For one that only reads, use `/incident check`.";
     }
-    return submit(request, {}, (basis) => typedProposal({ command, undo }, request.user, basis));
+    return submit(request, {}, (basis) => typedProposal({ command, undo }, basis));
   }
 
   async function action(text: string, request: Request): Promise<Answer> {
@@ -155,7 +154,7 @@ export function proposalControls({ incidents, isApprover, catalogue, policy, red
       [RUN_FORM]: defineForm({
         values: Typed,
         submit: (typed, asker) =>
-          submit(asker, Subject.parse(JSON.parse(asker.subject)), (basis) => typedProposal(typed, asker.user, basis)),
+          submit(asker, Subject.parse(JSON.parse(asker.subject)), (basis) => typedProposal(typed, basis)),
       }),
       [TEMPLATE_FORM]: defineForm({
         values: z.record(z.string(), required),
