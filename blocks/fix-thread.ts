@@ -2,12 +2,14 @@
 import { type EventOf, type IncidentEvent, summarise } from "../src/incident/events.ts";
 import { bugReportPath, describeReference } from "../src/incident/fix/brief.ts";
 import { verdictOf } from "../src/incident/fix/events.ts";
+import type { Quote } from "../src/incident/fix/findings.ts";
 import { describeRun, isAsRequired, type Proof } from "../src/incident/fix/gate.ts";
-import { findFix } from "../src/incident/fix/state.ts";
+import { type Asked, type Fix, findFix } from "../src/incident/fix/state.ts";
 import type { Incident } from "../src/incident/state.ts";
+import { cut } from "../src/incident/text.ts";
 import { fixCard, fixThread } from "./fix.ts";
 import { type Block, buttons, code, context, type Maybe, message, section } from "./kit.ts";
-import { fit, join, type Mrkdwn, md } from "./mrkdwn.ts";
+import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
 import { type FilePost, line, type MessagePost, type Presenters, post } from "./post.ts";
 
 export const CONFIRM_GUESS = "confirm_fix_guess";
@@ -35,6 +37,8 @@ const bullets = (label: string, items: readonly string[]): Maybe<Block> =>
 
 const heading = (title: string, text: string): Block => section(md`*${title}*\n${fit(text, 1500)}`);
 
+const quoted = ({ quote, source }: Quote): string => `“${cut(quote, 1200)}” (${source})`;
+
 function ledger(proof: Proof): Maybe<Block>[] {
   const output = proof.runs.at(-1)?.output;
   const rows = proof.runs.map((run): Mrkdwn => md`${isAsRequired(run) ? "✓" : "✗"} ${describeRun(run)}`);
@@ -45,25 +49,29 @@ function ledger(proof: Proof): Maybe<Block>[] {
   ];
 }
 
-function question(event: EventOf<"fix_asked">, { id }: Incident): MessagePost {
-  const label = event.guess ? "Confirm the guess" : "Try again";
-  return inThread(
-    event,
-    heading("❓ I need help", event.question),
-    event.guess ? heading("My best guess", event.guess) : undefined,
-    buttons(
-      (event.guess !== undefined || event.retry) && {
-        id: CONFIRM_GUESS,
-        label,
-        incidentId: id,
-        ref: `${event.fixId} ${event.seq}`,
-      },
-    ),
-    context("Reply in this thread, and I will go on. Text files are read too."),
-  );
+/** It is edited once it is answered, so that no dead button stays in the thread. */
+function question(incidentId: string, fix: Fix, { seq, question: text, guess, retry }: Asked): MessagePost {
+  const isOpen = fix.asking?.seq === seq;
+  const button = { id: CONFIRM_GUESS, incidentId, ref: `${fix.id} ${seq}` };
+  const blocks = [
+    heading("❓ I need help", text),
+    guess ? heading("My best guess", guess) : undefined,
+    isOpen && buttons(guess ? { ...button, label: "Confirm the guess" } : retry && { ...button, label: "Try again" }),
+    isOpen && context(md`${mention(fix.requestedBy)}, reply in this thread and I will go on. I read text files too.`),
+  ];
+  return post(`event-${seq}`, message(`Fix ${fix.id} needs help: ${text}`, blocks), fixThread(fix.id));
 }
 
-function report(event: EventOf<"fix_reported">): MessagePost {
+export const questionCards = ({ id, fixes }: Incident): MessagePost[] =>
+  fixes.flatMap((fix) => fix.questions.map((asked) => question(id, fix, asked)));
+
+/** A card's edits notify nobody, so whoever asked for the fix is named when it ends. */
+function forRequester({ fixId }: Step, { fixes }: Incident): Maybe<Block> {
+  const fix = findFix(fixes, fixId);
+  return fix && context(md`For ${mention(fix.requestedBy)}.`);
+}
+
+function report(event: EventOf<"fix_reported">, incident: Incident): MessagePost {
   const { proven, confidence, fix, files, risks } = event.report;
   return inThread(
     event,
@@ -75,6 +83,7 @@ function report(event: EventOf<"fix_reported">): MessagePost {
         ? "Review the patch. Pushing it is a button on the card, and needs an approval of its own."
         : "The checkout has no remote to push to. Apply the patch with git apply.",
     ),
+    forRequester(event, incident),
   );
 }
 
@@ -87,13 +96,16 @@ export const fixPresenters: Presenters = {
   fix_briefed: (event) => [
     inThread(
       event,
-      heading("Brief", event.brief.symptom.quote),
-      heading("Expected", event.brief.expected?.behaviour ?? "No source says."),
+      heading("Symptom", quoted(event.brief.symptom)),
+      heading("Expected", event.brief.expected ? quoted(event.brief.expected) : "No source says."),
       bullets("Missing", event.brief.missing),
     ),
     bugFile(event),
   ],
-  fix_asked: (event, incident) => [question(event, incident)],
+  fix_asked(event, { id, fixes }) {
+    const fix = findFix(fixes, event.fixId);
+    return [fix && question(id, fix, event)];
+  },
   fix_answered: aside,
   fix_edited: () => [],
   fix_edit_refused: aside,
@@ -139,7 +151,19 @@ export const fixPresenters: Presenters = {
   ],
   fix_written: aside,
   fix_gated: (event) => [inThread(event, ...ledger(event.proof))],
-  fix_checked: (event) => [inThread(event, ...ledger(event))],
-  fix_reported: (event) => [report(event), bugFile(event), file(event, "fix.patch", event.report.patchPath)],
-  fix_stopped: aside,
+  fix_checked: (event, incident) => [inThread(event, ...ledger(event), forRequester(event, incident))],
+  fix_reported: (event, incident) => [
+    report(event, incident),
+    bugFile(event),
+    file(event, "fix.patch", event.report.patchPath),
+  ],
+  fix_stopped(event, incident) {
+    if (event.actor.kind === "person") return aside(event);
+    // What was learned is worth having, even with no patch.
+    const hasFindings = findFix(incident.fixes, event.fixId)?.reproduction !== undefined;
+    return [
+      inThread(event, heading("🛑 Stopped", event.reason), forRequester(event, incident)),
+      hasFindings && bugFile(event),
+    ];
+  },
 };

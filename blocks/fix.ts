@@ -6,6 +6,7 @@ import { verdictOf } from "../src/incident/fix/events.ts";
 import { shouldOffer } from "../src/incident/fix/offer.ts";
 import { type Fix, isUnderWay, type Phase } from "../src/incident/fix/state.ts";
 import type { Incident } from "../src/incident/state.ts";
+import { approversOf } from "./action-card.ts";
 import { choiceField, form, textField } from "./form.ts";
 import { type Block, buttons, code, context, type Maybe, message, section } from "./kit.ts";
 import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
@@ -58,7 +59,7 @@ function standing(fix: Fix): Mrkdwn {
 
 function approval(incidentId: string, fix: Fix, team: Team): Maybe<Block>[] {
   const about = { incidentId, ref: fix.id };
-  const hasApprovers = team.approversFor(fix.service).length + team.approverGroupsFor(fix.service).length > 0;
+  const approvers = approversOf(team, fix.service);
   const whose = fix.check ? "the branch's code" : "the repository's code, and tests that the model writes";
   return [
     section(md`These commands run ${whose}, in a throwaway clone. ${SANDBOXES[fix.sandbox]} Nothing is pushed.`),
@@ -67,8 +68,8 @@ function approval(incidentId: string, fix: Fix, team: Team): Maybe<Block>[] {
       { ...about, id: REJECT_FIX, label: "Reject", style: "danger" },
     ),
     context(
-      hasApprovers
-        ? md`Asked for by ${mention(fix.requestedBy)}. An approver decides.`
+      approvers
+        ? md`Asked for by ${mention(fix.requestedBy)}. Waiting for ${approvers}.`
         : md`⚠️ Nobody can approve this yet. Add \`approvers: [U012AB3CD]\` to sitrep.yml and restart.`,
     ),
   ];
@@ -98,9 +99,10 @@ export function fixCard(incidentId: string, fix: Fix, team: Team): MessagePost {
       section(
         join([
           md`*${heading}* · ${fit(fix.service, 100)}`,
-          md`*Repository* ${fit(fix.repositoryPath, 500)}`,
+          md`*Repository* ${fit([fix.repositoryPath, fix.folder].filter(Boolean).join("/"), 500)}`,
           md`*${fix.check ? "Base" : "Ref"}* ${commit(fix.ref, fix.baseId)}`,
           fix.check && md`*Branch to check* ${commit(fix.check.branch, fix.check.headId)}`,
+          fix.note !== "" && md`*Reported* ${fit(fix.note, 300)}`,
         ]),
       ),
       code(commandsOf(fix).map(reveal).join("\n")),

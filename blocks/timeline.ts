@@ -4,7 +4,7 @@ import { actionCards, actionPresenters } from "./actions.ts";
 import { alertPresenters } from "./alerts.ts";
 import { diagnosisCards, diagnosisPresenters } from "./diagnosis.ts";
 import { fixCards, fixOffer } from "./fix.ts";
-import { fixPresenters } from "./fix-thread.ts";
+import { fixPresenters, questionCards } from "./fix-thread.ts";
 import { incidentCard } from "./incident-card.ts";
 import { investigationPresenters } from "./investigation.ts";
 import { present } from "./kit.ts";
@@ -44,6 +44,7 @@ export const liveCards = (incident: Incident, team: Team): MessagePost[] => [
   ...actionCards(incident, team),
   ...diagnosisCards(incident),
   ...fixCards(incident, team),
+  ...questionCards(incident),
   ...followUpCards(incident),
   pinnedCard(incident),
 ];

@@ -10,7 +10,7 @@ const WORK_ITEM_CAP = 20_000;
 const NO_TRACKER = "The tracker did not answer, or has no read-only tool, so no work item was read.";
 
 export const writeBrief: Step = async (fix, session) => {
-  const { desk, redact, artifacts, incidentId } = session;
+  const { draft, redact, artifacts, incidentId } = session;
   const sources = new Map(session.sources);
   const tracker = await session.tracker();
   let workItems = 0;
@@ -30,17 +30,17 @@ export const writeBrief: Step = async (fix, session) => {
   });
 
   async function verify(claimed: Brief): Promise<Fact[]> {
-    const files = await desk.clone.files(fix.baseId);
+    const files = await draft.clone.files(fix.baseId);
     const document = claimed.expected?.source ?? "";
     if (!sources.has(document) && files.includes(document)) {
-      sources.set(document, redact((await desk.clone.read(fix.baseId, document).catch(() => "")) ?? ""));
+      sources.set(document, redact((await draft.clone.read(fix.baseId, document).catch(() => "")) ?? ""));
     }
     const { commitId = "", note } = claimed.boundary ?? {};
     const boundary = note
-      ? { note, commitId: (await desk.clone.hasCommit(commitId)) ? commitId : undefined }
+      ? { note, commitId: (await draft.clone.hasCommit(commitId)) ? commitId : undefined }
       : undefined;
     const source = ["request", "alert 1"].find((name) => sources.has(name)) ?? "incident title";
-    const missing = [...(tracker?.length === 0 ? [NO_TRACKER] : []), ...claimed.missing];
+    const missing = [...(tracker?.length === 0 ? [NO_TRACKER] : []), ...session.unread, ...claimed.missing];
     const reported = { source, quote: sources.get(source) ?? "" };
 
     const { brief, ask } = groundBrief(

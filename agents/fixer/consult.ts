@@ -3,24 +3,33 @@ import { leadingHypothesis } from "../../src/incident/diagnosis/state.ts";
 import type { Fact } from "../../src/incident/events.ts";
 import { ATTEMPTS, type Fix } from "../../src/incident/fix/state.ts";
 import type { Model, Task, Tool } from "../../src/incident/ports.ts";
+import { cut } from "../../src/incident/text.ts";
 import type { Session } from "./parts.ts";
 import { endOf, toolsFor } from "./tools.ts";
 
 const readPrompt = (name: string): Promise<string> =>
   readFile(new URL(`./prompts/${name}.md`, import.meta.url), "utf8");
 
-async function briefFor(fix: Fix, { incidents, incidentId, sources, lessons, desk }: Session): Promise<string> {
+async function briefFor(fix: Fix, { incidents, incidentId, sources, lessons, draft }: Session): Promise<string> {
   const { title, investigation } = await incidents.load(incidentId);
-  const { service, ref, test, brief, answers, reproduction, rootCause, pins, plan, setbacks } = fix;
+  const { service, ref, test, folder, testPaths, brief, answers, reproduction, rootCause, pins, plan, setbacks } = fix;
   const said = [...sources.values()].join("\n");
-  const mentioned = (await desk.clone.files(fix.baseId)).filter((file) => said.includes(file));
+  const mentioned = (await draft.clone.files(fix.baseId)).filter((file) => said.includes(file));
   const facts = {
     incident: { title, service, ref, diagnosis: leadingHypothesis(investigation)?.statement },
     sources: Object.fromEntries(sources),
     remembered: lessons.filter((lesson, index) => index < 3 || mentioned.some((file) => lesson.includes(file))),
     testCommand: test,
+    commandsRunIn: folder,
+    testsAlsoIn: testPaths.length > 0 ? testPaths : undefined,
     filesEdited: [...new Set(fix.edits.map(({ file }) => file))],
-    ...{ brief, answers, reproduction, rootCause, pins, plan, setbacks },
+    brief,
+    answers: answers.map(({ question, text }) => ({ question, text })),
+    reproduction,
+    rootCause,
+    pins,
+    plan,
+    setbacks,
   };
   return JSON.stringify(facts, null, 1);
 }
@@ -54,8 +63,8 @@ export function refusal(fix: Fix, { redact }: Session, reason: string, output = 
   if (fix.setbacks.length + 1 < ATTEMPTS) return [refused];
   const question =
     fix.phase === "reproduce"
-      ? "I could not reproduce the bug. Which input or steps bring it about?"
-      : "I am stuck on this phase. What am I missing?";
+      ? `I could not reproduce the bug in ${ATTEMPTS} attempts. Which input or steps bring it about?`
+      : `I am stuck: ${cut(reason, 400)} What am I missing?`;
   const guess = fix.phase === "reproduce" ? fix.brief?.hypotheses[0] : undefined;
-  return [refused, { type: "fix_asked", fixId, question, guess }];
+  return [refused, { type: "fix_asked", fixId, question, guess, retry: true }];
 }

@@ -1,3 +1,4 @@
+import { after } from "../../src/incident/basics.ts";
 import { InputError, SetupError } from "../../src/incident/errors.ts";
 import type { Fact } from "../../src/incident/events.ts";
 import { bugReport, bugReportPath } from "../../src/incident/fix/brief.ts";
@@ -6,11 +7,11 @@ import { lessonTopic } from "../../src/incident/fix/report.ts";
 import { type Fix, findFix, type Phase } from "../../src/incident/fix/state.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { checkBranch, gate, report, writeFix } from "./after-fix.ts";
+import { findCause, pin, plan, reproduce } from "./before-fix.ts";
 import { writeBrief } from "./brief.ts";
-import { FIXER, openDesk } from "./desk.ts";
-import { findCause, pin, plan, reproduce } from "./net.ts";
+import { FIXER, openDraft } from "./draft.ts";
 import type { FixerParts, Session, Step } from "./parts.ts";
-import { checkBranch, gate, report, writeFix } from "./proof.ts";
 import { gatherSources } from "./sources.ts";
 
 const STEPS: Partial<Record<Phase, Step>> = {
@@ -32,9 +33,10 @@ const stepFor = (fix: Fix): Step | undefined => (fix.asking ? undefined : STEPS[
 
 /** Works through a fix's phases until it ends or waits for a person. Each run starts from the record, in a new clone. */
 export function fixJob(parts: FixerParts): JobHandler {
-  const { incidents, artifacts, workshop, memory, redact } = parts;
+  const { incidents, artifacts, workshop, memory, interlock, redact } = parts;
 
-  async function loadFix({ incidentId, ref }: Job): Promise<Fix> {
+  /** Aborting an incident stops its fix, here, at the next look. */
+  async function currentFix({ incidentId, ref }: Job): Promise<Fix> {
     const incident = await incidents.load(incidentId);
     const isAborted = incident.status === "aborted";
     const stopped = isAborted
@@ -54,7 +56,7 @@ export function fixJob(parts: FixerParts): JobHandler {
   async function advance(job: Job, session: Session): Promise<void> {
     for (;;) {
       session.signal.throwIfAborted();
-      const fix = await loadFix(job);
+      const fix = await currentFix(job);
       const facts = await stepFor(fix)?.(fix, session);
       if (!facts) return;
       await saveBugReport(job.incidentId, fix, facts);
@@ -65,34 +67,44 @@ export function fixJob(parts: FixerParts): JobHandler {
   async function work(job: Job, fix: Fix, signal: AbortSignal): Promise<void> {
     const { incidentId } = job;
     await workshop.withClone(`${incidentId}-${fix.id}`, fix, signal, async (clone) => {
-      const desk = await openDesk(parts, incidentId, fix, clone);
-      const sources = fix.check ? new Map() : await gatherSources(parts, await incidents.load(incidentId), fix, signal);
+      const draft = await openDraft(parts, incidentId, fix, clone);
+      const said = fix.check
+        ? { sources: new Map(), unread: [] }
+        : await gatherSources(parts, await incidents.load(incidentId), fix, signal);
       const lessons = await memory.about(lessonTopic(fix.service));
-      await advance(job, { ...parts, incidentId, desk, signal, sources, lessons });
+      await advance(job, { ...parts, ...said, incidentId, draft, signal, lessons });
     });
   }
 
-  return async (job) => {
-    const fix = await loadFix(job);
-    if (!stepFor(fix)) return workshop.discard(`${job.incidentId}-${fix.id}`);
+  const mustHalt = async (job: Job): Promise<boolean> =>
+    (await currentFix(job)).phase === "stopped" || (await interlock.pausedBy()) !== undefined;
 
-    // A person's "stop" must end a test or a request to the model that is under way.
-    const stopped = new AbortController();
+  return async (job) => {
+    const fix = await currentFix(job);
+    if (!stepFor(fix)) {
+      await workshop.discard(`${job.incidentId}-${fix.id}`);
+      return undefined;
+    }
+    if (await interlock.pausedBy()) return after(new Date(), WATCH_MS);
+
+    // A person's "stop" or "pause" must end a test or a request to the model that is under way.
+    const halted = new AbortController();
     const watch = setInterval(() => {
-      loadFix(job).then(
-        ({ phase }) => phase === "stopped" && stopped.abort(),
+      mustHalt(job).then(
+        (must) => must && halted.abort(),
         () => {},
       );
     }, WATCH_MS);
     try {
-      await work(job, fix, AbortSignal.any([job.signal, stopped.signal]));
+      await work(job, fix, AbortSignal.any([job.signal, halted.signal]));
     } catch (error) {
-      if (stopped.signal.aborted) return;
+      if (halted.signal.aborted) return after(new Date(), WATCH_MS);
       const isLasting = error instanceof InputError || error instanceof SetupError || job.failures >= RETRIES;
       if (job.signal.aborted || !isLasting) throw error;
       await incidents.decide(job.incidentId, FIXER, stopFix(fix.id, cut(redact(messageOf(error)), 600)));
     } finally {
       clearInterval(watch);
     }
+    return undefined;
   };
 }

@@ -1,14 +1,16 @@
+import type { Interlock } from "../../src/incident/actions/interlock.ts";
 import type { Fact } from "../../src/incident/events.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Workshop } from "../../src/incident/fix/workshop.ts";
 import type { Artifacts, IncidentLog, Instrument, Model, Redact } from "../../src/incident/ports.ts";
-import type { Desk } from "./desk.ts";
+import type { Draft } from "./draft.ts";
 
 export interface FixerParts {
   incidents: IncidentLog;
   artifacts: Artifacts;
   workshop: Workshop;
   redact: Redact;
+  interlock: Pick<Interlock, "pausedBy">;
   model: Model | undefined;
   strongest: { name: string; model: Model | undefined };
   /** The read-only tools of the provider that holds work items, or undefined when none is configured. */
@@ -25,10 +27,12 @@ export interface FixerParts {
 /** One run of the job. */
 export interface Session extends FixerParts {
   incidentId: string;
-  desk: Desk;
+  draft: Draft;
   signal: AbortSignal;
   /** What people and alerts have said, by name. */
   sources: ReadonlyMap<string, string>;
+  /** The attached files that could not be read, each with why. */
+  unread: readonly string[];
   /** From earlier fixes to this service. */
   lessons: readonly string[];
 }

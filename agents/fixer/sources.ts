@@ -1,7 +1,7 @@
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
-import type { FixerParts } from "./parts.ts";
+import type { FixerParts, Session } from "./parts.ts";
 
 const ATTACHMENTS = 8;
 const ATTACHMENT_CAP = 20_000;
@@ -13,13 +13,17 @@ export async function gatherSources(
   incident: Incident,
   fix: Fix,
   signal: AbortSignal,
-): Promise<Map<string, string>> {
+): Promise<Pick<Session, "sources" | "unread">> {
   const remarks = incident.observations.filter(({ deleted }) => !deleted).slice(-REMARKS);
   const attached = new Map(
     [...remarks, ...fix.answers].flatMap(({ files }) => files.map(({ id, name }) => [id, name])),
   );
+  const unread: string[] = [];
   const attachments = [...attached].slice(-ATTACHMENTS).map(async ([id, name], index): Promise<[string, string]> => {
-    const text = await readAttachment(id, signal).catch((error: unknown) => `(Not read: ${messageOf(error)})`);
+    const text = await readAttachment(id, signal).catch((error: unknown) => {
+      unread.push(`The attached file ${name} was not read: ${messageOf(error)}.`);
+      return "";
+    });
     return [`attachment ${index + 1} (${name})`, cut(redact(text), ATTACHMENT_CAP)];
   });
   const entries: [string, string][] = [
@@ -34,5 +38,5 @@ export async function gatherSources(
     ...remarks.map(({ id, text }): [string, string] => [`remark ${id}`, cut(text, 4000)]),
     ...(await Promise.all(attachments)),
   ];
-  return new Map(entries.filter(([, text]) => text !== ""));
+  return { sources: new Map(entries.filter(([, text]) => text !== "")), unread };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { lintCommand, testCommand } from "../../src/incident/fix/commands.ts";
-import { isWithin } from "../../src/incident/fix/files.ts";
+import { isTestFile, isWithin } from "../../src/incident/fix/files.ts";
 import { Edit, Tests } from "../../src/incident/fix/findings.ts";
 import { describeOutcome, type TestResult } from "../../src/incident/fix/gate.ts";
 import { redactedLines } from "../../src/incident/fix/redacted.ts";
@@ -18,9 +18,7 @@ const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
 /** A failure is at the end of a test's output. It is redacted first, since half a secret would not be recognised. */
 export const endOf = (output: string, redact: Redact, limit: number): string => redact(output).slice(-limit);
 
-export const commandFor = ({ test }: Fix, { files, select }: Tests): string => testCommand(test, select ?? files);
-
-function readingTools({ baseId }: Fix, { desk: { clone, current }, redact, lessons }: Session): Tool[] {
+function readingTools({ baseId }: Fix, { draft: { clone, current }, redact, lessons }: Session): Tool[] {
   const shown = (text: string): string => cut(redact(text), SHOWN_CAP) || "(nothing)";
   return [
     defineTool({
@@ -75,24 +73,28 @@ function readingTools({ baseId }: Fix, { desk: { clone, current }, redact, lesso
   ];
 }
 
-function workingTools(fix: Fix, { desk, redact }: Session): Tool[] {
+function workingTools(fix: Fix, { draft, redact }: Session): Tool[] {
   const told = (result: TestResult): string => `${describeOutcome(result)}\n${endOf(result.output, redact, 8000)}`;
   return [
     defineTool({
       name: "edit_file",
-      description: "Writes a file, replaces one piece of it, or deletes it.",
+      description:
+        "Writes a file, replaces one piece of it, or deletes it. The line numbers that read_file shows are not part of the text.",
       input: Edit,
       async run(edit) {
-        await desk.edit(fix, edit);
-        if (!fix.lint || edit.text === null) return "Done.";
-        return `Done. The linter ${told(await desk.clone.run(desk.current(), lintCommand(fix.lint, edit.file)))}`;
+        await draft.edit(fix, edit);
+        const isLate = fix.pins && isTestFile(edit.file, fix.testPaths);
+        const done = isLate ? "Done. The pins are accepted, so this edit will be left out of the patch." : "Done.";
+        if (!fix.lint || edit.text === null) return done;
+        const linted = await draft.clone.run(draft.current(), lintCommand(fix.lint, edit.file, fix.folder));
+        return `${done} The linter ${told(linted)}`;
       },
     }),
     defineTool({
       name: "run_tests",
       description: "Runs some tests on the code as it now is.",
       input: Tests,
-      run: async (tests) => `The tests ${told(await desk.clone.run(desk.current(), commandFor(fix, tests)))}`,
+      run: async (tests) => `The tests ${told(await draft.clone.run(draft.current(), testCommand(fix, tests)))}`,
     }),
   ];
 }

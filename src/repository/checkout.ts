@@ -9,11 +9,15 @@ import { type Git, gitInCheckout, lineOf, recordsOf } from "./git.ts";
 
 export interface Checkout {
   root: string;
+  /** The subfolder that was named, or "" for the root. */
+  folder: string;
   git: Git;
   /** The commit's id. A branch that exists only as `origin/<ref>` is found too. */
   commitOf(ref: string): Promise<string>;
   currentBranch(): Promise<string>;
   forkPoint(first: string, second: string): Promise<string>;
+  /** Whether the commit is on a branch of that remote, as of the last fetch. */
+  isPushed(commit: string, remote: string): Promise<boolean>;
   remoteUrl(name: string): Promise<string | undefined>;
 }
 
@@ -47,13 +51,15 @@ export async function openCheckout(dir: string, variables: Variables): Promise<C
 
   return {
     root,
+    folder: lineOf(await gitInCheckout(dir, variables)(["rev-parse", "--show-prefix"])).replace(/\/$/, ""),
     git,
 
     async commitOf(ref) {
       const id = (await verify(`${ref}^{commit}`)) || (await verify(`origin/${ref}^{commit}`));
-      if (!/^[0-9a-f]+$/.test(id))
-        throw new InputError(`Unknown ref ${ref}: ${root} has no such branch, tag or commit.`);
-      return id;
+      if (/^[0-9a-f]+$/.test(id)) return id;
+      throw new InputError(
+        `Unknown ref ${ref}: ${root} has no such branch, tag or commit. If it is new, run git fetch there.`,
+      );
     },
 
     currentBranch: async () => (await ask("symbolic-ref", "-q", "--short", "HEAD")) || "HEAD",
@@ -63,6 +69,9 @@ export async function openCheckout(dir: string, variables: Variables): Promise<C
       if (!id) throw new InputError("The branch and its base have no commit in common.");
       return id;
     },
+
+    isPushed: async (commit, remote) =>
+      (await ask("for-each-ref", "--count=1", "--contains", commit, `refs/remotes/${remote}`)) !== "",
 
     async remoteUrl(name) {
       const url = await ask("remote", "get-url", "--push", "--", name);

@@ -1,15 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Variables } from "../config/environment.ts";
 import { flawInPath } from "../incident/fix/files.ts";
 import type { Clone, Version } from "../incident/fix/workshop.ts";
 import { type Checkout, changesIn, filesIn } from "./checkout.ts";
+import { dependenciesIn } from "./dependencies.ts";
 import { type Git, gitInBare, lineOf, recordsOf } from "./git.ts";
 import { prove } from "./prove.ts";
-import { type Bench, removeFolder, runOnCopy } from "./trial.ts";
+import { type RunOptions, removeFolder, runOnCopy } from "./trial.ts";
 
 const REGULAR = "100644";
 const REMOVED = "0";
@@ -19,7 +19,7 @@ interface Entry {
   id: string;
 }
 
-function cloneOf(git: Git, scratch: string, bench: Bench): Clone {
+function cloneOf(git: Git, scratch: string, options: RunOptions): Clone {
   async function entriesOf(version: Version): Promise<Map<string, Entry>> {
     const records = recordsOf(await git(["ls-tree", "-rz", version]));
     return new Map(
@@ -63,8 +63,8 @@ function cloneOf(git: Git, scratch: string, bench: Bench): Clone {
     files: (version) => filesIn(git, version),
     changes: (from, to) => changesIn(git, from, to),
     diff: async (from, to) => String(await git(["diff-tree", "-r", "-p", "--binary", from, to])),
-    run: (version, command) => runOnCopy(git, scratch, version, command, bench),
-    prove: (candidate) => prove(clone, candidate),
+    run: (version, command) => runOnCopy(git, scratch, version, command, options),
+    prove: (candidate, onRun) => prove(clone, candidate, onRun),
 
     async read(version, file) {
       const entry = await regularFile(version, file);
@@ -110,7 +110,9 @@ function cloneOf(git: Git, scratch: string, bench: Bench): Clone {
   return clone;
 }
 
-export interface CloneOptions extends Omit<Bench, "loans"> {
+export interface CloneOptions extends Omit<RunOptions, "dependencies"> {
+  /** What the work needs, whether or not a branch holds it. */
+  commits: readonly string[];
   /** The folder to make the clone in. */
   parent: string;
   /** Untracked folders of the checkout that the tests need. */
@@ -121,17 +123,21 @@ export interface CloneOptions extends Omit<Bench, "loans"> {
 /** The clone is bare and has its own copy of every object, so the checkout is left exactly as it was. */
 export async function withClone<T>(
   checkout: Checkout,
-  { parent, dependencies, variables, ...bench }: CloneOptions,
+  { parent, commits, dependencies: wanted, variables, ...options }: CloneOptions,
   work: (clone: Clone, gitDir: string) => Promise<T>,
 ): Promise<T> {
   const scratch = await mkdtemp(join(parent, "sitrep-"));
   try {
     const gitDir = join(scratch, "clone.git");
     await checkout.git(["clone", "-q", "--mirror", "--no-hardlinks", "--template=", "--", checkout.root, gitDir]);
-    const loans = dependencies
-      .map((name) => ({ name, from: join(checkout.root, name) }))
-      .filter(({ from }) => existsSync(from));
-    return await work(cloneOf(gitInBare(gitDir, variables), scratch, { ...bench, loans }), gitDir);
+    const dependencies = await dependenciesIn(checkout, wanted);
+    const clone = cloneOf(gitInBare(gitDir, variables), scratch, { ...options, dependencies });
+    // Of a shallow checkout, as CI makes, git clones only what a ref reaches.
+    for (const id of commits) {
+      if (await clone.hasCommit(id)) continue;
+      await checkout.git(["--git-dir", gitDir, "fetch", "-q", "--update-shallow", checkout.root, id]);
+    }
+    return await work(clone, gitDir);
   } finally {
     await removeFolder(scratch);
   }

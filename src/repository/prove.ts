@@ -1,32 +1,28 @@
-import { isTestFile } from "../incident/fix/files.ts";
-import { isAsRequired, judge, type Proof, type Side, type TestRun, trialsFor } from "../incident/fix/gate.ts";
-import type { Candidate, Clone, FileChange, Version } from "../incident/fix/workshop.ts";
+import { judge, type Proof, type Side, type TestRun, type Trial } from "../incident/fix/gate.ts";
+import type { Candidate, Clone, Version } from "../incident/fix/workshop.ts";
+import { driftOf } from "./drift.ts";
 
-/** The regression gate. It stops at the first run that is not as required, so a hang costs one time limit. */
-export async function prove(clone: Pick<Clone, "changes" | "carry" | "run">, candidate: Candidate): Promise<Proof> {
-  const { base, head, testFiles, testPaths, reproduction } = candidate;
-  const named = reproduction.split(/[\s'"=;&|]+/).map((word) => word.replace(/^\.\//, ""));
-  // A script that the reproduction names and the base lacks would "fail" there just by being absent.
-  const isTest = ({ file, kind }: FileChange): boolean =>
-    testFiles.includes(file) || isTestFile(file, testPaths) || (kind === "added" && named.includes(file));
-  const tests = (await clone.changes(base, head)).filter(isTest);
-  const drift = {
-    unnamed: tests.map(({ file }) => file).filter((file) => !testFiles.includes(file)),
-    altered: tests.filter(({ kind }) => kind !== "added").map(({ file }) => file),
-  };
+/** The regression gate: builds each side of the comparison, and runs the trials on them. */
+export async function prove(clone: Clone, candidate: Candidate, onRun?: (run: TestRun) => void): Promise<Proof> {
+  const { base, head, testFiles, reproductionFiles = testFiles } = candidate;
+  const drift = await driftOf(clone, candidate);
+  const apartFromReproduction = (files: readonly string[]): string[] =>
+    files.filter((file) => !reproductionFiles.includes(file));
+
+  const before = await clone.carry(testFiles, head, base);
   const versions: Record<Side, Version> = {
     base,
-    before: await clone.carry(testFiles, head, base),
-    tests_only: await clone.carry([...testFiles, ...drift.unnamed], head, base),
+    before,
+    without_reproduction: await clone.carry(apartFromReproduction(testFiles), head, base),
+    before_original_tests: await clone.carry(drift.altered, base, before),
+    tests_only: await clone.carry(drift.unnamed, head, before),
     after: head,
     original_tests: await clone.carry(drift.altered, base, head),
   };
+  // An old test that asserted the bug is rightly corrected, and is then part of the reproduction.
+  const originalSuite = await clone.carry(apartFromReproduction(drift.altered), base, head);
+  const versionFor = ({ role, side }: Trial): Version =>
+    role === "suite" && side === "original_tests" ? originalSuite : versions[side];
 
-  const runs: TestRun[] = [];
-  for (const trial of trialsFor(candidate, drift)) {
-    const run = { ...trial, ...(await clone.run(versions[trial.side], trial.command)) };
-    runs.push(run);
-    if (!isAsRequired(run)) break;
-  }
-  return judge(candidate, drift, runs);
+  return judge(candidate, drift, (trial) => clone.run(versionFor(trial), trial.command), onRun);
 }

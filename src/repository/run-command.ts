@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import type { Variables } from "../config/environment.ts";
 import type { TestResult } from "../incident/fix/gate.ts";
+import { killGroup } from "../shell/processes.ts";
+import { killStrays } from "./strays.ts";
 
 const KEPT_OUTPUT = 64 * 1024;
 const DRAIN_MS = 1000;
@@ -11,10 +13,13 @@ const KILLED = 128 + constants.signals.SIGKILL;
 
 /** Printed from inside, so that a sandbox that fails to start is not taken for a test that fails. */
 const STARTED = "[sitrep: started]\n";
-const LAUNCHER = `printf '%s' "$0"; exec sh -c "$1" 2>&1`;
+const LAUNCHER = `printf '%s' "$0"; cd "./$2" || exit 127; exec sh -c "$1" 2>&1`;
 
 /** A launcher that lacks its program exits with 1, as a failing test does. */
 const MISSING_PROGRAM = [
+  /^sh: (?:line )?\d+: (?:cannot open .+: No such file|.+: (?:command )?not found)$/m,
+  /^ERROR: file or directory not found: /m,
+  /unittest\/loader\.py", .+\n.+__import__.+\n(?:[ ^~]+\n)?ModuleNotFoundError/,
   /^\S*python[\d.]*: No module named \S+$/m,
   /^\S*python[\d.]*: can't open file /m,
   /^Could not find '.+'$/m,
@@ -26,6 +31,8 @@ const MISSING_PROGRAM = [
 export interface Launch {
   prefix: readonly string[];
   cwd: string;
+  /** Where in it the command runs. Entered from inside the sandbox, since it may be a link. */
+  folder: string;
   env: Variables;
   timeoutMs: number;
   signal: AbortSignal;
@@ -40,9 +47,9 @@ function outcomeOf(exitCode: number | null, output: string): TestResult["outcome
 
 /** Runs under `sh -c` in a process group of its own, and leaves none of it running. Keeps the end of the output. */
 export async function runCommand(command: string, launch: Launch): Promise<TestResult> {
-  const { prefix, cwd, env, timeoutMs, signal } = launch;
+  const { prefix, cwd, folder, env, timeoutMs, signal } = launch;
   signal.throwIfAborted();
-  const [program = "sh", ...args] = [...prefix, "sh", "-c", LAUNCHER, STARTED, command];
+  const [program = "sh", ...args] = [...prefix, "sh", "-c", LAUNCHER, STARTED, command, folder];
   const options = { cwd, env, extendEnv: false, stdin: "ignore", detached: true, reject: false } as const;
   const child = execa(program, args, { ...options, all: true, buffer: false });
 
@@ -54,25 +61,20 @@ export async function runCommand(command: string, launch: Launch): Promise<TestR
     output = output.slice(-KEPT_OUTPUT);
   });
 
-  const killGroup = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // Nothing of it is left.
-    }
-  };
+  const kill = (): void => killGroup(child);
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
-    killGroup();
+    kill();
   }, timeoutMs);
-  signal.addEventListener("abort", killGroup);
+  signal.addEventListener("abort", kill);
   await Promise.race([once(child, "exit").catch(() => {}), child]);
   clearTimeout(timer);
-  signal.removeEventListener("abort", killGroup);
-  killGroup();
+  signal.removeEventListener("abort", kill);
+  kill();
+  await killStrays(cwd);
 
-  // A daemon that left the group may hold the pipes open for ever.
+  // A daemon that escaped both may hold the pipes open for ever.
   await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();

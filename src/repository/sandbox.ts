@@ -1,19 +1,24 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { cp, mkdir } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { execa } from "execa";
 import type { Variables } from "../config/environment.ts";
 import { isWithin } from "../incident/fix/files.ts";
+import { type Dependency, placeCopy } from "./dependencies.ts";
 
-/** A folder of the checkout that git does not hold and the tests need, such as `node_modules`. */
-export interface Loan {
-  from: string;
-  name: string;
+/** One run's copy of the files. */
+export interface Site {
+  dir: string;
+  dependencies: readonly Dependency[];
+  /** A folder that outlives the run, and goes with the clone. */
+  store: string;
+  signal: AbortSignal;
 }
 
 export interface Sandbox {
   env: Variables;
   /** Readies the folder, and gives the words to put before a command so that it runs there. */
-  enter(dir: string, loans: readonly Loan[]): Promise<string[]>;
+  enter(site: Site): Promise<string[]>;
 }
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
@@ -22,14 +27,21 @@ const WORKDIR = "/repo";
 
 const cleanEnvironment = ({ PATH }: Variables): Variables => ({ PATH, HOME: "/tmp", LANG: "C.UTF-8", CI: "true" });
 
-export interface Walls {
+export interface Visibility {
   /** Toolchains that live outside `/usr`. */
   readable: readonly string[];
   /** Stays out of sight even when it lies inside a readable folder, as `/usr/src/app/.env` would. */
   hidden: readonly string[];
 }
 
-function mount(from: string, to: string, hidden: readonly string[]): string[] {
+type Binding = (from: string, to: string) => string[];
+
+const readOnly: Binding = (from, to) => ["--ro-bind", from, to];
+
+/** Writes are discarded. Vite and others keep caches in `node_modules`, and fail where they cannot. */
+const overlaid: Binding = (from, to) => ["--overlay-src", from, "--tmp-overlay", to];
+
+function mount(from: string, to: string, hidden: readonly string[], bind = readOnly): string[] {
   if (!existsSync(from)) return [];
   const real = realpathSync(from);
   const inside = hidden
@@ -41,38 +53,41 @@ function mount(from: string, to: string, hidden: readonly string[]): string[] {
     const target = join(to, path.slice(real.length));
     return statSync(path).isDirectory() ? ["--tmpfs", target] : ["--ro-bind", "/dev/null", target];
   });
-  return ["--ro-bind", real, to, ...masks];
+  return [...bind(real, to), ...masks];
 }
 
 /** Starts from an empty root, so that what is not named here does not exist: no home, no sockets, no `.git`. */
-export const bubblewrap = (variables: Variables, { readable, hidden }: Walls): Sandbox => ({
+export const bubblewrap = (variables: Variables, { readable, hidden }: Visibility): Sandbox => ({
   env: cleanEnvironment(variables),
-  async enter(dir, loans) {
+  async enter({ dir, dependencies }) {
     const system = SYSTEM.filter((path) => existsSync(path)).flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : mount(path, path, hidden),
     );
     const extras = [...SYSTEM_SETTINGS.map((name) => `/etc/${name}`), ...readable];
-    for (const { name } of loans) await mkdir(join(dir, name), { recursive: true });
-    return [
+    for (const { name } of dependencies) await mkdir(join(dir, name), { recursive: true });
+    const words = (bind: Binding): string[] => [
       ...["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
       ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
       ...system,
       ...extras.flatMap((path) => mount(path, path, hidden)),
       ...["--bind", dir, WORKDIR],
-      ...loans.flatMap(({ from, name }) => mount(from, join(WORKDIR, name), hidden)),
+      ...dependencies.flatMap(({ from, name }) => mount(from, join(WORKDIR, name), hidden, bind)),
       ...["--chdir", WORKDIR, "--"],
     ];
+    if (dependencies.length === 0) return words(readOnly);
+    // Overlays need bubblewrap 0.11, and a kernel that allows them.
+    const options = { env: cleanEnvironment(variables), extendEnv: false, reject: false };
+    const probe = await execa("bwrap", [...words(overlaid).slice(1), "true"], options);
+    return words(probe.failed ? readOnly : overlaid);
   },
 });
 
-/** Loans are copied, since nothing here can make them read-only. */
+/** Dependencies are copied, since nothing here can make them read-only. */
 const behind = (prefix: readonly string[], env: Variables): Sandbox => ({
   env,
-  async enter(dir, loans) {
-    for (const { from, name } of loans) {
-      await cp(realpathSync(from), join(dir, name), { recursive: true, verbatimSymlinks: true });
-    }
-    return prefix.map((word) => word.replaceAll("{dir}", () => dir));
+  async enter(site) {
+    for (const dependency of site.dependencies) await placeCopy(dependency, site);
+    return prefix.map((word) => word.replaceAll("{dir}", () => site.dir));
   },
 });
 
@@ -80,6 +95,9 @@ const behind = (prefix: readonly string[], env: Variables): Sandbox => ({
 export const customSandbox = (prefix: readonly string[], variables: Variables): Sandbox =>
   behind(prefix, cleanEnvironment(variables));
 
-/** A person's own code, in their own environment, less what would point git back at their checkout. */
+/** These would point git back at the checkout, or have `node --test` pass without running anything. */
+const MISLEADING = /^(?:GIT_|NODE_TEST_CONTEXT$)/;
+
+/** A person's own code, in their own environment. */
 export const noSandbox = (variables: Variables): Sandbox =>
-  behind([], Object.fromEntries(Object.entries(variables).filter(([name]) => !name.startsWith("GIT_"))));
+  behind([], Object.fromEntries(Object.entries(variables).filter(([name]) => !MISLEADING.test(name))));

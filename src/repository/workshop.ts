@@ -1,7 +1,8 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Variables } from "../config/environment.ts";
 import { SetupError } from "../incident/errors.ts";
+import { commandsOf } from "../incident/fix/decide.ts";
 import type { FixRequest, KeptBranch } from "../incident/fix/events.ts";
 import type { Clone, Workshop } from "../incident/fix/workshop.ts";
 import { cut, oneLine } from "../incident/text.ts";
@@ -31,6 +32,16 @@ async function checkSandbox(clone: Clone, { baseId, sandbox }: FixRequest): Prom
       ? `Tests run only in a sandbox, and bubblewrap does not work here (${cause}). Install it, or set fix.sandbox.`
       : `The command in fix.sandbox does not work (${cause}).`,
   );
+}
+
+/** Before a model spends three attempts on a test that cannot start. A script may exist only in the fix, so is left out. */
+async function checkPrograms(clone: Clone, request: FixRequest): Promise<void> {
+  const programs = commandsOf(request).flatMap((command) => /^\w[\w.-]*(?=\s|$)/.exec(command) ?? []);
+  for (const program of new Set(programs)) {
+    if ((await clone.run(request.baseId, `command -v ${program}`)).outcome === "passed") continue;
+    const hint = request.sandbox === "bubblewrap" ? " If it lives outside /usr, list its folder in fix.readable." : "";
+    throw new SetupError(`The program ${program} was not found where the tests run.${hint}`);
+  }
 }
 
 export function createWorkshop(options: WorkshopOptions): Workshop {
@@ -78,15 +89,24 @@ export function createWorkshop(options: WorkshopOptions): Workshop {
           const branch = `sitrep/${name}`;
           await git(["update-ref", `refs/heads/${branch}`, commitId]);
           const gitPath = await keepBranch(checkout, gitDir, name, url);
-          return { gitPath, branch, commitId, remote: url.replace(/\/\/[^/]*@/, "//") };
+          const baseIsUnpushed = !(await checkout.isPushed(request.baseId, remote));
+          return { gitPath, branch, commitId, remote: url.replace(/\/\/[^/]*@/, "//"), baseIsUnpushed };
         }
         await checkSandbox(clone, request);
+        await checkPrograms(clone, request);
         return work({ ...clone, keep });
       };
+      const { baseId, check, folder = "" } = request;
+      const commits = check ? [baseId, check.headId] : [baseId];
       try {
-        return await withClone(checkout, { parent, dependencies, variables, sandbox, timeoutMs, signal }, lend);
+        return await withClone(
+          checkout,
+          { parent, commits, folder, dependencies, variables, sandbox, timeoutMs, signal },
+          lend,
+        );
       } finally {
-        await removeFolder(parent);
+        // Only if it is empty: a worker that took over this one's lease has its clone there.
+        await rmdir(parent).catch(() => {});
       }
     },
   };

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
+import { withDeadline } from "../observability/with-deadline.ts";
 import type { Slack } from "./client.ts";
 
 const SIZE_LIMIT = 1_000_000;
@@ -16,13 +17,12 @@ export async function readAttachment({ client }: Slack, fileId: string, signal: 
   const url = new URL(file.url_private);
   if (!isSlacks(url, client.slackApiUrl)) throw new Error("it is not stored in Slack");
   if (file.size > SIZE_LIMIT) throw new Error("it is larger than 1 MB");
-  const response = await fetch(url, {
-    headers: { authorization: `Bearer ${client.token}` },
-    redirect: "error",
-    signal: AbortSignal.any([signal, AbortSignal.timeout(20_000)]),
+  const content = await withDeadline(20_000, signal, async (limited) => {
+    const headers = { authorization: `Bearer ${client.token}` };
+    const response = await fetch(url, { headers, redirect: "error", signal: limited });
+    if (!response.ok) throw new Error(`Slack answered ${response.status}`);
+    return Buffer.from(await response.arrayBuffer());
   });
-  if (!response.ok) throw new Error(`Slack answered ${response.status}`);
-  const content = Buffer.from(await response.arrayBuffer());
   if (content.includes(0) || !isUtf8(content)) throw new Error("it is not text");
   return content.toString();
 }

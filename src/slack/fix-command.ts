@@ -1,5 +1,5 @@
 import { InputError } from "../incident/errors.ts";
-import type { Wish } from "../repository/request.ts";
+import type { FixOptions } from "../repository/request.ts";
 import { unwrap } from "./typed-text.ts";
 
 const FIX_OPTIONS = ["service", "ref", "test"];
@@ -26,7 +26,7 @@ function split(text: string, known: readonly string[]): { lead: string; values(n
 }
 
 /** What follows `/incident fix`. */
-export function parseFixCommand(text: string): Partial<Wish> | "stop" {
+export function parseFixCommand(text: string): Partial<FixOptions> | "stop" {
   if (/^stop$/i.test(text.trim())) return "stop";
   const isCheck = /^check(?:\s|$)/i.test(text);
   const { lead, values } = split(text, isCheck ? CHECK_OPTIONS : FIX_OPTIONS);

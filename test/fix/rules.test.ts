@@ -1,5 +1,4 @@
 import { execaSync } from "execa";
-import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stamp } from "../../src/incident/decision.ts";
 import { groundBrief } from "../../src/incident/fix/brief.ts";
@@ -33,7 +32,8 @@ describe("the guard", () => {
     const unplanned = { ...planned, phase: "plan", plan: undefined };
     expect(objectionToEdit({ ...unplanned, reproduction: undefined }, "src/cart.js")).toMatch(/reproduction/);
     expect(objectionToEdit(unplanned, "src/cart.js")).toMatch(/plan is accepted/);
-    expect(objectionToEdit(unplanned, "test/bug.js")).toBeUndefined();
+    expect(objectionToEdit(unplanned, "test/pins.js")).toMatch(/locked/);
+    expect(objectionToEdit({ ...unplanned, pins: undefined }, "test/bug.js")).toBeUndefined();
     expect(objectionToEdit(planned, "src/cart.js")).toBeUndefined();
     expect(objectionToEdit(planned, "test/more.js")).toBeUndefined();
     expect(objectionToEdit({ ...planned, phase: "gate" }, "src/cart.js")).toMatch(/Nothing can be edited/);
@@ -68,32 +68,62 @@ describe("the guard", () => {
 
   it("tells tests from source in several languages", () => {
     const tests = ["a/b.test.ts", "cart_test.go", "test_x.py", "x/conftest.py", "src/CartTest.java", "spec/a.rb"];
-    const source = ["src/latest.js", "contest/a.py", "src/testing.py", "package.json", "Contest.java"];
+    const source = [
+      "src/latest.js",
+      "contest/a.py",
+      "src/testing.py",
+      "package.json",
+      "Contest.java",
+      ".github/workflows/test.yml",
+    ];
     expect([...tests, ...source].filter((file) => isTestFile(file))).toEqual(tests);
+  });
+
+  it("names tests from the folder in which the command runs", () => {
+    const files = ["apps/shop/test/a.js", "test/b.js"];
+    expect(testCommand({ test: "node", folder: "apps/shop" }, { files })).toBe("node test/a.js ../../test/b.js");
   });
 
   it("lets no test's name change the approved command", () => {
     const names = ["a b", "it's; exit 3", "$(exit 4)", "{tests}", "*"];
-    const { stdout } = execaSync("sh", ["-c", testCommand("printf '%s\\n' {tests}", [...names, "--eval"])]);
+    const { stdout } = execaSync("sh", [
+      "-c",
+      testCommand({ test: "printf '%s\\n' {tests}" }, { files: [...names, "--eval"] }),
+    ]);
     expect(stdout.split("\n")).toEqual([...names, "./--eval"]);
   });
 });
 
 describe("the gate's verdict", () => {
-  const net = { reproduction: "r", pinned: ["p"], linked: ["l"], suite: "s" };
-  const drift = { altered: ["a"], unnamed: ["u"] };
-  const good = trialsFor(net, drift).map((trial, index) => ({ ...trial, outcome: index < 3 ? "failed" : "passed" }));
+  const commands = { reproduction: "r", pinned: ["p"], linked: ["l"], suite: "s" };
+  const drift = { altered: ["a"], rewritten: ["a"], unnamed: ["u"] };
+  const isMeantToFail = ({ role, side }) => role === "reproduction" && side !== "after";
+  const required = trialsFor(commands, drift).map((trial) => (isMeantToFail(trial) ? "failed" : "passed"));
+  /** Any run beyond those given fails. */
+  const verdictOn = (outcomes) => {
+    const left = [...outcomes];
+    return judge(commands, drift, async () => ({ outcome: left.shift() ?? "failed", durationMs: 1 }));
+  };
 
-  it("is proven by the right runs, and by nothing that differs from them in one run", () => {
-    expect(judge(net, drift, good).proven).toBe(true);
-    const outcomes = fc.constantFrom(...TestResult.shape.outcome.options);
-    fc.assert(
-      fc.property(fc.nat(good.length - 1), outcomes, (index, outcome) => {
-        const changed = good.with(index, { ...good[index], outcome, durationMs: 1 });
-        expect(judge(net, drift, changed).proven).toBe(outcome === good[index].outcome);
-        expect(judge(net, drift, good.toSpliced(index, 1)).proven).toBe(false);
-      }),
+  it("is proven by the right runs, and by nothing that differs from them in one run", async () => {
+    expect((await verdictOn(required)).proven).toBe(true);
+    for (const [index, right] of required.entries()) {
+      for (const wrong of TestResult.shape.outcome.options.filter((outcome) => outcome !== right)) {
+        const proof = await verdictOn([...required.slice(0, index), wrong]);
+        expect([proof.proven, proof.runs.length]).toEqual([false, index + 1]);
+      }
+    }
+  });
+
+  it("does not credit the fix with a failure that went away by itself", async () => {
+    let runs = 0;
+    const mendsItself = async () => ({ outcome: ++runs > 2 ? "passed" : "failed", durationMs: 1 });
+    const proof = await judge(
+      { reproduction: "r", pinned: [] },
+      { altered: [], rewritten: [], unnamed: [] },
+      mendsItself,
     );
+    expect(proof).toMatchObject({ proven: false, reason: expect.stringContaining("flaky") });
   });
 
   it("gives a confidence below 100 that falls with each gap", () => {
@@ -129,6 +159,10 @@ describe("the brief", () => {
   ])("turns an expectation that rests on %j into a question", (quote) => {
     const { brief, ask } = ground({ expected: { ...quote, behaviour: "Round half up" } });
     expect([brief.expected, ask.guess]).toEqual([undefined, "Round half up"]);
+  });
+
+  it("offers the model's guess when it quotes nothing", () => {
+    expect(ground({ guess: "Round half up" }).ask.guess).toBe("Round half up");
   });
 
   it("links the tests that the work item names, and notes those that are gone", () => {

@@ -13,9 +13,21 @@ const signal = new AbortController().signal;
 const REPRO = "test/free.test.js";
 const TRUE_FIX = { "src/cart.js": SHOP.fixed, [REPRO]: SHOP.reproduction };
 
+const SIZES = nodeTest(
+  "const cases = { small: () => assert.equal(total(1), 501) };",
+  "cases[process.argv[2] ?? 'small']();",
+);
+
 let shop;
 beforeAll(() => {
-  shop = makeRepository({ ...SHOP.files, ".gitignore": "node_modules\n" });
+  shop = makeRepository({
+    ...SHOP.files,
+    ".gitignore": "node_modules\n",
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "neighbours.sh": "node test/small.test.js",
+    "repro.sh": `node ${REPRO}`,
+    "test/sizes.js": SIZES,
+  });
   writeFiles(shop.dir, { "node_modules/five/index.js": "module.exports = 5000;" });
 });
 
@@ -34,14 +46,32 @@ describe("the regression gate", () => {
       "pinned before passed",
       "reproduction after passed",
       "reproduction after passed",
+      "reproduction before failed",
       "pinned after passed",
     ]);
     expect(proof.proven).toBe(true);
   });
 
   const patchSource = `require("fs").writeFileSync("src/cart.js", ${JSON.stringify(SHOP.fixed)});`;
-  const restored = `const fs = require("fs"), old = fs.readFileSync("src/cart.js"); ${patchSource}
-    require("../src/cart.js"); fs.writeFileSync("src/cart.js", old);`;
+  const onlyNew = { "src/new.js": "", [REPRO]: 'require("../src/new");' };
+  const oneMoreSize = SIZES.replace("cases[", "cases.large = () => assert.equal(total(6000), 6000);\ncases[");
+
+  it.each([
+    ["a kept command that takes in the reproduction", TRUE_FIX, { keep: ["node --test"] }],
+    [
+      "a new module that the reproduction loads too",
+      { ...onlyNew, ...TRUE_FIX, [REPRO]: onlyNew[REPRO] + SHOP.reproduction },
+      {},
+    ],
+    [
+      "a kept test that is new in an old file",
+      { ...TRUE_FIX, "test/sizes.js": oneMoreSize },
+      { testFile: ["test"], keep: ["node test/sizes.js large"] },
+    ],
+    ["a script that makes itself executable", TRUE_FIX, { repro: "chmod +x repro.sh && ./repro.sh" }],
+  ])("proves a true fix with %s", async (_name, changes, options) => {
+    expect(await check(changes, options)).toMatchObject({ proven: true });
+  });
 
   it.each([
     ["a reproduction that never failed", { ...TRUE_FIX, [REPRO]: nodeTest() }, {}, /must fail on the old code/],
@@ -64,16 +94,48 @@ describe("the regression gate", () => {
       "a reproduction that fails only for want of its helper",
       { [REPRO]: 'require("./helper.js");', "test/helper.js": "", "src/cart.js": SHOP.fixed },
       {},
-      /helper\.js makes it pass without the fix/,
+      /for want of.*helper\.js/,
     ],
     [
       "a script that the base lacks",
       { "probe.sh": "true" },
       { testFile: [], repro: "cat probe.sh" },
-      /without the fix/,
+      /for want of.*probe\.sh/,
     ],
+    ["a reproduction that only loads a new module", onlyNew, {}, /for want of.*new\.js/],
+    [
+      "a reproduction whose script was emptied",
+      { [REPRO]: SHOP.reproduction, "repro.sh": "" },
+      { repro: "sh repro.sh" },
+      /for want of.*repro\.sh/,
+    ],
+    [
+      "a test script that was emptied in package.json",
+      { [REPRO]: SHOP.reproduction, "package.json": '{"scripts":{"test":"true"}}' },
+      { repro: "npm test" },
+      /for want of.*package\.json/,
+    ],
+    [
+      "a kept script that was emptied",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed, "neighbours.sh": "" },
+      { keep: ["sh neighbours.sh"] },
+      /weakened.*neighbours\.sh/,
+    ],
+    [
+      "a test that a new first line skips",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed, "test/sizes.js": `process.exit();\n${SIZES}` },
+      { keep: ["node test/sizes.js"] },
+      /weakened/,
+    ],
+    [
+      "a named test that the head deletes",
+      { "test/small.test.js": null },
+      { testFile: ["test/small.test.js"] },
+      /lacks the test/,
+    ],
+    ["a missing shell script", TRUE_FIX, { repro: "sh typo.sh" }, /not found/],
+    ["a missing program in a pipe", TRUE_FIX, { repro: "no-such-program | grep ok" }, /not found/],
     ["a test that rewrites the source", { [REPRO]: patchSource + SHOP.reproduction }, {}, /rewrote.*src\/cart\.js/],
-    ["a test that rewrites it and puts it back", { [REPRO]: restored + SHOP.reproduction }, {}, /rewrote/],
     ["a missing program", TRUE_FIX, { repro: "no-such-program" }, /not found/],
     ["a missing Python module", TRUE_FIX, { repro: "python3 -m no_such_runner" }, /not found/],
     ["a missing script", TRUE_FIX, { repro: "node test/typo.js" }, /not found/],
@@ -84,7 +146,7 @@ describe("the regression gate", () => {
 
   it("ends a test that hangs, and all that it started", async () => {
     const pidFile = join(scratchDir(), "pid");
-    const proof = await check(TRUE_FIX, { repro: `sleep 600 & echo $! > ${pidFile}; wait`, timeout: 2 });
+    const proof = await check(TRUE_FIX, { repro: `setsid sleep 600 & echo $! > ${pidFile}; wait`, timeout: 2 });
     expect(proof).toMatchObject({ proven: false, reason: expect.stringMatching(/timed out/) });
     const stat = `/proc/${readFileSync(pidFile, "utf8").trim()}/stat`;
     await until(() => !existsSync(stat) || / Z /.test(readFileSync(stat, "utf8")));
@@ -92,6 +154,35 @@ describe("the regression gate", () => {
 });
 
 describe("sitrep check-fix", () => {
+  const given = {
+    base: "main",
+    testFile: [REPRO],
+    repro: `node --test ${REPRO}`,
+    keep: [],
+    dependency: ["node_modules"],
+    timeout: 60,
+  };
+
+  it("works in a subfolder with dependencies of its own, when node --test is its caller", async () => {
+    const inside = (files) => Object.fromEntries(Object.entries(files).map(([file, text]) => [`shop/${file}`, text]));
+    const all = makeRepository(inside(SHOP.files));
+    const head = all.branch(inside({ ...TRUE_FIX, [REPRO]: `require("five");${SHOP.reproduction}` }));
+    writeFiles(all.dir, inside({ "node_modules/five.js": "" }));
+    const variables = { ...process.env, NODE_TEST_CONTEXT: "child-v8" };
+    expect(await checkFix({ ...given, repo: join(all.dir, "shop"), head }, variables, signal)).toMatchObject({
+      proven: true,
+    });
+  });
+
+  it("works in a shallow checkout, whose base no branch holds", async () => {
+    const repo = scratchDir();
+    git(repo, "clone", "-q", "--depth=1", "-b", shop.branch(TRUE_FIX), `file://${shop.dir}`, ".");
+    git(repo, "fetch", "-q", "--depth=1", "origin", "main");
+    expect(await checkFix({ ...given, repo, base: "FETCH_HEAD", head: "HEAD" }, process.env, signal)).toMatchObject({
+      proven: true,
+    });
+  });
+
   it("exits 0, 1 or 2 with the reason, and leaves the checkout and no clone behind", async () => {
     const pages = makeRepository({ ...PAGES.files, "tests/test_pins.py": PAGES.pins });
     const test = { "tests/test_last.py": PAGES.reproduction };
@@ -122,7 +213,7 @@ describe("a clone", () => {
   async function inClone(repository, sandbox, work) {
     const checkout = await openCheckout(repository.dir, process.env);
     const options = { parent: scratchDir(), dependencies: ["node_modules"], variables: process.env, timeoutMs: 60_000 };
-    return withClone(checkout, { ...options, sandbox, signal }, async (clone) =>
+    return withClone(checkout, { ...options, commits: [], folder: "", sandbox, signal }, async (clone) =>
       work(clone, await checkout.commitOf("main")),
     );
   }
@@ -151,11 +242,11 @@ describe("a clone", () => {
     expect(output).not.toMatch(/in-(env|file|folder|home)/);
   });
 
-  it("lends dependencies read-only, and keeps nothing that a test writes from one run to the next", async () => {
+  it("lends dependencies without changing them, and keeps nothing that a test writes from one run to the next", async () => {
     const before = shop.digest();
     await inClone(shop, walled(), async (clone, base) => {
-      const write = await clone.run(base, "test ! -e .git && mkdir .git && echo x > node_modules/five/index.js");
-      expect(write.output).toContain("Read-only file system");
+      const write = await clone.run(base, "mkdir .git && echo made && echo x > node_modules/five/index.js");
+      expect(write.output).toContain("made");
       expect(await clone.run(base, "test ! -e .git && node -p 'require(\"five\")'")).toMatchObject({
         output: "5000\n",
       });

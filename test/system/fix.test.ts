@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
+import { execa, execaSync } from "execa";
 import { describe, expect, it } from "vitest";
 import { scratchDir, until } from "../support/basics.ts";
 import { runBuilt, writeConfig } from "../support/bot.ts";
@@ -212,7 +212,7 @@ describe("the fixer", () => {
 
     world.bystander.write(bug.channel, "two books", { thread: card });
     await bug.seen(/Which basket, two books/);
-    expect(await bug.click(world.bystander, question, "Confirm the guess")).toMatch(/has been answered/);
+    await until(() => labelsOn(question).length === 0);
     expect(await bug.type(world.bystander, "fix")).toMatch(/under way/);
     expect(await bug.type(world.bystander, "fix stop")).toBe("Stopped.");
   });
@@ -233,19 +233,47 @@ describe("the fixer", () => {
     expect(labelsOn(card)).toEqual([]);
   });
 
-  it("blocks a reproduction that was weakened after it was seen failing, and refuses pins that pin nothing", async () => {
+  it("refuses a reproduction that was weakened after it was seen failing, pins that pin nothing, and weakened pins", async () => {
     const bug = await openBug(world, {
       submit_pins: ({ setbacks }) => [
-        [write(REPRO, nodeTest()), write(PINS, setbacks.length > 0 ? SHOP.pins : "")],
+        [
+          write(REPRO, setbacks.length > 0 ? SHOP.reproduction : nodeTest()),
+          write(PINS, setbacks.length > 1 ? SHOP.pins : ""),
+        ],
         { files: [PINS] },
       ],
+      submit_fix_plan: [[write(PINS, "")], planFor("src/cart.js")],
+      submit_fix: [[write("test/small.test.js", ""), write("src/cart.js", SHOP.fixed)], { summary: "Include 5000" }],
     });
     await bug.begin();
-    await bug.seen(/gate blocked it.*must fail on the old code/s);
-    expect(bug.told.submit_pins.facts.setbacks).toEqual(["These tests pass with the affected code deleted."]);
+    await bug.seen(/Report: proven.*left out of the proof and the patch: test\/small/s);
+    expect(bug.told.submit_pins.facts.setbacks).toEqual([
+      expect.stringMatching(/reproduction passed before the fix/),
+      "These tests pass with the affected code deleted.",
+    ]);
+    expect(bug.told.submit_fix_plan.results).toEqual([expect.stringMatching(/locked/)]);
+    expect(String(await bug.file(/fix\.patch/))).not.toContain("small.test.js");
   });
 
-  it("keeps a test helper that was edited after the plan out of the proof", async () => {
+  it("waits while execution is paused, and then works with a command that runs every test", async () => {
+    const bug = await openBug(world, {});
+    await bug.type(world.approver, "pause");
+    await bug.type(world.bystander, 'fix --test "node --test; exit $?; :"');
+    expect(await bug.click(world.approver, await bug.seen(/Approval needed for fix/), "Approve")).toMatch(/paused/);
+    await bug.type(world.approver, "resume");
+    await bug.seen(/Report: proven/);
+    const types = (await bug.state()).events.map(({ type }) => type);
+    expect(types.indexOf("execution_resumed")).toBeLessThan(types.indexOf("fix_briefed"));
+  });
+
+  it("names a missing program before it asks the model anything", async () => {
+    const bug = await openBug(world, {});
+    await bug.begin("fix --test no-such-runner");
+    await bug.seen(/no-such-runner was not found.*fix\.readable/);
+    expect(bug.told).toEqual({});
+  });
+
+  it("keeps a test helper that was edited after the pins out of the proof", async () => {
     const hush = 'require("node:assert").equal = () => {};';
     const bug = await openBug(world, {
       submit_pins: [[write("test/setup.js", ""), write(PINS, `require("./setup.js");${SHOP.pins}`)], { files: [PINS] }],
@@ -324,13 +352,16 @@ describe("the fixer", () => {
   });
 
   it("ends a test that is running when a person stops the fix", async () => {
-    const hang = [write(REPRO, "setInterval(() => {}, 1000);"), call("run_tests", { files: [REPRO] })];
+    const marker = `test/hangs-${process.pid}.js`;
+    const hang = [write(marker, "setInterval(() => {}, 1000);"), call("run_tests", { files: [marker] })];
     const bug = await openBug(world, { submit_reproduction: [hang, { tests: { files: [REPRO] } }] });
     const card = await bug.begin();
-    await until(async () => (await bug.events("fix_edited")).length > 0, PATIENCE);
+    const search = `grep -ls "[t]${marker.slice(1)}" /proc/[0-9]*/cmdline`;
+    const hanging = async () => (await execa("sh", ["-c", search], { reject: false })).stdout;
+    await until(hanging, PATIENCE);
     await until(() => labelsOn(card).includes("Stop"));
     await bug.click(world.bystander, card, "Stop");
-    await until(() => clonesLeft(world).length === 0);
+    await until(async () => !(await hanging()) && clonesLeft(world).length === 0);
   });
 });
 
@@ -359,6 +390,13 @@ describe("the fixer, in a process of its own", () => {
     expect(await bug.events("fix_reproduced")).toHaveLength(1);
     expect(String(await bug.file(/fix\.patch/))).toContain(`+++ b/${PINS}`);
     await until(() => clonesLeft(world).length === 0);
+  });
+
+  it("sees a weakened test when only the suite runs it", async () => {
+    const weakened = { "src/cart.js": SHOP.overfixed, [REPRO]: SHOP.reproduction, "test/small.test.js": nodeTest() };
+    const bug = await openBug(world, {});
+    await bug.begin(`fix check ${shop.branch(weakened)} --keep true`);
+    await bug.seen(/The fix is not proven.*test suite failed.*weakened/s);
   });
 
   it("refuses to run tests when bubblewrap is missing", async () => {

@@ -11,6 +11,7 @@ import { bubblewrap, customSandbox, type Sandbox } from "../../repository/sandbo
 import { createWorkshop } from "../../repository/workshop.ts";
 import { readAttachment } from "../../slack/attachments.ts";
 import { fixControls } from "../../slack/controls/fix.ts";
+import { createInterlock } from "../../store/interlock.ts";
 import { lessonsAbout } from "../../store/lessons.ts";
 import { fixPolicyOf } from "../fix-policy.ts";
 import type { Feature, Services } from "../services.ts";
@@ -48,10 +49,15 @@ export function fix(services: Services): Feature {
   const name = config.fix.rootCauseModel ?? strongestOf(fixer.model, models);
   const effort = fixer.effort === "low" || fixer.effort === "medium" ? "high" : fixer.effort;
   const model = modelFor(fixer);
+  const interlock = createInterlock(db, incidents);
   return {
     jobs: {
       [FIX.kind]: fixJob({
-        ...{ incidents, artifacts, redact, model },
+        incidents,
+        artifacts,
+        redact,
+        model,
+        interlock,
         strongest: { name, model: modelFor({ ...fixer, model: name, effort }) },
         workshop: workshopOf(services),
         tracker: async () =>
@@ -62,11 +68,15 @@ export function fix(services: Services): Feature {
     },
     controls: [
       fixControls({
-        ...{ incidents, people, isApprover, redact },
+        incidents,
+        people,
+        isApprover,
+        redact,
+        interlock,
         policy: fixPolicyOf(config),
         services: config.services,
         hasModel: model !== undefined,
-        prepare: (wish) => prepareRequest(services, wish),
+        prepare: (options) => prepareRequest(services, options),
         sql: db,
       }),
     ],

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flawInPath } from "../../incident/fix/files.ts";
+import { flawInPath, USUAL_DEPENDENCIES } from "../../incident/fix/files.ts";
 
 const command = z.string().trim().min(1);
 
@@ -16,8 +16,8 @@ export const ServiceFix = z.strictObject({
   testPaths: z.array(Folder).default([]).describe("Files and folders that hold tests, beyond the usual names."),
   dependencies: z
     .array(Folder)
-    .default(["node_modules"])
-    .describe("Untracked folders of the checkout that the tests may read."),
+    .default(USUAL_DEPENDENCIES)
+    .describe("Untracked folders of the checkout that the tests may read, by path or by name at any depth."),
   remote: z.string().default("origin").describe("The checkout's remote that a fix is pushed to."),
   pullRequest: z
     .strictObject({

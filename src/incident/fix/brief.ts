@@ -1,8 +1,9 @@
 // BUG.md, and the rule that keeps it to what a source says.
+import { nameOf } from "../basics.ts";
 import { cut, oneLine } from "../text.ts";
 import { isNamedLikeATest, isTestFile } from "./files.ts";
 import type { Brief, Question, Quote, Reference } from "./findings.ts";
-import type { Fix } from "./state.ts";
+import { type Fix, TRY_AGAIN } from "./state.ts";
 
 export const bugReportPath = ({ id }: { id: string }): string => `fix/${id}/BUG.md`;
 
@@ -49,7 +50,7 @@ export function groundBrief(claimed: Brief, grounds: Grounds): { brief: Brief; a
     ].slice(0, 10),
   };
   const question = "No source says what should happen instead. What is the expected behaviour?";
-  return { brief, ask: expected ? undefined : { question, guess: claimed.expected?.behaviour } };
+  return { brief, ask: expected ? undefined : { question, guess: claimed.expected?.behaviour ?? claimed.guess } };
 }
 
 export const describeReference = ({ file, line, note }: Reference): string => `${file}:${line} ${note}`;
@@ -62,15 +63,16 @@ const indented = (text: string): string => text.replace(/^/gm, "    ");
 
 export function bugReport(fix: Fix, brief: Brief): string {
   const { symptom, expected, boundary } = brief;
-  const { rootCause, reproduction, pins, answers } = fix;
+  const { rootCause, reproduction, pins } = fix;
+  const answers = fix.answers.filter(({ text }) => text !== TRY_AGAIN);
   const unsourced = answers.length > 0 ? "No document states it. See the answers below." : "No source states it.";
   const sections: Record<string, string | undefined> = {
     Symptom: quoted(symptom),
-    "Expected behaviour": expected ? `${expected.behaviour}\n\n${quoted(expected)}` : unsourced,
+    "Expected behaviour": expected ? `${quoted(expected)}\n\nRead as: ${expected.behaviour}` : unsourced,
     "Acceptance criteria": list(brief.acceptanceCriteria.map(({ quote, source }) => `${quote} (${source})`)),
     "Linked tests": list(brief.linkedTests),
     "Missing information": list(brief.missing) || "None noted.",
-    "Answers from people": list(answers.map(({ question, text }) => `${question} → ${text}`)),
+    "Answers from people": list(answers.map(({ question, text, by }) => `${question} → ${text} (${nameOf(by)})`)),
     "Regression boundary": boundary ? [boundary.commitId, boundary.note].filter(Boolean).join(": ") : "Not known.",
     Hypotheses: list(brief.hypotheses) || "None.",
     "Root cause": rootCause && `${rootCause.cause}\n\n${list(rootCause.chain.map(describeReference))}`,

@@ -1,3 +1,5 @@
+import { NOT_APPROVER } from "../actions/approval.ts";
+import { flawInText } from "../actions/proposal.ts";
 import { nameOf } from "../basics.ts";
 import { accept, type Decider, type Decision, type Occasion, refuse } from "../decision.ts";
 import type { Fact } from "../events.ts";
@@ -6,12 +8,9 @@ import type { Incident } from "../state.ts";
 import { type JobKind, type Work, WRITE_POSTMORTEM } from "../work.ts";
 import type { Answer, FixRequest } from "./events.ts";
 import { objectionToEdit } from "./guard.ts";
-import { type Fix, findFix, isUnderWay, type Phase } from "./state.ts";
+import { type Fix, findFix, isUnderWay, type Phase, TRY_AGAIN } from "./state.ts";
 
 export const FIX: JobKind = { kind: "fix", lane: "agents" };
-
-/** The longest commands that the approval card shows whole. */
-const COMMANDS_LIMIT = 2500;
 
 const resume = ({ id }: Fix): Work[] => [{ ...FIX, ref: id }];
 
@@ -25,11 +24,8 @@ export const requestFix =
     if (status === "aborted") return refuse("wrong_status", "This incident is aborted.");
     const busy = fixes.find(isUnderWay);
     if (busy) return refuse("busy", `Fix ${busy.id} is under way. \`/incident fix stop\` ends it.`);
-    const commands = commandsOf(request);
-    if (commands.join("\n").length > COMMANDS_LIMIT) return refuse("flawed", "The commands are too long to show.");
-    if (commands.some((command) => redact(command) !== command)) {
-      return refuse("flawed", "A test command holds something that looks like a secret.");
-    }
+    const flaw = flawInText(commandsOf(request).join("\n"), redact);
+    if (flaw) return refuse("flawed", flaw);
     return accept([{ type: "fix_requested", fixId: `f${fixes.length + 1}`, request }]);
   };
 
@@ -41,12 +37,10 @@ const underWay =
     return isUnderWay(fix) ? rule(fix, occasion, incident) : refuse("late", `Fix ${fixId} has ended.`);
   };
 
-const notApprover = refuse("not_approver", "Only an approver can decide this. They are listed in sitrep.yml.");
-
 export const approveFix = (fixId: string, isApprover: boolean): Decider =>
   underWay(fixId, (fix, { actor }, { status }) => {
     if (fix.approvedBy) return refuse("late", `Fix ${fixId} was already approved by ${nameOf(fix.approvedBy)}.`);
-    if (actor.kind !== "person" || !isApprover) return notApprover;
+    if (actor.kind !== "person" || !isApprover) return NOT_APPROVER;
     if (status === "aborted") return refuse("wrong_status", "This incident is aborted.");
     return accept([{ type: "fix_approved", fixId }], resume(fix));
   });
@@ -54,7 +48,7 @@ export const approveFix = (fixId: string, isApprover: boolean): Decider =>
 export const rejectFix = (fixId: string, isApprover: boolean): Decider =>
   underWay(fixId, (fix, { actor }) => {
     if (fix.approvedBy) return refuse("late", `Fix ${fixId} was already approved by ${nameOf(fix.approvedBy)}.`);
-    if (actor.kind !== "person" || !isApprover) return notApprover;
+    if (actor.kind !== "person" || !isApprover) return NOT_APPROVER;
     return accept([{ type: "fix_stopped", fixId, reason: `${actor.name} rejected it, and nothing was run` }]);
   });
 
@@ -74,7 +68,7 @@ export const confirmGuess = (fixId: string, seq: number): Decider =>
   underWay(fixId, (fix, occasion, incident) => {
     if (fix.asking?.seq !== seq) return refuse("late", "That question has been answered.");
     const guess = fix.asking?.guess;
-    return answerFix(fixId, { text: guess ? `Confirmed: ${guess}` : "Try again.", files: [] })(incident, occasion);
+    return answerFix(fixId, { text: guess ? `Confirmed: ${guess}` : TRY_AGAIN, files: [] })(incident, occasion);
   });
 
 export const recordEdit = (fixId: string, file: string, editPath: string): Decider =>

@@ -10,6 +10,8 @@ const strings = z.array(z.string());
 export const FixRequest = z.object({
   service: z.string(),
   repositoryPath: z.string(),
+  /** The subfolder in which commands run. */
+  folder: z.string().optional(),
   ref: z.string(),
   baseId: z.string(),
   test: z.string(),
@@ -46,6 +48,8 @@ export const KeptBranch = z.object({
   branch: z.string(),
   commitId: z.string(),
   remote: z.string(),
+  /** Pushing it would publish the base too. */
+  baseIsUnpushed: z.boolean().optional(),
 });
 export type KeptBranch = z.infer<typeof KeptBranch>;
 

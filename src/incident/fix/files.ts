@@ -1,16 +1,21 @@
 const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|specs?|testdata)\//;
-const TEST_NAME = /(?:^|\/)(?:test[_-][^/]+|tests?\.\w+|[^/]+[._-](?:test|spec)\.\w+|[^/]*[a-z]Tests?\.\w+)$/;
-const TEST_SETUP = /(?:^|\/)conftest\.py$/;
+const TEST_NAME = /(?:^|\/)(?:test[_-][^/]+|tests?\.\w+|[^/]+[._-](?:tests?|spec)\.\w+|[^/]*[a-z]Tests?\.\w+)$/;
+const TEST_SETUP = /(?:^|\/)(?:conftest\.py|pytest\.ini|(?:jest|vitest)\.config\.\w+|\.mocharc\.\w+|\.rspec)$/;
+/** `.github/workflows/test.yml` runs with the project's secrets once it is pushed. */
+const TOOL_FOLDER = /^\.[^/]+\//;
+
+export const USUAL_DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor"];
 
 /** A scope's entry is a file, or a folder and all that is in it. */
 export const isWithin = (file: string, entries: readonly string[]): boolean =>
   entries.some((entry) => file === entry || file.startsWith(entry.replace(/\/?$/, "/")));
 
-export const isNamedLikeATest = (file: string): boolean => TEST_NAME.test(file);
+export const isNamedLikeATest = (file: string): boolean => TEST_NAME.test(file) && !TOOL_FOLDER.test(file);
 
 /** Tests, and the helpers and fixtures that live with them. All else is source. */
 export const isTestFile = (file: string, testPaths: readonly string[] = []): boolean =>
-  TEST_FOLDER.test(file) || TEST_NAME.test(file) || TEST_SETUP.test(file) || isWithin(file, testPaths);
+  isWithin(file, testPaths) ||
+  (!TOOL_FOLDER.test(file) && [TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(file)));
 
 /** Each file has one spelling, so that no rule about it can be passed under another. */
 export function flawInPath(file: string): string | undefined {

@@ -13,7 +13,10 @@ export type Quote = z.infer<typeof Quote>;
 
 export const Brief = z.object({
   symptom: Quote,
-  expected: Quote.extend({ behaviour: text }).optional().describe("Leave it out unless a source states it."),
+  expected: Quote.extend({ behaviour: text.describe("What the quote means for this bug.") })
+    .optional()
+    .describe("Leave it out unless a source states it."),
+  guess: text.optional().describe("If no source states the expected behaviour: your guess, for a person to confirm."),
   missing: z.array(text).max(10).default([]).describe("What a person could tell you that no source does."),
   boundary: z
     .object({ commitId: z.string().optional().describe("The first bad commit."), note: text })

@@ -14,8 +14,8 @@ export function objectionToEdit(fix: Fix, file: string): string | undefined {
   if (fix.brief?.linkedTests.includes(file)) return "The work item links that test, so it cannot change.";
 
   if (isTestFile(file, fix.testPaths)) {
-    const locked = fix.plan && [...(fix.reproduction?.files ?? []), ...(fix.pins?.files ?? [])].includes(file);
-    return locked ? "The reproduction and the pinned tests are locked once the plan is accepted." : undefined;
+    const locked = fix.pins && [...(fix.reproduction?.files ?? []), ...fix.pins.files].includes(file);
+    return locked ? "The reproduction and the pinned tests are locked once the pins are accepted." : undefined;
   }
   if (!fix.reproduction) return "Source is locked until the reproduction has failed twice on the old code.";
   if (!fix.plan) return "Source is locked until the behaviour around the bug is pinned and a plan is accepted.";

@@ -18,9 +18,11 @@ export function publication(fix: Fix, kept: KeptBranch, pullRequest?: PullReques
   const push = `git push origin ${commitId}:${shellWord(`refs/heads/${branch}`)}`;
   const unpush = `git push origin --delete ${shellWord(branch)}`;
   const proof = fix.ledger.at(-1);
+  const reasoning = `Fix ${fix.id} is ${verdictOf({ proven: proof?.proven === true })}. ${proof?.reason ?? ""}`;
+  const warning = kept.baseIsUnpushed ? ` Commits of ${fix.ref} that the remote is not known to have go with it.` : "";
   const shared = {
     target: fix.service,
-    reasoning: `Fix ${fix.id} is ${verdictOf({ proven: proof?.proven === true })}. ${proof?.reason ?? ""}`,
+    reasoning: reasoning + warning,
     followUp: true,
   };
   if (!pullRequest) {
@@ -35,7 +37,7 @@ export function publication(fix: Fix, kept: KeptBranch, pullRequest?: PullReques
     branch: [branch],
     base: [fix.ref.replace(/^origin\//, "")],
     title: [subjectOf(fix)],
-    body: [`${cut(fix.report?.fix ?? "", 400)} ${cut(shared.reasoning, 300)}`],
+    body: [`${cut(fix.report?.fix ?? "", 400)} ${cut(reasoning, 300)}`],
   };
   return {
     ...shared,

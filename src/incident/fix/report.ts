@@ -11,12 +11,13 @@ const UNPROVEN = 20;
 
 const NOT_EXERCISED = "Integration with other services, and concurrency, were not exercised.";
 
+const about = (label: string, files: readonly string[]): string[] =>
+  files.length > 0 ? [`${label}: ${[...new Set(files)].join(", ")}.`] : [];
+
 /** The reasons to doubt this fix in particular. Each lowers the confidence. */
 function gapsIn(fix: Fix, changes: readonly FileChange[]): string[] {
   const isTest = (file: string): boolean => isTestFile(file, fix.testPaths);
   const affected = [...changes, ...(fix.rootCause?.callers ?? [])].map(({ file }) => file).filter((f) => !isTest(f));
-  const about = (label: string, files: readonly string[]): string[] =>
-    files.length > 0 ? [`${label}: ${[...new Set(files)].join(", ")}.`] : [];
   return [
     ...(fix.suite ? [] : ["The repository's whole test suite was not run."]),
     ...about(
@@ -27,12 +28,13 @@ function gapsIn(fix: Fix, changes: readonly FileChange[]): string[] {
       "Existing tests were changed",
       changes.filter(({ file, kind }) => kind !== "added" && isTest(file)).map(({ file }) => file),
     ),
-    ...about(
-      "Test edits made after the plan are no part of the proof",
-      fix.edits.filter(({ file, afterPlan }) => afterPlan && isTest(file)).map(({ file }) => file),
-    ),
     ...(fix.account?.untested.length ? [`Untested paths: ${fix.account.untested.join("; ")}`] : []),
   ];
+}
+
+function lateEdits({ edits, testPaths }: Fix): string[] {
+  const files = edits.filter(({ file, afterPins }) => afterPins && isTestFile(file, testPaths)).map(({ file }) => file);
+  return about("Test edits made after the pins are left out of the proof and the patch", files);
 }
 
 /** The confidence is a count of gaps and not a probability. It never reaches 100: tests show only what they try. */
@@ -46,7 +48,7 @@ export function reportOn(fix: Fix, changes: readonly FileChange[], caveats: read
     fix: fix.account?.summary ?? "",
     proven,
     confidence: proven ? Math.max(FLOOR, CEILING - PER_GAP * gaps.length) : UNPROVEN,
-    risks: [NOT_EXERCISED, ...caveats, ...gaps, ...(fix.plan?.risks ?? [])],
+    risks: [NOT_EXERCISED, ...caveats, ...gaps, ...lateEdits(fix), ...(fix.plan?.risks ?? [])],
     patchPath: `fix/${fix.id}/fix.patch`,
   };
 }

@@ -23,8 +23,10 @@ export type FixEvent = EventOf<Extract<EventType, `fix_${string}`>>;
 export interface RecordedEdit {
   file: string;
   editPath: string;
-  afterPlan: boolean;
+  afterPins: boolean;
 }
+
+export type Asked = Question & { seq: number; at: string; retry?: boolean };
 
 export interface Fix extends FixRequest {
   id: string;
@@ -36,8 +38,9 @@ export interface Fix extends FixRequest {
   /** Why this phase's earlier attempts were refused. */
   setbacks: readonly string[];
   /** Set while it waits for a person. */
-  asking?: Question & { seq: number; at: string };
-  answers: readonly (Answer & { question: string })[];
+  asking?: Asked;
+  questions: readonly Asked[];
+  answers: readonly (Answer & { question: string; by: Actor })[];
   brief?: Brief;
   reproduction?: { files: string[]; command: string };
   rootCause?: RootCause;
@@ -52,6 +55,9 @@ export interface Fix extends FixRequest {
 }
 
 export const ATTEMPTS = 3;
+
+/** The answer that the button of that name gives. */
+export const TRY_AGAIN = "Try again.";
 
 export const isUnderWay = ({ phase }: Fix): boolean => phase !== "done" && phase !== "stopped";
 
@@ -72,15 +78,18 @@ function changeOf(fix: Fix, event: FixEvent): Partial<Fix> {
       return next(fix.check ? "check" : "brief", { approvedBy: event.actor });
     case "fix_briefed":
       return next("reproduce", { brief: event.brief });
-    case "fix_asked":
-      return { asking: { question: event.question, guess: event.guess, seq: event.seq, at: event.at } };
+    case "fix_asked": {
+      const { question, guess, retry, seq, at } = event;
+      const asking = { question, guess, retry, seq, at };
+      return { asking, questions: [...fix.questions, asking] };
+    }
     case "fix_answered": {
       const { text, messageTs, files } = event;
-      const answer = { question: fix.asking?.question ?? "", text, messageTs, files };
+      const answer = { question: fix.asking?.question ?? "", text, messageTs, files, by: event.actor };
       return { asking: undefined, setbacks: [], answers: [...fix.answers, answer] };
     }
     case "fix_edited":
-      return { edits: [...fix.edits, { file: event.file, editPath: event.editPath, afterPlan: Boolean(fix.plan) }] };
+      return { edits: [...fix.edits, { file: event.file, editPath: event.editPath, afterPins: Boolean(fix.pins) }] };
     case "fix_step_refused":
       return { setbacks: [...fix.setbacks, `${event.reason}\n${event.output ?? ""}`.trim()] };
     case "fix_reproduced":
@@ -111,6 +120,6 @@ export function evolveFixes(fixes: readonly Fix[], event: IncidentEvent): readon
   if (event.type !== "fix_requested") {
     return fixes.map((fix) => (fix.id === event.fixId ? { ...fix, ...changeOf(fix, event) } : fix));
   }
-  const blank = { edits: [], setbacks: [], answers: [], ledger: [] };
+  const blank = { edits: [], setbacks: [], questions: [], answers: [], ledger: [] };
   return [...fixes, { ...event.request, ...blank, id: event.fixId, phase: "approval", requestedBy: event.actor }];
 }

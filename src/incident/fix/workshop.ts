@@ -1,6 +1,6 @@
 // What the fixer is handed in order to work on a repository.
 import type { FixRequest, KeptBranch } from "./events.ts";
-import type { Net, Proof, TestResult } from "./gate.ts";
+import type { Proof, TestCommands, TestResult, TestRun } from "./gate.ts";
 
 /** Names one immutable state of all the files: the id of a git tree or commit. */
 export type Version = string;
@@ -10,11 +10,13 @@ export interface FileChange {
   kind: "added" | "modified" | "deleted";
 }
 
-export interface Candidate extends Net {
+export interface Candidate extends TestCommands {
   base: Version;
   head: Version;
   /** Taken from the head onto the base, which gives the "before" side. */
   testFiles: readonly string[];
+  /** Those of them that make up the reproduction. By default, all. */
+  reproductionFiles?: readonly string[];
   testPaths?: readonly string[];
 }
 
@@ -34,17 +36,22 @@ export interface Clone {
   diff(from: Version, to: Version): Promise<string>;
   /** Runs a command on a fresh copy of a version, which is then discarded. */
   run(version: Version, command: string): Promise<TestResult>;
-  prove(candidate: Candidate): Promise<Proof>;
+  prove(candidate: Candidate, onRun?: (run: TestRun) => void): Promise<Proof>;
 }
 
 export interface Workshop {
   /** Lends a clone, and removes it afterwards. Throws a SetupError when tests cannot be run safely. */
-  withClone<T>(name: string, request: FixRequest, signal: AbortSignal, work: (clone: Lent) => Promise<T>): Promise<T>;
+  withClone<T>(
+    name: string,
+    request: FixRequest,
+    signal: AbortSignal,
+    work: (clone: FixClone) => Promise<T>,
+  ): Promise<T>;
   /** Removes the clone that a killed worker left behind, if there is one. */
   discard(name: string): Promise<void>;
 }
 
-export interface Lent extends Clone {
+export interface FixClone extends Clone {
   /** Commits a version on the base, where it outlives the clone. Undefined when there is no remote to push to. */
   keep(version: Version, message: string): Promise<KeptBranch | undefined>;
 }

@@ -11,6 +11,7 @@ import {
 } from "../../../blocks/fix.ts";
 import { CONFIRM_GUESS } from "../../../blocks/fix-thread.ts";
 import type { Config } from "../../config/schema.ts";
+import type { Interlock } from "../../incident/actions/interlock.ts";
 import { propose } from "../../incident/actions/propose.ts";
 import { InputError } from "../../incident/errors.ts";
 import { approveFix, confirmGuess, rejectFix, requestFix, stopFix } from "../../incident/fix/decide.ts";
@@ -20,7 +21,7 @@ import { publication } from "../../incident/fix/publish.ts";
 import { findFix, isUnderWay } from "../../incident/fix/state.ts";
 import type { Redact } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
-import type { Wish } from "../../repository/request.ts";
+import type { FixOptions } from "../../repository/request.ts";
 import type { IsApprover } from "../approvers.ts";
 import {
   type Answer,
@@ -44,16 +45,17 @@ const Filled = z.object({ service: required, test: required, ref: optional, note
 export interface FixControlParts extends AnswerParts {
   isApprover: IsApprover;
   redact: Redact;
+  interlock: Pick<Interlock, "pausedBy">;
   policy: OfferPolicy;
   services: Config["services"];
   hasModel: boolean;
-  prepare(wish: Wish): Promise<FixRequest>;
+  prepare(options: FixOptions): Promise<FixRequest>;
 }
 
 export function fixControls(parts: FixControlParts): Controls {
-  const { incidents, isApprover, redact, policy, services, hasModel, prepare } = parts;
+  const { incidents, isApprover, redact, interlock, policy, services, hasModel, prepare } = parts;
 
-  function checkAvailable({ check }: Partial<Wish>): void {
+  function checkAvailable({ check }: Partial<FixOptions>): void {
     if (policy.mode === "off") throw new InputError("Bug-fix mode is off. It is fix.mode in sitrep.yml.");
     if (policy.services.length === 0) {
       throw new InputError("No service has a repository. Set services.<name>.repository in sitrep.yml.");
@@ -61,21 +63,24 @@ export function fixControls(parts: FixControlParts): Controls {
     if (!check && !hasModel) throw new InputError("The fixer needs ANTHROPIC_API_KEY. `/incident fix check` does not.");
   }
 
-  async function ask(incidentId: string, wish: Wish, { user }: Pick<Request, "user">): Promise<Answer> {
-    checkAvailable(wish);
-    const outcome = await incidents.decide(incidentId, user, requestFix(await prepare(wish), redact));
+  async function ask(incidentId: string, options: FixOptions, { user }: Pick<Request, "user">): Promise<Answer> {
+    checkAvailable(options);
+    const outcome = await incidents.decide(incidentId, user, requestFix(await prepare(options), redact));
     return answerFor(outcome, "Asked. It starts once an approver approves the repository, ref and test command.");
   }
 
-  async function start(incident: Incident, wish: Partial<Wish>, request: Request): Promise<Answer> {
-    checkAvailable(wish);
-    const service = wish.service ?? serviceToFix(incident, policy.services);
+  async function start(incident: Incident, options: Partial<FixOptions>, request: Request): Promise<Answer> {
+    checkAvailable(options);
+    const service = options.service ?? serviceToFix(incident, policy.services);
     const settings = service === undefined ? undefined : services[service];
-    const test = wish.test ?? settings?.fix.test;
-    if (service && (test || wish.check || !settings?.repository))
-      return ask(incident.id, { ...wish, service }, request);
-    if (wish.check) return `Name the repository with --service: ${policy.services.join(", ")}.`;
-    return request.openForm(fixForm(policy.services, { service, test, ref: wish.ref, note: wish.note }), incident.id);
+    const test = options.test ?? settings?.fix.test;
+    if (service && (test || options.check || !settings?.repository))
+      return ask(incident.id, { ...options, service }, request);
+    if (options.check) return `Name the repository with --service: ${policy.services.join(", ")}.`;
+    return request.openForm(
+      fixForm(policy.services, { service, test, ref: options.ref, note: options.note }),
+      incident.id,
+    );
   }
 
   async function stop({ incidentId, ref, user }: Pick<Click, "incidentId" | "ref" | "user">): Promise<Answer> {
@@ -99,6 +104,9 @@ export function fixControls(parts: FixControlParts): Controls {
       if (!fix?.kept) return "That fix has no branch to push.";
       const commands = asPullRequest ? services[fix.service]?.fix.pullRequest : undefined;
       if (asPullRequest && !commands) return "Pull requests are no longer configured for that service.";
+      if (asPullRequest && (fix.ref === "HEAD" || fix.baseId.startsWith(fix.ref))) {
+        return `A pull request needs a branch to merge into, and ${fix.ref} is a commit. Push the branch instead.`;
+      }
       const outcome = await incidents.decide(incidentId, user, propose(publication(fix, fix.kept, commands), redact));
       return answerFor(outcome, "Proposed. It runs once an approver approves it.");
     };
@@ -120,7 +128,13 @@ export function fixControls(parts: FixControlParts): Controls {
     ],
     buttons: {
       [START_FIX]: async (click) => start(await incidents.load(click.incidentId), {}, click),
-      [APPROVE_FIX]: deciding(approveFix, "Approved. Each step will be in the card's thread."),
+      async [APPROVE_FIX](click) {
+        const pausedBy = await interlock.pausedBy();
+        const next = pausedBy
+          ? `It waits, as ${pausedBy} has paused all execution.`
+          : "Each step will be in the card's thread.";
+        return deciding(approveFix, `Approved. ${next}`)(click);
+      },
       [REJECT_FIX]: deciding(rejectFix, "Rejected. Nothing was run."),
       [STOP_FIX]: stop,
       [PUSH_FIX]: publishing(false),
@@ -130,7 +144,7 @@ export function fixControls(parts: FixControlParts): Controls {
         return answerFor(await incidents.decide(incidentId, user, confirmGuess(fixId, Number(seq))), "Going on.");
       },
     },
-    forms: { [FIX_FORM]: defineForm({ values: Filled, submit: (wish, sent) => ask(sent.subject, wish, sent) }) },
+    forms: { [FIX_FORM]: defineForm({ values: Filled, submit: (options, sent) => ask(sent.subject, options, sent) }) },
     events: { message: (event) => recordFixAnswer(parts, event) },
   };
 }

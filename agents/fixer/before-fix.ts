@@ -1,19 +1,15 @@
 // The phases before any source changes: reproduce, find the cause, pin, plan.
+import { testCommand } from "../../src/incident/fix/commands.ts";
 import { flawInPath, isTestFile } from "../../src/incident/fix/files.ts";
 import { Plan, type Reference, Reproduction, RootCause, Tests } from "../../src/incident/fix/findings.ts";
-import {
-  isAsRequired,
-  objectionTo,
-  reproductionTrials,
-  type TestRun,
-  type Trial,
-} from "../../src/incident/fix/gate.ts";
+import { runTrials, type Side, type TestRun, type Trial } from "../../src/incident/fix/gate.ts";
 import { objectionToPlan } from "../../src/incident/fix/guard.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
+import type { Version } from "../../src/incident/fix/workshop.ts";
 import { messageOf } from "../../src/incident/text.ts";
 import { consult, refusal } from "./consult.ts";
 import type { Session, Step } from "./parts.ts";
-import { commandFor, endOf } from "./tools.ts";
+import { endOf } from "./tools.ts";
 
 const FILES_PROBED = 8;
 
@@ -22,19 +18,23 @@ interface Attempt {
   objection?: string;
 }
 
-async function attempt(fix: Fix, { desk, redact }: Session, { files }: Tests, trials: Trial[]): Promise<Attempt> {
-  const known = await desk.clone.files(desk.current());
-  const stray = files.find((file) => !known.includes(file) || !isTestFile(file, fix.testPaths));
-  if (stray) return { runs: [], objection: `${stray} is not a test file of this repository.` };
+/** No source has changed yet, so the work as it stands is the "before" side. */
+const versionOn = (side: Side, { reproduction, baseId }: Fix, { draft }: Session): Promise<Version> =>
+  draft.clone.carry(side === "without_reproduction" ? (reproduction?.files ?? []) : [], baseId, draft.current());
 
-  const runs: TestRun[] = [];
-  for (const trial of trials) {
-    const result = await desk.clone.run(desk.current(), trial.command);
-    const run = { ...trial, ...result, output: endOf(result.output, redact, 1500) };
-    runs.push(run);
-    if (!isAsRequired(run)) break;
-  }
-  return { runs, objection: objectionTo(trials, runs) };
+async function attempt(fix: Fix, session: Session, { files }: Tests, trials: Trial[]): Promise<Attempt> {
+  const { draft, redact } = session;
+  const known = await draft.clone.files(draft.current());
+  const absent = files.find((file) => !known.includes(file));
+  if (absent) return { runs: [], objection: `${absent} does not exist.` };
+  const source = files.find((file) => !isTestFile(file, fix.testPaths));
+  if (source) return { runs: [], objection: `${source} is not named like a test, nor in a folder of tests.` };
+
+  return runTrials(trials, async ({ side, command }) => {
+    const version = await versionOn(side, fix, session);
+    const result = await draft.clone.run(version, command);
+    return { ...result, output: endOf(result.output, redact, 1500) };
+  });
 }
 
 export const reproduce: Step = (fix, session) =>
@@ -42,16 +42,18 @@ export const reproduce: Step = (fix, session) =>
     submit: { name: "submit_reproduction", description: "Declares the reproduction, or asks.", input: Reproduction },
     async verify({ tests, ask }) {
       if (!tests) return [{ type: "fix_asked", fixId: fix.id, question: "How can I reproduce it?", ...ask }];
-      const command = commandFor(fix, tests);
-      const { runs, objection } = await attempt(fix, session, tests, reproductionTrials(command));
+      const command = testCommand(fix, tests);
+      const trial: Trial = { role: "reproduction", side: "before", command };
+      // Twice, so that a test that fails by chance is less likely to pass for a reproduction.
+      const { runs, objection } = await attempt(fix, session, tests, [trial, trial]);
       if (objection) return refusal(fix, session, objection, runs.at(-1)?.output);
       return [{ type: "fix_reproduced", fixId: fix.id, files: tests.files, command, runs }];
     },
   });
 
-async function flawInReference({ desk }: Session, { file, line }: Reference): Promise<string | undefined> {
+async function flawInReference({ draft }: Session, { file, line }: Reference): Promise<string | undefined> {
   try {
-    const content = await desk.clone.read(desk.current(), file);
+    const content = await draft.clone.read(draft.current(), file);
     return content && line <= content.trimEnd().split("\n").length ? undefined : `${file}:${line} does not exist.`;
   } catch (error) {
     return messageOf(error);
@@ -75,11 +77,14 @@ export const findCause: Step = (fix, session) =>
   });
 
 /** The affected files that the tests depend on: those without which they no longer pass. */
-async function filesLoaded({ rootCause, testPaths }: Fix, { desk }: Session, command: string): Promise<string[]> {
+async function filesLoaded(fix: Fix, session: Session, { side, command }: Trial): Promise<string[]> {
+  const { rootCause, testPaths } = fix;
+  const { clone } = session.draft;
+  const passing = await versionOn(side, fix, session);
   const affected = [...(rootCause?.chain.toReversed() ?? []), ...(rootCause?.callers ?? [])].map(({ file }) => file);
   const loaded: string[] = [];
   for (const file of [...new Set(affected)].filter((name) => !isTestFile(name, testPaths)).slice(0, FILES_PROBED)) {
-    const { outcome } = await desk.clone.run(await desk.clone.write(desk.current(), file, null), command);
+    const { outcome } = await clone.run(await clone.write(passing, file, null), command);
     if (outcome === "failed" || outcome === "missing_program") loaded.push(file);
   }
   return loaded;
@@ -89,10 +94,15 @@ export const pin: Step = (fix, session) =>
   consult(fix, session, {
     submit: { name: "submit_pins", description: "Declares the characterisation tests.", input: Tests },
     async verify(tests) {
-      const command = commandFor(fix, tests);
-      const { runs, objection } = await attempt(fix, session, tests, [{ role: "pinned", side: "before", command }]);
-      if (objection) return refusal(fix, session, objection, runs.at(-1)?.output);
-      const covers = await filesLoaded(fix, session, command);
+      const command = testCommand(fix, tests);
+      // The reproduction could be edited until now, and is about to be locked.
+      const { runs, objection } = await attempt(fix, session, tests, [
+        { role: "reproduction", side: "before", command: fix.reproduction?.command ?? "" },
+        { role: "pinned", side: "before", command },
+      ]);
+      const last = runs.at(-1);
+      if (objection || !last) return refusal(fix, session, objection ?? "Nothing ran.", last?.output);
+      const covers = await filesLoaded(fix, session, last);
       if (covers.length === 0) return refusal(fix, session, "These tests pass with the affected code deleted.");
       return [{ type: "fix_pinned", fixId: fix.id, files: tests.files, command, runs, covers }];
     },

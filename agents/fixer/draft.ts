@@ -5,29 +5,29 @@ import { isTestFile } from "../../src/incident/fix/files.ts";
 import { Edit } from "../../src/incident/fix/findings.ts";
 import { applyEdit, flawInEdit, objectionToEdit } from "../../src/incident/fix/guard.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
-import type { Lent, Version } from "../../src/incident/fix/workshop.ts";
+import type { FixClone, Version } from "../../src/incident/fix/workshop.ts";
 import type { Artifacts, IncidentLog, Redact } from "../../src/incident/ports.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
 
 export const FIXER: Actor = { kind: "fixer" };
 
 /** The work in progress: the base, and the recorded edits on top of it. */
-export interface Desk {
-  clone: Lent;
+export interface Draft {
+  clone: FixClone;
   current(): Version;
   /** Throws the reason when the edit is refused. An edit is on record before it takes effect. */
   edit(fix: Fix, edit: Edit): Promise<void>;
-  /** The tests as they were when the plan was accepted, with the source as it is now. */
+  /** What is proven and handed over: the tests as they were when the pins were accepted, and the source as it is now. */
   provable(fix: Fix): Promise<Version>;
 }
 
-interface DeskParts {
+interface DraftParts {
   incidents: IncidentLog;
   artifacts: Artifacts;
   redact: Redact;
 }
 
-export async function openDesk(parts: DeskParts, incidentId: string, opened: Fix, clone: Lent): Promise<Desk> {
+export async function openDraft(parts: DraftParts, incidentId: string, opened: Fix, clone: FixClone): Promise<Draft> {
   const { incidents, artifacts, redact } = parts;
   /** After each edit. */
   const versions: Version[] = [];
@@ -66,9 +66,9 @@ export async function openDesk(parts: DeskParts, incidentId: string, opened: Fix
     },
 
     provable({ edits, baseId, testPaths }) {
-      const atPlan = versions[edits.filter(({ afterPlan }) => !afterPlan).length - 1] ?? baseId;
+      const atPins = versions[edits.filter(({ afterPins }) => !afterPins).length - 1] ?? baseId;
       const source = edits.map(({ file }) => file).filter((file) => !isTestFile(file, testPaths));
-      return clone.carry(source, current(), atPlan);
+      return clone.carry(source, current(), atPins);
     },
   };
 }
