@@ -1,8 +1,8 @@
 import type { Snapshot } from "../incident/snapshot.ts";
 import { type Anomaly, ASIDE, type Symptom, saturate } from "./anomaly.ts";
 import type { Period } from "./signals/logs.ts";
-import { meaningOf } from "./signals/metric-names.ts";
-import { groupBy, largest } from "./statistics.ts";
+import { subjectOf } from "./signals/metric-names.ts";
+import { groupBy, largest, maxBy } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Clue extends Anomaly {
@@ -55,10 +55,10 @@ function timelinessOf({ onset, blur }: Anomaly, trigger: Anomaly | undefined, { 
 }
 
 /** Whether a metric is about what the alert is about. */
-function pertinence({ symptom, shift }: Anomaly, { metric }: Snapshot["alert"]): number {
-  if (!shift || shift.metric === metric) return 1;
+function pertinence({ symptom, shift }: Anomaly, alert: Snapshot["alert"]): number {
+  if (!shift || shift.metric === alert.metric) return 1;
   if (symptom === "traffic" || symptom === "other") return ASIDE;
-  const both = [symptom, meaningOf(metric ?? "").symptom];
+  const both = [symptom, subjectOf(alert)];
   return both.includes("errors") && both.includes("latency") ? ASIDE : 1;
 }
 
@@ -116,11 +116,19 @@ function traceEchoes(byService: ReadonlyMap<string, Clue[]>, { topology, complai
   return accounted;
 }
 
+/** Few alerts name their metric. For the rest it is the alerting service's clearest one of the kind in the title. */
+function triggerOf(anomalies: readonly Anomaly[], alert: Snapshot["alert"]): Anomaly | undefined {
+  const subject = subjectOf(alert);
+  const fitting = anomalies.filter(
+    ({ service, shift, symptom }) =>
+      service === alert.service && shift && (alert.metric ? shift.metric === alert.metric : symptom === subject),
+  );
+  return maxBy(fitting, ({ strength }) => strength);
+}
+
 export function rank(survey: Survey, alert: Snapshot["alert"]): Ranking {
   const { anomalies, topology, period } = survey;
-  const trigger = anomalies.find(
-    ({ service, shift }) => service === alert.service && shift && shift.metric === alert.metric,
-  );
+  const trigger = triggerOf(anomalies, alert);
   const weighed = [...groupBy(anomalies, ({ service }) => service).values()].flatMap((peers) =>
     peers.map((anomaly): Clue => {
       const timeliness = timelinessOf(anomaly, trigger, period);

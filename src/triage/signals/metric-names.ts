@@ -28,3 +28,16 @@ export function meaningOf(metric: string): { symptom: Symptom; harm: 1 | -1 | 0 
   const [, symptom = "other", harm = 0] = VOCABULARY.find(([pattern]) => pattern.test(name)) ?? [];
   return { symptom, harm };
 }
+
+const COMPLAINTS: [RegExp, Symptom][] = [
+  [/\b(err(ors?)?|fail\w*|5(xx|0[0-4]s?)|exceptions?|(un)?availab\w+|success rate)\b/, "errors"],
+  [/\b(latency|slow\w*|response times?|p\d{2,3})\b/, "latency"],
+];
+
+/** What an alert is about: by its metric, or else by a title that speaks of errors or of latency, and not of both. */
+export function subjectOf({ title, metric }: { title: string; metric?: string }): Symptom | undefined {
+  if (metric) return meaningOf(metric).symptom;
+  const words = wordsOf(title).join(" ");
+  const named = COMPLAINTS.filter(([pattern]) => pattern.test(words));
+  return named.length === 1 ? named[0]?.[1] : undefined;
+}
