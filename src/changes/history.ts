@@ -16,10 +16,11 @@ export interface Changes extends ChangeHistory {
 }
 
 export function createChanges(sql: Sql, redact: Redact): Changes {
-  async function deployBefore({ service, timestamp }: Change): Promise<Change | undefined> {
+  async function deployBefore({ service, environment, timestamp }: Change): Promise<Change | undefined> {
     const text = `SELECT body FROM changes WHERE at < $1 AND body->>'kind' = 'deploy' AND body->>'service' = $2
+                    AND body->>'environment' IS NOT DISTINCT FROM coalesce($3, body->>'environment')
                   ORDER BY at DESC LIMIT 1`;
-    return (await select(sql, Row, text, [timestamp, service ?? null]))[0];
+    return (await select(sql, Row, text, [timestamp, service ?? null, environment ?? null]))[0];
   }
 
   return {

@@ -28,6 +28,7 @@ const generic = z
     service: text,
     ref: required,
     previousRef: text,
+    environment: text,
     description: text,
     timestamp: time,
     url: text,
@@ -43,11 +44,20 @@ const GitHubDeployment = z.object({
     log_url: text,
     target_url: text,
   }),
-  deployment: z.object({ id: required, sha: required, ref: text, description: text }),
+  deployment: z.object({
+    id: required,
+    sha: required,
+    ref: text,
+    description: text,
+    production_environment: z.boolean().nullish(),
+  }),
   repository: z.object({ name: required }),
 });
 
-/** Only a deployment that succeeded is a change. Pings and other events are let through and ignored. */
+const REHEARSAL =
+  /(?<![a-z])(?:dev(?:elop(?:ment)?)?|test(?:ing)?|qa|uat|stag(?:e|ing)|preview|review|pre-?prod[a-z]*|sandbox)(?![a-z])/i;
+
+/** Only a deployment that succeeded, and was no rehearsal, is a change. Pings and other events are let through and ignored. */
 const github = z
   .looseObject({})
   .transform((body): unknown => (body.deployment_status ? body : undefined))
@@ -55,6 +65,7 @@ const github = z
   .transform((body): ChangeReport[] => {
     if (body?.deployment_status.state !== "success") return [];
     const { deployment, deployment_status: status, repository } = body;
+    if (!deployment.production_environment && REHEARSAL.test(status.environment ?? "")) return [];
     const what = deployment.description ?? `Deployed ${deployment.ref ?? deployment.sha}`;
     return [
       {
@@ -62,6 +73,7 @@ const github = z
         kind: "deploy",
         service: repository.name,
         ref: deployment.sha,
+        environment: status.environment,
         description: status.environment ? `${what} (${status.environment})` : what,
         timestamp: status.created_at,
         url: status.log_url ?? status.target_url,

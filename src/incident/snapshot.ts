@@ -10,6 +10,7 @@ export const Change = z.object({
   ref: z.string(),
   /** What it replaced, and so what a rollback returns to. */
   previousRef: z.string().optional(),
+  environment: z.string().optional(),
   description: z.string(),
   url: z.string().optional(),
   diff: z.string().optional(),
