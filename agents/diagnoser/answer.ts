@@ -6,6 +6,7 @@ import { ToolResult } from "../../src/incident/diagnosis/result.ts";
 import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import { leadingHypothesis } from "../../src/incident/diagnosis/state.ts";
 import { giveAnswer } from "../../src/incident/diagnosis/steering.ts";
+import type { EventOf } from "../../src/incident/events.ts";
 import type { Artifacts, Model } from "../../src/incident/ports.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { count } from "../../src/incident/text.ts";
@@ -15,6 +16,7 @@ import { openNotebook } from "../shared/notebook.ts";
 import { readOnlyCommands } from "./commands.ts";
 import { DIAGNOSER } from "./diagnose.ts";
 import type { DiagnoserParts } from "./run.ts";
+import { nextTry } from "./seats.ts";
 import { timelineInstrument } from "./timeline.ts";
 
 const Draft = z.object({
@@ -50,12 +52,11 @@ async function research(
   parts: DiagnoserParts,
   model: Model,
   incident: Incident,
-  question: string,
-  label: string,
+  { questionId, text: question, byApprover }: EventOf<"question_asked">,
   signal: AbortSignal,
 ): Promise<Answer> {
   const { incidents, artifacts, redact, shell } = parts;
-  const notebook = openNotebook(artifacts, redact, incident.id, label);
+  const notebook = openNotebook(artifacts, redact, incident.id, questionId);
   const instruments = [timelineInstrument(incidents, incident.id), ...(await parts.telemetry.instrumentsReady())];
   const outcome = await model.perform({
     prompt: await readFile(new URL("./answer-prompt.md", import.meta.url), "utf8"),
@@ -63,7 +64,8 @@ async function research(
     tools: [
       notebook.search,
       ...instruments.map(notebook.tool),
-      ...(shell ? [readOnlyCommands(shell, notebook).tool] : []),
+      // Otherwise a question would be a way for anyone to run a command by hand.
+      ...(shell && byApprover ? [readOnlyCommands(shell, notebook).tool] : []),
     ],
     submit: { name: "submit_answer", description: "Replies to the person who asked.", input: Draft },
     signal,
@@ -87,12 +89,14 @@ async function research(
 export const answerJob =
   (parts: DiagnoserParts): JobHandler =>
   async ({ incidentId, ref: questionId, signal }) => {
-    const { incidents, model } = parts;
+    const { incidents, model, seats } = parts;
     const incident = await incidents.load(incidentId);
     const question = incident.investigation.questions.find((asked) => asked.questionId === questionId);
-    if (!question || question.answered) return;
+    if (!question || question.answered) return undefined;
     const answer = model
-      ? await research(parts, model, incident, question.text, questionId, signal)
+      ? await seats.take(() => research(parts, model, incident, question, signal))
       : whatIsKnown(incident, "no ANTHROPIC_API_KEY is set");
+    if (!answer) return nextTry();
     await incidents.decide(incidentId, DIAGNOSER, giveAnswer({ questionId, ...answer }));
+    return undefined;
   };

@@ -1,4 +1,4 @@
-import { type Actor, after, isOpen } from "../../src/incident/basics.ts";
+import { type Actor, isOpen } from "../../src/incident/basics.ts";
 import { type Decider, inTurn, record } from "../../src/incident/decision.ts";
 import { duringRun, startDiagnosis } from "../../src/incident/diagnosis/decide.ts";
 import type { Incident } from "../../src/incident/state.ts";
@@ -7,10 +7,10 @@ import type { JobHandler } from "../../src/incident/work.ts";
 import { openNotebook } from "../shared/notebook.ts";
 import { searchPlaybooks } from "./leads.ts";
 import { type DiagnoserParts, performRun } from "./run.ts";
+import { nextTry } from "./seats.ts";
 
 export const DIAGNOSER: Actor = { kind: "diagnoser" };
 
-const SEAT_POLL_MS = 5000;
 /** Each retry announces itself and may spend tokens, so they are few. */
 const RETRIES = 2;
 const BUSY = "Claude is busy with other incidents, and will look at this one when it is free.";
@@ -22,28 +22,37 @@ export const diagnoseJob =
   (parts: DiagnoserParts): JobHandler =>
   async ({ incidentId, failures, signal }) => {
     const { incidents, artifacts, redact, seats } = parts;
-    const later = (): Date => after(new Date(), SEAT_POLL_MS);
     const before = await incidents.load(incidentId);
-    if (seats.full() && isOpen(before) && hasFirstAnswer(before)) return later();
+    if (seats.full() && isOpen(before) && hasFirstAnswer(before)) return nextTry();
 
     const started = await incidents.decide(incidentId, DIAGNOSER, inTurn(startDiagnosis, searchPlaybooks(parts)));
     if (!started.ok) return undefined;
     const { incident } = started;
     const number = incident.investigation.runs;
     const notebook = openNotebook(artifacts, redact, incidentId, `d${number}`);
-    const unwanted = new AbortController();
+    const [unwanted, broken] = [new AbortController(), new AbortController()];
 
+    // Inside a tool an error would only be shown to the model, so a note that is not stored stops the run by its signal.
     async function note(step: Decider): Promise<void> {
-      const outcome = await incidents.decide(incidentId, DIAGNOSER, duringRun(number, step));
+      const outcome = await incidents.decide(incidentId, DIAGNOSER, duringRun(number, step)).catch((error: unknown) => {
+        broken.abort(error);
+        throw error;
+      });
       if (!outcome.ok) unwanted.abort(new Error(outcome.reason));
       unwanted.signal.throwIfAborted();
     }
 
     try {
-      const run = { number, incident, notebook, note, signal: AbortSignal.any([signal, unwanted.signal]) };
+      const run = {
+        number,
+        incident,
+        notebook,
+        note,
+        signal: AbortSignal.any([signal, unwanted.signal, broken.signal]),
+      };
       if ((await performRun(parts, run)) === "ended") return undefined;
       if (!hasFirstAnswer(before)) await note(record({ type: "notice", text: BUSY }));
-      return later();
+      return nextTry();
     } catch (error) {
       if (unwanted.signal.aborted) return undefined;
       if (signal.aborted || failures < RETRIES) throw error;

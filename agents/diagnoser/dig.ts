@@ -4,7 +4,7 @@ import type { Inquiry } from "../../src/incident/diagnosis/ending.ts";
 import { Conclusion, type Findings } from "../../src/incident/diagnosis/findings.ts";
 import { isSameCause } from "../../src/incident/diagnosis/likeness.ts";
 import type { Loop } from "../../src/incident/diagnosis/report.ts";
-import type { Assessment, Cause, ToolResult } from "../../src/incident/diagnosis/result.ts";
+import type { Assessment, Cause, TemplateUse, ToolResult } from "../../src/incident/diagnosis/result.ts";
 import { enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
 import type { FindRemedy, Instrument, Model, Shell, Usage } from "../../src/incident/ports.ts";
 import { withConfiguredCriteria } from "../../src/incident/recovery/configured.ts";
@@ -77,9 +77,16 @@ const salvage = (loops: readonly Loop[]): Findings["hypotheses"] =>
       contradictingEvidence: [],
     }));
 
+const versionsIn =
+  (catalogue: Catalogue) =>
+  ({ service, name, parameters }: TemplateUse): string[] => {
+    const declared = catalogue[service]?.actions[name]?.parameters ?? {};
+    return Object.entries(parameters).flatMap(([key, value]) => (declared[key]?.from ? value : []));
+  };
+
 /** Lets Claude test triage's answer and look further. */
 export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
-  const { model, shell, findRemedy, classify = shell?.classify } = parts;
+  const { model, shell, findRemedy, catalogue = {}, classify = shell?.classify } = parts;
   const { first, notebook, background = [], signal } = task;
   const { snapshot } = first;
   const triaged = assessTriage(first, findRemedy, { ruledOut: task.ruledOut });
@@ -102,11 +109,13 @@ export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
     submit: { name: "submit_diagnosis", description: "Ends the investigation with its findings.", input: Conclusion },
     signal,
   });
-  await loops.close();
 
   const constraints = { ruledOut: loops.ruledOut(), isSafe };
-  const concluded = outcome.ok && withConfiguredCriteria(outcome.result, parts.catalogue ?? {}, snapshot.alert.service);
-  const own = concluded ? enforceEvidence(concluded, notebook.results, constraints) : undefined;
+  const concluded = outcome.ok && withConfiguredCriteria(outcome.result, catalogue, snapshot.alert.service);
+  const own = concluded
+    ? enforceEvidence(concluded, notebook.results, { ...constraints, refsIn: versionsIn(catalogue) })
+    : undefined;
+  await loops.close(own?.hypotheses[0]);
   const stands = own !== undefined && own.hypotheses.length > 0;
   const assessment = stands ? own : fallBack(own);
   const named = outcome.ok ? outcome.result.antiPattern?.trim().toLowerCase() : undefined;

@@ -4,7 +4,7 @@ import { type Assessment, DEGRADED, type ToolResult } from "../../src/incident/d
 import { type Constraints, enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
 import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
-import type { Snapshot } from "../../src/incident/snapshot.ts";
+import type { LogRow, Snapshot } from "../../src/incident/snapshot.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
 import type { Notebook } from "../shared/notebook.ts";
 
@@ -22,10 +22,22 @@ export interface TriageParts {
   findRemedy?: FindRemedy;
 }
 
+/** A few milliseconds' worth, so that Slack is still answered meanwhile. */
+const LINES_PER_TURN = 2000;
+const TIME_LIMIT_MS = 120_000;
+
+async function redactLogs(logs: readonly LogRow[], redact: Redact): Promise<LogRow[]> {
+  const done: LogRow[] = [];
+  for (const row of logs) {
+    if (done.push({ ...row, message: redact(row.message) }) % LINES_PER_TURN === 0) await new Promise(setImmediate);
+  }
+  return done;
+}
+
 /** Triage shortens what it quotes, and half a secret can no longer be recognised. */
-const redacted = (snapshot: Snapshot, redact: Redact): Snapshot => ({
+const redacted = async (snapshot: Snapshot, redact: Redact): Promise<Snapshot> => ({
   ...snapshot,
-  logs: snapshot.logs.map((row) => ({ ...row, message: redact(row.message) })),
+  logs: await redactLogs(snapshot.logs, redact),
   changes: snapshot.changes.map((change) => ({
     ...change,
     description: redact(change.description),
@@ -42,8 +54,9 @@ export async function runTriage(
   label: string,
   signal: AbortSignal,
 ): Promise<FirstAnswer> {
-  const snapshot = redacted(raw, redact);
-  const report = await triage(snapshot, label, signal).catch((error: unknown) => {
+  const snapshot = await redacted(raw, redact);
+  const inTime = AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]);
+  const report = await triage(snapshot, label, inTime).catch((error: unknown) => {
     signal.throwIfAborted();
     const summary = `Inconclusive: triage failed (${cut(redact(messageOf(error)), 200)}).`;
     return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };

@@ -19,8 +19,8 @@ export interface Loops {
   tools: Tool[];
   /** The same tool, closed once the last loop has ended. */
   limit(tool: Tool): Tool;
-  /** Records a loop that was left open as unsettled. */
-  close(): Promise<void>;
+  /** Records a loop that was left open as unsettled; or, if none was begun, the check behind the conclusion as one. */
+  close(concluded: Hypothesis | undefined): Promise<void>;
 }
 
 const Opening = z.object({
@@ -57,10 +57,22 @@ export function openLoops(
   let open: LoopPlan | undefined;
   const ruledOut = (): Cause[] => [...excluded, ...ended.flatMap(disprovedBy)];
 
+  // The calls of one turn run side by side, and the log must have one loop's end before the next one's start.
+  let told: Promise<unknown> = Promise.resolve();
+  async function tell(news: () => Promise<void> | undefined): Promise<void> {
+    told = told.then(news);
+    await told;
+  }
+
+  async function start(plan: LoopPlan): Promise<void> {
+    open = plan;
+    await tell(() => listener?.started(plan));
+  }
+
   async function end(loop: Loop): Promise<void> {
     open = undefined;
     ended.push(loop);
-    await listener?.ended(loop);
+    await tell(() => listener?.ended(loop));
   }
 
   const begin: Tool<z.infer<typeof Opening>> = {
@@ -75,8 +87,7 @@ export function openLoops(
       const tested = triaged.find(({ id }) => id === triageHypothesis);
       if (triageHypothesis && !tested) throw new Error(`Triage has no hypothesis ${triageHypothesis}.`);
       const loop = ended.length + 1;
-      open = { loop, hypothesis, standsFor: tested && causeOf(tested), plan };
-      await listener?.started(open);
+      await start({ loop, hypothesis, standsFor: tested && causeOf(tested), plan });
       return `Started ${loopName(loop)}.`;
     },
   };
@@ -108,9 +119,19 @@ export function openLoops(
       ...tool,
       run: (input, signal) => (ended.length === MAX_LOOPS ? Promise.reject(new Error(SPENT)) : tool.run(input, signal)),
     }),
-    async close() {
+    async close(concluded) {
       if (open)
-        await end({ ...open, verdict: "unsettled", finding: "The run ended before the check did.", evidence: [] });
+        return end({ ...open, verdict: "unsettled", finding: "The run ended before the check did.", evidence: [] });
+      if (ended.length > 0 || !concluded?.disproofAttempt) return;
+      const plan = { loop: 1, hypothesis: causeOf(concluded), plan: concluded.disproofAttempt.check };
+      const verdict = concluded.confidence === "low" ? "unsettled" : "confirmed";
+      await start(plan);
+      await end({
+        ...plan,
+        verdict,
+        finding: "The check did not disprove it.",
+        evidence: concluded.supportingEvidence,
+      });
     },
   };
 }

@@ -119,10 +119,9 @@ export async function performRun(parts: DiagnoserParts, run: Run): Promise<"ende
   const dug = model ? await parts.seats.take(() => withClaude(parts, model, run, first)) : byTriage;
   if (!dug) return "no seat";
   const { usage, cutShort } = dug;
+  const addsToTriage = dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length;
   if (!model) await note(noteModelMissing);
-  else if (!cutShort || dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length) {
-    await answer(run, "claude", dug);
-  }
+  else if (!cutShort || addsToTriage) await answer(run, "claude", dug);
 
   const report = writeReport({ ...dug, problem: incident.title, changes: snapshot.changes });
   const path = `root-cause/run-${number}.md`;

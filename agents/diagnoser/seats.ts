@@ -5,6 +5,9 @@ export interface Seats {
   take<T>(work: () => Promise<T>): Promise<T | undefined>;
 }
 
+/** When a job that found no seat runs again. */
+export const nextTry = (): Date => new Date(Date.now() + 5000);
+
 export function createSeats(total: number): Seats {
   let taken = 0;
   return {

@@ -53,9 +53,8 @@ export interface MetricSource {
 }
 
 export interface Telemetry {
-  instruments: readonly Instrument[];
   metrics: ReadonlyMap<string, MetricSource>;
-  /** `instruments`, and the tools of the MCP servers that answer. */
+  /** Every provider's tools, those of the MCP servers that answer included. */
   instrumentsReady(): Promise<Instrument[]>;
   /** What every provider has around the incident. One that fails is named in `degraded`. */
   collect(incident: Incident, signal: AbortSignal): Promise<Snapshot>;

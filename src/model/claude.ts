@@ -103,6 +103,7 @@ export function createClaude({ apiKey, baseURL, model, effort, redact, ...limits
             : reply(call, `At most ${MAX_CALLS} calls run in one turn.`, true);
         }),
       );
+      task.signal.throwIfAborted();
       if (result?.success) return { ok: true, result: result.data, usage };
       if (result && corrected) return fail(`the model's result was invalid twice (${problemsOf(result.error)[0]})`);
       corrected ||= result !== undefined;

@@ -1,18 +1,37 @@
 import type { Config } from "../config/schema.ts";
 import { after, MINUTE } from "../incident/basics.ts";
+import { isSameRef } from "../incident/diagnosis/likeness.ts";
 import type { Instrument, MetricSource, Telemetry } from "../incident/ports.ts";
-import type { Snapshot } from "../incident/snapshot.ts";
+import type { Change, Snapshot } from "../incident/snapshot.ts";
 import type { Incident } from "../incident/state.ts";
 import { cut, messageOf } from "../incident/text.ts";
 import { withDeadline } from "../observability/with-deadline.ts";
-import type { Collected, Provider } from "./provider.ts";
+import type { Collected, Provider, Scope } from "./provider.ts";
 
 const SIGNALS = ["metrics", "logs", "traces", "changes"] as const;
 
+/** Of a provider's time, what its single queries or files may take. */
+const PARTS_SHARE = 0.9;
+/** Of the look-back, the least that logs must cover before the alert to show what is normal. */
+const LEAST_BASELINE = 0.1;
+
+type Answer = Collected & { name: string; error?: string };
+
+function blindSpots({ name, error, failures = [], logsFrom = 0 }: Answer, baselineEnds: number): string[] {
+  const [failure] = failures;
+  const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
+  return [
+    error !== undefined && `${name} could not be read: ${cut(error, 160)}`,
+    failure && `${name} could not read ${cut(failure, 160)}${others}`,
+    logsFrom > baselineEnds && `${name} has too many lines: none before ${new Date(logsFrom).toISOString()} was read`,
+  ].flatMap((line) => line || []);
+}
+
 /** Joins the providers into one view. Each has its own deadline, so none can hold up the rest. */
 export function connectTelemetry(providers: Provider[], config: Config): Telemetry & { close(): Promise<unknown> } {
+  const timeoutMs = config.telemetry.timeoutSeconds * 1000;
   const timely = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-    withDeadline(config.telemetry.timeoutSeconds * 1000, signal, work);
+    withDeadline(timeoutMs, signal, work);
 
   const timed = (tool: Instrument): Instrument => ({
     ...tool,
@@ -29,6 +48,31 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
     dependsOn.map((callee) => ({ caller, callee })),
   );
 
+  function ask(provider: Provider, scope: Pick<Scope, "window" | "services">, outer: AbortSignal): Promise<Answer> {
+    const { name } = provider;
+    const partsDue = Date.now() + timeoutMs * PARTS_SHARE;
+    return timely(outer, async (signal) => {
+      await provider.discover?.(signal);
+      const collected = await provider.collect?.({
+        ...scope,
+        signal,
+        timely: (part) => withDeadline(partsDue - Date.now(), signal, part),
+      });
+      return { ...collected, name };
+    }).catch((error: unknown) => ({ name, error: messageOf(error) }));
+  }
+
+  /** What was deployed today may have been committed last week, and only the commit has the diff. */
+  async function withCommits(changes: Change[], outer: AbortSignal): Promise<Change[]> {
+    const isKnown = ({ ref }: Change): boolean =>
+      changes.some((other) => other.kind === "commit" && isSameRef(other.ref, ref));
+    const deploys = changes.filter((change) => change.kind === "deploy" && !isKnown(change));
+    const found = providers.map(({ commitsOf }) =>
+      commitsOf ? timely(outer, (signal) => commitsOf(deploys, signal)).catch(() => []) : [],
+    );
+    return [...(await Promise.all(found)).flat(), ...changes];
+  }
+
   async function collect(incident: Incident, outer: AbortSignal): Promise<Snapshot> {
     const now = new Date();
     const lookback = config.telemetry.lookbackMinutes * MINUTE;
@@ -40,19 +84,13 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
     const known = [...Object.keys(config.services), ...topology.map(({ callee }) => callee)];
     const services = [...new Set([...named, ...known])];
 
-    const degraded: string[] = [];
-    const answers = await Promise.all(
-      providers.map(async (provider): Promise<Collected & { name: string }> => {
-        const collected = await timely(outer, async (signal) => {
-          await provider.discover?.(signal);
-          return provider.collect?.({ window, services, signal });
-        }).catch(
-          (error: unknown) => void degraded.push(`${provider.name} could not be read: ${cut(messageOf(error), 160)}`),
-        );
-        return { ...collected, name: provider.name };
-      }),
+    const answers = await Promise.all(providers.map((provider) => ask(provider, { window, services }, outer)));
+    const changes = await withCommits(
+      answers.flatMap((answer) => answer.changes ?? []),
+      outer,
     );
     outer.throwIfAborted();
+    const baselineEnds = firedAt.getTime() - lookback * LEAST_BASELINE;
 
     const main = (signal: (typeof SIGNALS)[number]): string | undefined =>
       answers.filter((answer) => answer[signal]).sort((a, b) => (b[signal]?.length ?? 0) - (a[signal]?.length ?? 0))[0]
@@ -62,16 +100,15 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
       metrics: answers.flatMap((answer) => answer.metrics ?? []),
       logs: answers.flatMap((answer) => answer.logs ?? []),
       traces: answers.flatMap((answer) => answer.traces ?? []),
-      changes: answers.flatMap((answer) => answer.changes ?? []),
+      changes,
       topology: [...topology, ...answers.flatMap((answer) => answer.topology ?? [])],
       providers: Object.fromEntries(SIGNALS.flatMap((signal) => (main(signal) ? [[signal, main(signal)]] : []))),
-      degraded,
+      degraded: answers.flatMap((answer) => blindSpots(answer, baselineEnds)),
     };
   }
 
   const instruments = providers.flatMap((provider) => provider.instruments.map(timed));
   return {
-    instruments,
     metrics: new Map(providers.flatMap(({ name, metrics }) => (metrics ? [[name, timedSource(metrics)]] : []))),
     collect,
     async instrumentsReady() {

@@ -2,10 +2,11 @@ import { execa } from "execa";
 import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import type { TimeWindow } from "../incident/basics.ts";
+import { isHash } from "../incident/diagnosis/likeness.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Change } from "../incident/snapshot.ts";
 import { count, cut } from "../incident/text.ts";
-import { instrument, lastMinutes, minutes, type Provider } from "./provider.ts";
+import { gather, instrument, lastMinutes, minutes, type Provider } from "./provider.ts";
 
 const MOST_COMMITS = 20;
 const DIFF_KEPT = 8000;
@@ -13,8 +14,8 @@ const DIFF_KEPT = 8000;
 export const printChanges = (changes: Change[]): string =>
   changes
     .map(
-      ({ timestamp, kind, service, ref, description }) =>
-        `${timestamp} ${kind} ${service ?? "-"} ${ref} ${description}`,
+      ({ timestamp, kind, service, ref, previousRef, description }) =>
+        `${timestamp} ${kind} ${service ?? "-"} ${ref} ${description}${previousRef ? ` (replacing ${previousRef})` : ""}`,
     )
     .join("\n");
 
@@ -40,18 +41,8 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
 
   const patches = ["--patch", "--no-ext-diff", "--no-textconv", "--no-color"];
 
-  async function commits(service: string, { start, end }: TimeWindow, signal: AbortSignal): Promise<Change[]> {
-    const args = [
-      "log",
-      `--since=${start}`,
-      `--until=${end}`,
-      `-${MOST_COMMITS}`,
-      "--format=%x00%h %cI %s",
-      ...patches,
-      "--",
-      ".",
-    ];
-    return (await run(service, args, signal))
+  async function log(service: string, which: string[], signal: AbortSignal): Promise<Change[]> {
+    return (await run(service, ["log", "--format=%x00%H %cI %s", ...patches, ...which], signal))
       .split("\0")
       .flatMap((entry): Change[] => {
         const [, ref, time, description = "", diff = ""] = /^(\S+) (\S+) (.*)\n?([\s\S]*)/.exec(entry) ?? [];
@@ -70,21 +61,31 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
       .reverse();
   }
 
-  const everyService = <T>(read: (service: string) => Promise<T>): Promise<T[]> =>
-    Promise.all([...repositories.keys()].map(read));
+  const commits = (service: string, { start, end }: TimeWindow, signal: AbortSignal): Promise<Change[]> =>
+    log(service, [`--since=${start}`, `--until=${end}`, `-${MOST_COMMITS}`, "--", "."], signal);
+
   const about = { signal: "changes", provider: "git" } as const;
 
   return {
     name: "git",
-    collect: async ({ window, signal }) => ({
-      changes: (await everyService((service) => commits(service, window, signal))).flat(),
-    }),
-    check: async (signal) =>
-      count(
-        (await everyService((service) => run(service, ["rev-parse", "HEAD"], signal))).length,
-        "repository",
-        "repositories",
-      ),
+    async collect(scope) {
+      const { answers, failures } = await gather(repositories, scope, (service, _path, signal) =>
+        commits(service, scope.window, signal),
+      );
+      return { changes: answers.flat(), failures };
+    },
+    async commitsOf(deploys, signal) {
+      const found = deploys
+        .filter(({ service = "", ref }) => repositories.has(service) && isHash(ref))
+        .slice(-MOST_COMMITS)
+        // A checkout may lag behind what is deployed.
+        .map(({ service = "", ref }) => log(service, ["-1", ref, "--"], signal).catch(() => []));
+      return (await Promise.all(found)).flat();
+    },
+    async check(signal) {
+      await Promise.all([...repositories.keys()].map((service) => run(service, ["rev-parse", "HEAD"], signal)));
+      return count(repositories.size, "repository", "repositories");
+    },
     instruments: [
       instrument({
         ...about,

@@ -59,7 +59,10 @@ export function loki(settings: ProviderSettings<"loki">, variables: Variables): 
 
   return {
     name,
-    collect: async ({ window, signal }) => ({ logs: await read(selector, window, COLLECTED_PAGES, signal) }),
+    async collect({ window, signal }) {
+      const logs = await read(selector, window, COLLECTED_PAGES, signal);
+      return { logs, logsFrom: logs.length === COLLECTED_PAGES * PAGE ? logs[0]?.time : undefined };
+    },
     check: async (signal) =>
       `${count((await read(selector, lastMinutes(1), 1, signal)).length, "line")} in the last minute`,
     instruments: [

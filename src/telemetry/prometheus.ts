@@ -8,7 +8,7 @@ import { selectorsIn } from "../incident/selectors.ts";
 import type { MetricRow } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
 import { queriesFor, serviceSelectors } from "./promql.ts";
-import { instrument, lastMinutes, minutes, type Provider, printSeries, type Scope } from "./provider.ts";
+import { gather, instrument, lastMinutes, minutes, type Provider, printSeries, type Scope } from "./provider.ts";
 import { queryApi, serviceIn } from "./query-api.ts";
 
 const POINTS = { shown: 30, collected: 120 };
@@ -99,10 +99,10 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
     check: async (signal) => count((await metricNames([], signal)).length, "metric"),
 
     async collect(scope) {
-      const rows = (await triageQueries(scope)).map(async ([metric, query]) =>
-        (await series(query, scope.window, scope.signal, POINTS.collected)).flatMap((found) => rowsOf(metric, found)),
+      const { answers, failures } = await gather(await triageQueries(scope), scope, async (metric, query, signal) =>
+        (await series(query, scope.window, signal, POINTS.collected)).flatMap((found) => rowsOf(metric, found)),
       );
-      return { metrics: (await Promise.all(rows)).flat() };
+      return { metrics: answers.flat(), failures };
     },
 
     instruments: [

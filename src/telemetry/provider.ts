@@ -2,16 +2,23 @@ import { z } from "zod";
 import { after, MINUTE, type TimeWindow } from "../incident/basics.ts";
 import type { Instrument, MetricSource } from "../incident/ports.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
-import type { LogRow, Snapshot } from "../incident/snapshot.ts";
-import { figure } from "../incident/text.ts";
+import type { Change, LogRow, Snapshot } from "../incident/snapshot.ts";
+import { figure, messageOf } from "../incident/text.ts";
 
-export type Collected = Partial<Pick<Snapshot, "metrics" | "logs" | "traces" | "topology" | "changes">>;
+export interface Collected extends Partial<Pick<Snapshot, "metrics" | "logs" | "traces" | "topology" | "changes">> {
+  /** The parts that could not be read, each with its error. */
+  failures?: string[];
+  /** Where a cap left out the earlier lines: the time from which the logs are whole. */
+  logsFrom?: number;
+}
 
 export interface Scope {
   window: TimeWindow;
   /** The services that the incident may concern. Empty when nothing says. */
   services: string[];
   signal: AbortSignal;
+  /** Gives up on one part of the work in time for the provider to hand in the rest. */
+  timely<T>(part: (signal: AbortSignal) => Promise<T>): Promise<T>;
 }
 
 /** One source of evidence. It offers whichever of these it can. */
@@ -21,6 +28,8 @@ export interface Provider {
   /** Instruments that are known only after connecting. */
   discover?(signal: AbortSignal): Promise<Instrument[]>;
   collect?(scope: Scope): Promise<Collected>;
+  /** The commits behind these deploys. */
+  commitsOf?(deploys: Change[], signal: AbortSignal): Promise<Change[]>;
   metrics?: MetricSource;
   /** Says what it found, or throws what is wrong. */
   check(signal: AbortSignal): Promise<string>;
@@ -28,6 +37,23 @@ export interface Provider {
 }
 
 export const instrument = <Input>(definition: Instrument<Input>): Instrument => definition;
+
+/** Reads each named part by itself, so that one failure loses no other. Throws if none can be read. */
+export async function gather<Part, T>(
+  parts: Iterable<[string, Part]>,
+  { timely }: Pick<Scope, "timely">,
+  read: (name: string, part: Part, signal: AbortSignal) => Promise<T>,
+): Promise<{ answers: T[]; failures: string[] }> {
+  const all = [...parts];
+  const settled = await Promise.allSettled(all.map(([name, part]) => timely((signal) => read(name, part, signal))));
+  const answers = settled.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
+  const [first] = settled;
+  if (answers.length === 0 && first?.status === "rejected") throw first.reason;
+  const failures = settled.flatMap((one, index) =>
+    one.status === "rejected" ? `${all[index]?.[0]}: ${messageOf(one.reason)}` : [],
+  );
+  return { answers, failures };
+}
 
 export const minutes = z.number().positive().max(10_080).default(30).describe("How far back from now to look");
 
@@ -56,10 +82,14 @@ export const printLogs = (rows: LogRow[]): string =>
     .join("\n");
 
 /** A tool that filters log rows, wherever they are kept. */
-export const logSearch = (provider: string, read: (window: TimeWindow) => Promise<LogRow[]>): Instrument =>
+export const logSearch = (
+  provider: string,
+  read: (window: TimeWindow, service?: string) => Promise<LogRow[]>,
+  note = "",
+): Instrument =>
   instrument({
     name: `${provider}_search_logs`,
-    description: `Finds log lines in the provider "${provider}", oldest first.`,
+    description: `Finds log lines in the provider "${provider}", oldest first. ${note}`.trim(),
     input: z.object({
       service: z.string().optional(),
       contains: z.string().default("").describe("Text to look for in the level or message, in any letter case"),
@@ -69,7 +99,7 @@ export const logSearch = (provider: string, read: (window: TimeWindow) => Promis
     provider,
     async read({ service, contains, minutes: length }) {
       const window = lastMinutes(length);
-      const rows = (await read(window))
+      const rows = (await read(window, service))
         .filter((row) => !service || row.service === service)
         .filter(({ level, message }) => `${level} ${message}`.toLowerCase().includes(contains.toLowerCase()));
       return {

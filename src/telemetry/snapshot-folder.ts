@@ -6,7 +6,7 @@ import type { TimeWindow } from "../incident/basics.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
 import type { Snapshot } from "../incident/snapshot.ts";
 import { count } from "../incident/text.ts";
-import { readTelemetry } from "../triage/read-snapshot.ts";
+import { readMetrics, readTelemetry } from "../triage/read-snapshot.ts";
 import {
   type Collected,
   instrument,
@@ -23,7 +23,7 @@ export function snapshotFolder({ name, path }: ProviderSettings<"snapshot">, bas
   const readAll = (): Promise<Snapshot> =>
     readTelemetry(resolve(baseDir, path), { title: name, firedAt: new Date().toISOString() }, { growing: true });
 
-  async function read(window: TimeWindow): Promise<Required<Collected>> {
+  async function read(window: TimeWindow): Promise<Required<Omit<Collected, "failures" | "logsFrom">>> {
     const { metrics, logs, traces, changes, topology } = await readAll();
     const inWindow = isDuring(window);
     return {
@@ -36,8 +36,9 @@ export function snapshotFolder({ name, path }: ProviderSettings<"snapshot">, bas
   }
 
   async function series(query: string, window: TimeWindow): Promise<Series[]> {
-    const samples = (await read(window)).metrics
-      .filter(({ service, metric }) => `${service}/${metric}` === query)
+    const inWindow = isDuring(window);
+    const samples = (await readMetrics(resolve(baseDir, path), Date.now(), { growing: true }))
+      .filter(({ time, service, metric }) => `${service}/${metric}` === query && inWindow(time))
       .sort((a, b) => a.time - b.time)
       .map(({ time, value }) => ({ timestamp: new Date(time).toISOString(), value }));
     return samples.length > 0 ? [{ labels: { name: query }, samples }] : [];

@@ -1,3 +1,4 @@
+import { isHash, isSameRef } from "../incident/diagnosis/likeness.ts";
 import type { Change } from "../incident/snapshot.ts";
 import type { Suspect } from "./rank.ts";
 import { wordsOf } from "./signals/metric-names.ts";
@@ -13,6 +14,7 @@ export interface Release {
   time: number;
   /** Empty when no deploy of it is recorded. */
   services: string[];
+  previousRef?: string;
   text: string;
 }
 
@@ -51,23 +53,25 @@ const termsOf = (text: string): Map<string, string> =>
   );
 
 export function releasesOf(changes: readonly Change[]): Release[] {
-  return [
-    ...groupBy(changes, ({ ref, kind, service }) =>
-      /^[\da-f]{7,}$/i.test(ref) ? ref : `${kind} ${service} ${ref}`,
-    ).values(),
-  ]
+  // One sender gives a commit's whole hash and another its first seven digits. Build numbers share theirs.
+  const identity = ({ ref, kind, service }: Change): string =>
+    isHash(ref) && /[a-f]/.test(ref) ? ref.slice(0, 7) : `${kind} ${service} ${ref}`;
+  return [...groupBy(changes, identity).values()]
     .flatMap((records) => {
       const commit = records.find(({ kind }) => kind === "commit");
       const applied = records.filter((record) => record !== commit);
       const text = records.map(({ description, diff = "" }) => `${description}\n${diff}`).join("\n");
-      return (applied.length > 0 ? applied : records).map(({ ref, kind, timestamp, service, description }) => ({
-        ref,
-        kind,
-        description: commit?.description ?? description,
-        time: Date.parse(timestamp),
-        services: service ? [service] : [],
-        text,
-      }));
+      return (applied.length > 0 ? applied : records).map(
+        ({ ref, previousRef, kind, timestamp, service, description }) => ({
+          ref,
+          previousRef,
+          kind,
+          description: commit?.description ?? description,
+          time: Date.parse(timestamp),
+          services: service ? [service] : [],
+          text,
+        }),
+      );
     })
     .sort((a, b) => b.time - a.time);
 }
@@ -124,10 +128,10 @@ export function judgeChanges(
     .sort((a, b) => b.tie - a.tie);
 
   const [best] = leads;
-  const next = leads.find(({ ref }) => ref !== best?.ref);
+  const next = leads.find(({ ref }) => !best || !isSameRef(ref, best.ref));
   const blamed = best && best.tie >= TIED && best.tie >= CLEAR * (next?.tie ?? 0) ? best : undefined;
   const coincident = leads.filter(
-    ({ ref, fresh, services: to }) => fresh && ref !== blamed?.ref && to.includes(suspect.service),
+    ({ ref, fresh, services: to }) => fresh && !(blamed && isSameRef(ref, blamed.ref)) && to.includes(suspect.service),
   );
   return { blamed, coincident };
 }

@@ -93,24 +93,34 @@ function parseTopology(file: TextFile): Snapshot["topology"] {
   return rows;
 }
 
-/** Everything in a snapshot's folder but its alert. A file that is missing or empty has no rows. */
+/** A file that is missing or empty has no rows. */
+async function readRows<Row>(
+  path: string,
+  parse: (file: TextFile) => Row[],
+  { growing }: ReadOptions = {},
+): Promise<Row[]> {
+  const file = await readTextFile(path);
+  if (file && growing) file.text = file.text.slice(0, file.text.lastIndexOf("\n") + 1);
+  return file?.text.trim() ? parse(file) : [];
+}
+
+/** A date that can be read two ways is taken to be the one nearer to `around`. */
+export const readMetrics = (dir: string, around: number, options: ReadOptions): Promise<MetricRow[]> =>
+  readRows(join(dir, "metrics.csv"), (file) => parseMetrics(file, around), options);
+
+/** Everything in a snapshot's folder but its alert. */
 export async function readTelemetry(
   dir: string,
   alert: Snapshot["alert"],
-  { growing = false }: ReadOptions = {},
+  options: ReadOptions = {},
 ): Promise<Snapshot> {
-  const read = async <Row>(name: string, parse: (file: TextFile) => Row[], byLine = true): Promise<Row[]> => {
-    const file = await readTextFile(join(dir, name));
-    if (file && growing && byLine) file.text = file.text.slice(0, file.text.lastIndexOf("\n") + 1);
-    return file?.text.trim() ? parse(file) : [];
-  };
   return {
     alert,
-    metrics: await read("metrics.csv", (file) => parseMetrics(file, Date.parse(alert.firedAt))),
-    logs: await read("logs.ndjson", (file) => parseJsonLines(file, LogLine)),
-    traces: await read("traces.ndjson", (file) => parseJsonLines(file, SpanLine)),
-    topology: await read("topology.csv", parseTopology, false),
-    changes: await read("changes.json", (file) => parseJson(file, Changes), false),
+    metrics: await readMetrics(dir, Date.parse(alert.firedAt), options),
+    logs: await readRows(join(dir, "logs.ndjson"), (file) => parseJsonLines(file, LogLine), options),
+    traces: await readRows(join(dir, "traces.ndjson"), (file) => parseJsonLines(file, SpanLine), options),
+    topology: await readRows(join(dir, "topology.csv"), parseTopology),
+    changes: await readRows(join(dir, "changes.json"), (file) => parseJson(file, Changes)),
     providers: { metrics: "snapshot", logs: "snapshot", traces: "snapshot", changes: "snapshot" },
     degraded: [],
   };

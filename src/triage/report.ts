@@ -43,8 +43,10 @@ const shortRef = (ref: string): string => (/^[\da-f]{20,}$/i.test(ref) ? ref.sli
 const clueLine = ({ service, detail }: Witness): string => line(`${service}: ${detail}`);
 const checkLine = ({ service }: Suspect, { survived, finding }: Check): string =>
   line(`${survived ? "Held" : "Doubt"}: ${service} ${finding}`);
-const releaseLine = ({ time, kind, ref, services, description }: Release): string =>
-  line(`${new Date(time).toISOString()} ${kind} ${ref}${services.map((to) => ` to ${to}`).join("")}: ${description}`);
+const releaseLine = ({ time, kind, ref, previousRef, services, description }: Release): string => {
+  const where = [...services.map((to) => ` to ${to}`), previousRef ? `, replacing ${previousRef}` : ""].join("");
+  return line(`${new Date(time).toISOString()} ${kind} ${ref}${where}: ${description}`);
+};
 const tieLine = ({ service }: Suspect, { kind, ref, time, shared }: Lead): string =>
   line(
     `${kind} ${shortRef(ref)} at ${clock(time)} and the errors that followed in ${service} both mention: ${shared.join(", ")}`,
@@ -61,7 +63,7 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
   const window = { start: new Date(period.start).toISOString(), end: new Date(period.end).toISOString() };
   const result = (name: string, signal: Signal, query: string, output: string): ToolResult => {
     const provider = signal === "record" ? "triage" : (snapshot.providers[signal] ?? "snapshot");
-    return { path: pathOf(label, name), at: window.end, signal, provider, query, window, output };
+    return { path: pathOf(label, name), at: window.end, signal, provider, survivors: [], query, window, output };
   };
 
   const measured = MEASURED.filter((signal) => snapshot[signal].length > 0).map((signal) => {
@@ -70,7 +72,9 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
     const listed = found.slice(0, LISTED.suspects).flatMap((clues) => clues.slice(0, LISTED.cluesEach));
     const lines = [...new Set([...cited, ...listed])].map(clueLine);
     const none = `Nothing unusual in ${count(snapshot[signal].length, "row")}.`;
-    return result(signal, signal, QUERIES[signal], listing(lines, new Set([...cited, ...found.flat()]).size, none));
+    const output = listing(lines, new Set([...cited, ...found.flat()]).size, none);
+    // Having found nothing, it supports no hypothesis.
+    return result(signal, lines.length > 0 ? signal : "record", QUERIES[signal], output);
   });
 
   const ties = cases.flatMap(({ suspect, changes: { blamed } }) =>
@@ -96,7 +100,10 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
     [listing(ranked, suspects.length, "No suspects."), ...checked].join("\n"),
   );
 
-  return [...measured, ...(releases.length > 0 ? [changes] : []), checks];
+  const survivors = cases
+    .filter((each) => each.checks.every(({ survived }) => survived))
+    .map(({ suspect }) => suspect.service);
+  return [...measured, ...(releases.length > 0 ? [changes] : []), { ...checks, survivors }];
 }
 
 function claimOf({ suspect, changes: { blamed }, checks, witnesses, confidence }: Case, label: string): Claim {

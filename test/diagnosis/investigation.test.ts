@@ -111,6 +111,14 @@ describe("loops", () => {
     expect(assessment.corrections).toEqual(["Dropped “DNS is down”: it was ruled out."]);
   });
 
+  it("include the check of a model that concluded without announcing it", async () => {
+    const { report } = await investigate([
+      [call("snapshot_logs")],
+      [submit({ hypotheses: [hypothesis("The pool is exhausted", poolQuote)] })],
+    ]);
+    expect(report.loops).toMatchObject([{ loop: 1, plan: "Read the logs", verdict: "unsettled" }]);
+  });
+
   it("are not settled by an invented quote", async () => {
     const { report } = await investigate([
       [begin("Out of memory"), call("snapshot_logs")],

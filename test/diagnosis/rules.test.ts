@@ -98,6 +98,21 @@ describe("confidence", () => {
     expect(confidenceWith(echo, "OOMKill")).toBe("low");
   });
 
+  it.each(["ERROR", "30"])("takes nothing from a quote as slight as %s", (snippet) => {
+    const slight = claim({ supportingEvidence: [quotes.metric, { path: "l", snippet }] });
+    expect(judge([slight]).hypotheses[0].confidence).toBe("low");
+  });
+
+  it.each([
+    ["high", "triage's checks, which this service survived", "record", ["checkout"]],
+    ["low", "triage's checks, which only another survived", "record", ["cart"]],
+    ["low", "an analysis that was in the brief", "logs", []],
+  ])("is %s when the attempt at disproof is %s", (confidence, _name, signal, survivors) => {
+    const results = [result("t", signal, "triage", "Held: it is on the call path", { survivors })];
+    const borrowed = claim({ service: "checkout", disproofAttempt: { check: "Triage looked", path: "t" } });
+    expect(judge([borrowed], { results }).hypotheses[0].confidence).toBe(confidence);
+  });
+
   it("counts the snapshot's logs and a direct query of logs once", () => {
     const pooled = result("p", "logs", "templates", "pool exhausted", { provider: "other", pooled: true });
     expect(confidenceWith(pooled, "pool exhausted")).toBe("low");
@@ -144,7 +159,8 @@ describe("hypotheses", () => {
 
   it("blame only a change that a stored result names", () => {
     expect(judge([claim({ change: "abc1234" })]).hypotheses[0].change).toBe("abc1234");
-    expect(judge([claim({ change: "fff9999" })]).hypotheses[0].change).toBeUndefined();
+    for (const change of ["fff9999", "1", "abc"])
+      expect(judge([claim({ change })]).hypotheses[0].change).toBeUndefined();
   });
 
   it("stay out once ruled out, in other words too", () => {
@@ -167,9 +183,7 @@ describe("hypotheses", () => {
           timestamp: at,
         });
         for (const { path, snippet } of hypotheses.flatMap((found) => found.supportingEvidence)) {
-          expect(stored.find((known) => known.path === path).output.replace(/\s+/g, " ")).toContain(
-            snippet.replace(/…$/, ""),
-          );
+          expect(stored.find((known) => known.path === path).output.replace(/\s+/g, " ")).toContain(snippet);
         }
       }),
     );
@@ -186,6 +200,15 @@ describe("next actions", () => {
       { command: "df -h", requiresApproval: false },
       { command: "rm -r cache", blastRadius: "risky", requiresApproval: true },
     ]);
+  });
+
+  it.each([
+    ["abc1234", []],
+    ["v0.9", ["Held back “Restart checkout”: no stored result names “v0.9”."]],
+  ])("deploy only a version that a stored result names: %s", (version, corrections) => {
+    const template = { service: "checkout", name: "rollback", parameters: { version, replicas: "12" } };
+    const constraints = { refsIn: ({ parameters }) => [parameters.version] };
+    expect(judge([claim()], { nextActions: [{ ...restart, template }], constraints }).corrections).toEqual(corrections);
   });
 
   it("hold back a remedy that has no recovery criteria", () => {

@@ -326,7 +326,9 @@ describe("with Claude", async () => {
   });
 
   it("answers a mention in its thread, with only what it can cite", async () => {
-    world.model.on("submit_answer", "how bad is it?", ({ turn, results: [read] }) => {
+    let tools;
+    world.model.on("submit_answer", "how bad is it?", ({ turn, results: [read], request }) => {
+      tools = request.tools.map(({ name }) => name);
       if (turn === 0) return [call("prometheus_query", { query: "errors" })];
       const sentence = (text, snippet) => ({ text, evidence: [{ path: read.path, snippet }] });
       return [
@@ -341,5 +343,9 @@ describe("with Claude", async () => {
     expect(textOf(reply)).toMatch(/“0\.4” \(metrics:prometheus\).*Dropped 1 sentence/s);
     expect(textOf(reply)).not.toContain("crashed");
     expect(reply.thread_ts).toBe(question.ts);
+
+    expect(tools).not.toContain("run_command");
+    world.approver.write(incident.channel, `<@${BOT.userId}> and now, how bad is it?`);
+    await until(() => tools.includes("run_command"));
   });
 });

@@ -84,18 +84,35 @@ describe("a real Prometheus", () => {
   });
 });
 
-it("reads a service's commits as changes", async () => {
+it("reads a service's recent commits as changes, and an older one that was just deployed", async () => {
   const dir = scratchDir();
-  writeFileSync(join(dir, "pool.conf"), "size = 2\n");
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Shrink the pool"]])
-    await execa("git", args, { cwd: dir });
-  const { changes } = await telemetryFor({ services: { web: { repository: dir } } }).collect(
-    { ...emptyIncident("inc"), openedAt: new Date().toISOString() },
-    signal,
-  );
-  expect(changes).toMatchObject([
-    { kind: "commit", service: "web", description: "Shrink the pool", diff: expect.stringContaining("+size = 2") },
+  const now = new Date().toISOString();
+  const git = (args, env) =>
+    execa("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: dir, env });
+  async function commit(message, size, date) {
+    writeFileSync(join(dir, "pool.conf"), `size = ${size}\n`);
+    await git(["add", "."]);
+    await git(["commit", "-m", message], { GIT_COMMITTER_DATE: date });
+    return (await git(["rev-parse", "HEAD"])).stdout;
+  }
+  await git(["init"]);
+  const old = await commit("Shrink the pool", 2, "2020-01-01T00:00:00Z");
+  await commit("Grow the pool", 9, now);
+  const deploys = [old, "v7", "deadbeef"].map((ref) => ({
+    timestamp: now,
+    kind: "deploy",
+    service: "web",
+    ref,
+    description: "Deploy",
+  }));
+  writeFileSync(join(dir, "changes.json"), JSON.stringify(deploys));
+
+  const config = { services: { web: { repository: dir } }, providers: [{ type: "snapshot", path: dir }] };
+  const { changes, degraded } = await telemetryFor(config).collect({ ...emptyIncident("inc"), openedAt: now }, signal);
+  expect(degraded).toEqual([]);
+  expect(changes.filter(({ kind }) => kind === "commit")).toMatchObject([
+    { service: "web", ref: old, description: "Shrink the pool", diff: expect.stringContaining("+size = 2") },
+    { service: "web", description: "Grow the pool", diff: expect.stringContaining("+size = 9") },
   ]);
 });
 
@@ -134,11 +151,11 @@ describe("an MCP server", () => {
 
 describe("change webhooks", () => {
   const world = useWorld({ env: { SITREP_GITHUB_SECRET: "shared-with-github" } });
-  const github = (state) =>
+  const github = (state, { environment = "production", id = 7, sha = "abc123", name = "web" } = {}) =>
     JSON.stringify({
-      deployment_status: { state, environment: "production", created_at: new Date(Date.now() - 5000) },
-      deployment: { id: 7, sha: "abc123", ref: "main" },
-      repository: { name: "web" },
+      deployment_status: { state, environment, created_at: new Date(Date.now() - 5000 + id) },
+      deployment: { id, sha, ref: "main" },
+      repository: { name },
     });
   const signed = (body, secret) => ({
     "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
@@ -169,8 +186,16 @@ describe("change webhooks", () => {
     ]);
   });
 
+  it("never takes the version to go back to from another environment", async () => {
+    const deploy = (id, environment, sha) =>
+      world.post("/changes/github", github("success", { id, environment, sha, name: "api" }));
+    await deploy(10, "eu-west", "v1");
+    await deploy(20, "canary", "v2");
+    expect((await deploy(30, "eu-west", "v3")).body.changes).toMatchObject([{ previousRef: "v1" }]);
+  });
+
   it("ignores what is no change, and refuses what is wrong", async () => {
-    for (const body of [github("pending"), '{"zen": "ping"}']) {
+    for (const body of [github("pending"), github("success", { environment: "Staging EU" }), '{"zen": "ping"}']) {
       expect(await world.post("/changes/github", body)).toEqual({ status: 202, body: { changes: [] } });
     }
     expect((await world.post("/changes/github", "{}", signed("{}", "wrong"))).status).toBe(401);

@@ -59,7 +59,7 @@ it("pages backwards through Loki, with the configured headers", async () => {
   expect(new Set(logs.map(({ message }) => message)).size).toBe(5003);
   expect([logs.length, logs[0].service, providers.logs]).toEqual([5003, "web", "loki"]);
   await expect(
-    telemetry.instruments[0].read({ query: '{app="web"} | line_format "OOM"', minutes: 1 }, signal),
+    (await telemetry.instrumentsReady())[0].read({ query: '{app="web"} | line_format "OOM"', minutes: 1 }, signal),
   ).rejects.toThrow("as they were logged");
 });
 
@@ -80,6 +80,37 @@ it("reports providers that hang or fail, and still reads the rest", async () => 
     expect.stringMatching(/^prometheus .*no answer/),
   ]);
   expect(logs).toHaveLength(1);
+});
+
+it("loses only the file or the query that fails, and names it", async () => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, "web.log"), `${new Date().toISOString()} ERROR boom\n`);
+  const result = [{ metric: { service: "web" }, values: [[Date.now() / 1000, "1"]] }];
+  const url = await serving(({ url: { searchParams } }) =>
+    searchParams.get("query") === "good"
+      ? { json: { status: "success", data: { resultType: "matrix", result } } }
+      : { status: 422, json: { status: "error", error: "too many samples" } },
+  );
+  const providers = [
+    { type: "prometheus", url, queries: { errors: "good", latency: "bad" } },
+    { type: "logs", files: { web: "web.log", db: "rotated.log" } },
+  ];
+  const { degraded, logs, metrics } = await telemetryFor({ providers }, dir).collect(incident(), signal);
+  expect([logs.length, metrics.length]).toEqual([1, 1]);
+  expect(degraded.sort()).toEqual([
+    expect.stringMatching(/^logs could not read db: .*ENOENT/),
+    expect.stringMatching(/^prometheus could not read latency: .*too many samples/),
+  ]);
+});
+
+it("says when a log is so busy that what it reads of it has no healthy stretch", async () => {
+  const dir = scratchDir();
+  const line = `${new Date(Date.now() - 1000).toISOString()} INFO ${"busy ".repeat(2000)}\n`;
+  writeFileSync(join(dir, "web.log"), line.repeat(900));
+  const telemetry = telemetryFor({ providers: [{ type: "logs", files: { web: "web.log" } }] }, dir);
+  expect((await telemetry.collect(incident(), signal)).degraded).toEqual([
+    expect.stringMatching(/^logs has too many lines: none before .* was read/),
+  ]);
 });
 
 it.each([

@@ -110,9 +110,16 @@ describe("a change", () => {
     expect(failing(...both).leading).toMatchObject({ change: undefined, confidence: "low" });
   });
 
-  test("is tied in by its commit's diff", () => {
-    const commit = { ...deploy(-600, undefined, "abc1234", "Tidy up"), kind: "commit", diff: "-if (coupon?.discount)" };
-    expect(failing(commit, deploy(39, "checkout", "abc1234", "Deploy")).leading.change).toBe("abc1234");
+  test.each(["abc1234", "abc1234ef567"])("is tied in by its commit's diff, deployed as %s", (ref) => {
+    const commit = {
+      ...deploy(-600, undefined, "abc1234ef", "Tidy up"),
+      kind: "commit",
+      diff: "-if (coupon?.discount)",
+    };
+    expect(failing(commit, deploy(39, "checkout", ref, "Deploy")).leading).toMatchObject({
+      change: ref,
+      confidence: "high",
+    });
   });
 });
 
@@ -126,6 +133,27 @@ test("one signal alone is never confident", () => {
   });
   expect(leading).toMatchObject({ service: "payments", confidence: "low" });
   expect(summary).toContain("no logs, traces, or changes");
+});
+
+test.each([
+  ["Web is slow", "payments"],
+  ["WebErrorRateHigh", "checkout"],
+])("of two faults, “%s” is put down to the one that it is about", (title, service) => {
+  const faults = [
+    { service: "payments", from: 40, slowMs: 500 },
+    { service: "checkout", from: 40, error: COUPONS, share: 0.4 },
+  ];
+  const topology = [
+    { caller: "web", callee: "checkout" },
+    { caller: "checkout", callee: "payments" },
+  ];
+  expect(diagnose({ ...shop({ faults, alert: { title } }), logs: [], traces: [], topology }).leading.service).toBe(
+    service,
+  );
+});
+
+test("an analysis that found nothing is no source", () => {
+  expect(diagnose(shop({})).results.map(({ signal }) => signal)).toEqual(Array(4).fill("record"));
 });
 
 test("two unrelated faults leave neither confident", () => {

@@ -1,8 +1,9 @@
+import { lapse } from "../actions/run.ts";
 import { sequel } from "../actions/sequel.ts";
-import { isPending } from "../actions/state.ts";
+import { type Action, isPending } from "../actions/state.ts";
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
-import type { Fact, FactOf } from "../events.ts";
+import type { FactOf } from "../events.ts";
 import { ended } from "../lifecycle/decide.ts";
 import { DIAGNOSE, PLAN } from "../work.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
@@ -25,18 +26,17 @@ export const duringRun =
       : refuse("superseded", "A later run has taken over.");
   };
 
-/** Takes back the requests for approval that rest on a cause which no longer stands. */
+/** Takes back the actions that have not started and that rest on a cause which no longer stands. */
 export const withdraw =
   (fell: (cause: Cause) => boolean, reason: string): Decider =>
   (incident, occasion) => {
-    const lapses = incident.actions.flatMap(({ id, status, diagnosisId }): Fact[] => {
-      const basis = incident.investigation.diagnoses.find((known) => known.diagnosisId === diagnosisId)?.hypotheses[0];
-      const unapproved = status === "screening" || status === "proposed";
-      return unapproved && basis && fell(basis)
-        ? [{ type: "action_lapsed", actionId: id, reason, cause: "stopped" }]
-        : [];
-    });
-    return lapses.length > 0 ? inTurn(record(...lapses), sequel)(incident, occasion) : accept();
+    function isUnfounded(action: Action): boolean {
+      const diagnosis = incident.investigation.diagnoses.find(({ diagnosisId }) => diagnosisId === action.diagnosisId);
+      const [basis] = diagnosis?.hypotheses ?? [];
+      return isPending(action) && !action.undoesId && basis !== undefined && fell(basis);
+    }
+    if (!incident.actions.some(isUnfounded)) return accept();
+    return inTurn(lapse(isUnfounded, "stopped", reason), sequel)(incident, occasion);
   };
 
 export const endLoop = (loop: FactOf<"loop_ended">): Decider =>
@@ -71,8 +71,8 @@ export const completeDiagnosis =
     const overturns = (cause: Cause): boolean =>
       answer.by === "claude" && leading !== undefined && leading.confidence !== "low" && blamesAnother(cause, leading);
     // Saying it again asks for approval again only if nothing is waiting, and never over Claude's later word.
-    const settled =
-      repeats && (actions.some(isPending) || (answer.by === "triage" && investigation.answers.at(-1)?.by === "claude"));
+    const claudeSpokeLast = answer.by === "triage" && investigation.answers.at(-1)?.by === "claude";
+    const settled = repeats && (actions.some(isPending) || claudeSpokeLast);
     const needsPlan = !settled && answer.diagnosis.nextActions.some((next) => next.requiresApproval || next.command);
     return inTurn(
       () => accept([{ type: "diagnosis_completed", ...answer, repeats }], needsPlan ? [PLAN] : []),

@@ -42,7 +42,13 @@ export const diagnosisEvents = [
   }),
   event("hypothesis_confirmed", verdict),
   event("hypothesis_ruled_out", verdict),
-  event("question_asked", { questionId: z.string(), text: z.string(), messageTs: z.string(), threadTs: z.string() }),
+  event("question_asked", {
+    questionId: z.string(),
+    text: z.string(),
+    messageTs: z.string(),
+    threadTs: z.string(),
+    byApprover: z.boolean().optional(),
+  }),
   event("question_answered", { questionId: z.string(), answer: z.array(CitedSentence), caveat: z.string().optional() }),
 ] as const;
 

@@ -16,8 +16,10 @@ export function likeness(a: string, b: string): number {
 }
 
 /** A commit goes by its full hash and by any prefix of seven digits or more. */
+export const isHash = (ref: string): boolean => /^[0-9a-f]{7,64}$/.test(ref);
+
 export const isSameRef = (a: string, b: string): boolean =>
-  a === b || ([a, b].every((ref) => /^[0-9a-f]{7,}$/.test(ref)) && (a.startsWith(b) || b.startsWith(a)));
+  a === b || (isHash(a) && isHash(b) && (a.startsWith(b) || b.startsWith(a)));
 
 export const blamesAnother = (a: Cause, b: Cause): boolean =>
   Boolean(

@@ -2,7 +2,7 @@ import { cut } from "../text.ts";
 import type { Findings } from "./findings.ts";
 import type { NextAction } from "./result.ts";
 
-type Suggestion = Findings["nextActions"][number];
+export type Suggestion = Findings["nextActions"][number];
 
 const SOURCE_FILE = String.raw`[\w/-]\.(?:[cm]?[jt]sx?|py|go|rb|java|kt|rs|c|cc|cpp|cs|php|scala|exs?)\b`;
 const EDITS_CODE = new RegExp(
@@ -17,21 +17,18 @@ const changesCode = ({ action, command, template }: Suggestion): boolean =>
   !template && (command ? EDITS_CODE.test(command) : ASKS_FOR_CODE.test(action));
 
 export interface ActionRules {
-  /** What a remedy needs and does not have, if anything. */
-  lacking: string | undefined;
+  objectToRemedy(remedy: Suggestion): string | undefined;
   isSafe(command: string): boolean;
   correct(what: string): void;
 }
 
 /** Probes first. The investigator's label can make an action risky, and can never make it safe. */
-export function vetActions(suggestions: Suggestion[], { lacking, isSafe, correct }: ActionRules): NextAction[] {
+export function vetActions(suggestions: Suggestion[], { objectToRemedy, isSafe, correct }: ActionRules): NextAction[] {
   return suggestions
     .flatMap((next): NextAction[] => {
       const risky =
         next.blastRadius === "risky" || next.template !== undefined || Boolean(next.command && !isSafe(next.command));
-      const objection = changesCode(next)
-        ? "a change to code is not an action"
-        : risky && lacking && `it needs ${lacking}`;
+      const objection = changesCode(next) ? "a change to code is not an action" : risky && objectToRemedy(next);
       if (!objection) return [{ ...next, blastRadius: risky ? "risky" : "safe", requiresApproval: risky }];
       correct(`Held back “${cut(next.action, 80)}”: ${objection}.`);
       return [];

@@ -13,6 +13,8 @@ export const ToolResult = z.object({
   provider: z.string(),
   /** Made from the snapshot, which pools every provider of its signal under the name of the main one. */
   pooled: z.boolean().optional(),
+  /** On triage's analyses: the services that this one tried to clear, and could not. */
+  survivors: z.array(z.string()).optional(),
   query: z.string(),
   window: TimeWindow.optional(),
   output: z.string(),

@@ -1,14 +1,23 @@
 import { count, cut } from "../text.ts";
 import type { Claim, Findings } from "./findings.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
-import { vetActions } from "./next-actions.ts";
-import { type Assessment, type Cause, Confidence, type Hypothesis, type ToolResult } from "./result.ts";
-import { isCheck, isWitness, type Sources, sourcesIn } from "./sources.ts";
+import { type Suggestion, vetActions } from "./next-actions.ts";
+import {
+  type Assessment,
+  type Cause,
+  Confidence,
+  type Hypothesis,
+  type TemplateUse,
+  type ToolResult,
+} from "./result.ts";
+import { isCheck, namesRef, type Sources, sourcesIn } from "./sources.ts";
 
 export interface Constraints {
   ruledOut?: readonly Cause[];
-  /** The classifier. Without it a command keeps its label here, and is still classified before it runs. */
+  /** The classifier. Without it every command is risky. */
   isSafe?(command: string): boolean;
+  /** The parameters of a configured action that name a version, where it was not code that filled them in. */
+  refsIn?(use: TemplateUse): string[];
 }
 
 type Judged = Omit<Hypothesis, "id">;
@@ -20,7 +29,9 @@ const INCONCLUSIVE = "Inconclusive: no hypothesis is backed by stored evidence."
 function doubt({ supportingEvidence, disproofAttempt }: Judged, sources: Sources): string | undefined {
   const independent = sources.independent(supportingEvidence);
   if (independent >= 2) return disproofAttempt ? undefined : "nothing was tried to disprove it";
-  const why = supportingEvidence.every(sources.counts) ? "" : " (Sitrep's record and echoes of a query do not count)";
+  const why = supportingEvidence.every(sources.counts)
+    ? ""
+    : " (Sitrep's record, echoes of a query and scraps do not count)";
   return `it rests on ${count(independent, "independent source")}, not two${why}`;
 }
 
@@ -33,9 +44,8 @@ function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): J
   const invented = support.invented + against.invented;
   if (invented > 0) correct(`Dropped ${count(invented, "quote")} for ${named}: not in the stored result.`);
 
-  // A rollback is aimed by this ref, so it is held to the same standard as a quote.
   const { change: ref } = claim;
-  const change = ref && stored.some((result) => isWitness(result) && result.output.includes(ref)) ? ref : undefined;
+  const change = ref && namesRef(stored, ref) ? ref : undefined;
   if (ref && !change) correct(`Dropped the change “${cut(ref, 60)}” from ${named}: no stored result names it.`);
 
   const attempt = claim.disproofAttempt && sources.find(claim.disproofAttempt.path);
@@ -44,7 +54,7 @@ function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): J
     change,
     supportingEvidence: support.evidence,
     contradictingEvidence: against.evidence,
-    disproofAttempt: attempt && isCheck(attempt) ? claim.disproofAttempt : undefined,
+    disproofAttempt: attempt && isCheck(attempt, claim) ? claim.disproofAttempt : undefined,
   };
   const reason = claim.confidence === "low" ? undefined : doubt(judged, sources);
   if (!reason) return judged;
@@ -67,7 +77,7 @@ function summarise({ summary, hypotheses }: Findings, leading: Judged | undefine
 export function enforceEvidence(
   findings: Findings,
   stored: readonly ToolResult[],
-  { ruledOut = [], isSafe = () => true }: Constraints = {},
+  { ruledOut = [], isSafe = () => false, refsIn = () => [] }: Constraints = {},
 ): Assessment {
   const corrections: string[] = [];
   const correct: Correct = (what) => corrections.push(what);
@@ -89,16 +99,19 @@ export function enforceEvidence(
   const upheld = favourite?.judged?.confidence === favourite?.claim.confidence;
   const overtaken = Boolean(leading && favourite?.judged && blamesAnother(leading, favourite.judged));
   const { resolutionCriteria } = findings;
-  const lacking = [
-    (!upheld || !leading || leading.confidence === "low") && "a medium or high hypothesis",
-    overtaken && "its own hypothesis to lead",
-    !resolutionCriteria && "recovery criteria",
-  ].find((need) => need !== false);
+
+  function objectToRemedy({ template }: Suggestion): string | undefined {
+    if (!upheld || !leading || leading.confidence === "low") return "it needs a medium or high hypothesis";
+    if (overtaken) return "it needs its own hypothesis to lead";
+    if (!resolutionCriteria) return "it needs recovery criteria";
+    const invented = template && refsIn(template).find((ref) => !namesRef(stored, ref));
+    return invented && `no stored result names “${cut(invented, 60)}”`;
+  }
 
   return {
     summary: summarise(findings, leading, upheld && !overtaken),
     hypotheses: kept.map((hypothesis, index) => ({ ...hypothesis, id: `h${index + 1}` })),
-    nextActions: vetActions(findings.nextActions, { lacking, isSafe, correct }),
+    nextActions: vetActions(findings.nextActions, { objectToRemedy, isSafe, correct }),
     resolutionCriteria,
     corrections,
   };

@@ -1,10 +1,13 @@
 // What counts as a source: something that the system said, and that the investigator did not put in its mouth.
 import { selectorsIn } from "../selectors.ts";
-import { cut, oneLine } from "../text.ts";
+import { oneLine } from "../text.ts";
 import type { Quote } from "./findings.ts";
-import type { Evidence, ToolResult } from "./result.ts";
+import { isHash } from "./likeness.ts";
+import type { Cause, Evidence, ToolResult } from "./result.ts";
 
 const SNIPPET_LIMIT = 200;
+/** Less than this, such as "ERROR" or "7", is in any result. */
+const LEAST_SNIPPET = 8;
 
 /** Ways for a command line to print text of its own. One anywhere in the line taints all that it prints. */
 const PRINTS_ITS_INPUT =
@@ -18,9 +21,16 @@ function readsNothing({ signal, query }: ToolResult): boolean {
 /** Whether a result tells of the system at all. Sitrep's own record does not. */
 export const isWitness = (result: ToolResult): boolean => result.signal !== "record" && !readsNothing(result);
 
-/** Triage's attempts at disproof reuse its other analyses, so they are a real check and no new source. */
-export const isCheck = (result: ToolResult): boolean =>
-  isWitness(result) || (result.signal === "record" && result.provider === "triage");
+/** Whether a result can be an attempt at disproof. Triage's were made beforehand, so only for what they put to the test. */
+export const isCheck = (result: ToolResult, { service = "" }: Pick<Cause, "service">): boolean =>
+  result.survivors?.includes(service) ?? isWitness(result);
+
+/** Whether the system itself has named this version or commit, and not merely something that contains it. */
+export function namesRef(stored: readonly ToolResult[], ref: string): boolean {
+  const rest = isHash(ref) ? "[0-9a-f]*" : "";
+  const named = new RegExp(String.raw`(?<![\w.])${ref.replace(/\W/g, "\\$&")}${rest}(?!\w|\.\d)`);
+  return stored.some((result) => isWitness(result) && named.test(result.output));
+}
 
 const sourceOf = ({ signal, provider }: ToolResult): string => `${signal}:${provider}`;
 
@@ -54,12 +64,14 @@ export function sourcesIn(stored: readonly ToolResult[]): Sources {
     const quoted = oneLine(snippet);
     if (!result || !quoted) return [];
     if (!result.output.includes(quoted) && !oneLine(result.output).includes(quoted)) return [];
-    return [{ source: sourceOf(result), path, snippet: cut(quoted, SNIPPET_LIMIT), timestamp: result.at }];
+    // With no ellipsis, so that what is recorded is still a quote.
+    const kept = quoted.slice(0, SNIPPET_LIMIT).replace(/[\ud800-\udbff]$/, "");
+    return [{ source: sourceOf(result), path, snippet: kept, timestamp: result.at }];
   }
 
   function counts({ path, snippet }: Evidence): boolean {
     const result = results.get(path);
-    return result !== undefined && isWitness(result) && !parrots(snippet, result);
+    return result !== undefined && isWitness(result) && snippet.length >= LEAST_SNIPPET && !parrots(snippet, result);
   }
 
   return {

@@ -1,5 +1,5 @@
 import type { EventOf, IncidentEvent } from "../events.ts";
-import { isSameCause } from "./likeness.ts";
+import { blamesAnother, isSameCause } from "./likeness.ts";
 import type { Precedent } from "./memory.ts";
 import { disprovedBy, type Loop, type RootCauseReport } from "./report.ts";
 import { type Cause, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
@@ -16,6 +16,8 @@ export interface Investigation {
   reports: readonly RootCauseReport[];
   /** What people have confirmed or ruled out. Of two rulings on one cause, the later stands. */
   rulings: readonly Ruling[];
+  /** How many rulings and diagnoses came before the last time that a remedy failed or the fault came back. */
+  freshStart?: { rulings: number; diagnoses: number };
   questions: readonly (EventOf<"question_asked"> & { answered: boolean })[];
   precedents: readonly Precedent[];
   searchedPlaybooks: boolean;
@@ -52,12 +54,13 @@ export function ruledOutCauses(investigation: Investigation, triaged: readonly C
   const ofTriage = byPeople.filter(({ diagnosisId }) =>
     answers.some(({ by, diagnosis }) => by === "triage" && diagnosis.diagnosisId === diagnosisId),
   );
+  const disproved = loops.flatMap(disprovedBy).filter((cause) => !rulingOn(investigation, cause));
+  const fallen = [...ofTriage, ...disproved.filter((cause) => loops.some(({ standsFor }) => standsFor === cause))];
   const reworded = triaged.filter(
     (claim) =>
       !rulingOn(investigation, claim) &&
-      ofTriage.some(({ service, change }) => service && service === claim.service && change === claim.change),
+      fallen.some(({ service, change }) => service && service === claim.service && change === claim.change),
   );
-  const disproved = loops.flatMap(disprovedBy).filter((cause) => !rulingOn(investigation, cause));
   return [...byPeople, ...reworded, ...disproved];
 }
 
@@ -67,10 +70,20 @@ export interface Lead {
   confirmed: boolean;
 }
 
+/** The last confirmation, unless a fresh start has since found another cause. */
+function standingConfirmation(investigation: Investigation): Ruling | undefined {
+  const { diagnoses, rulings, freshStart } = investigation;
+  const confirmed = rulings.findLast((ruling) => !isRuledOut(investigation, ruling));
+  if (!confirmed || !freshStart || rulings.indexOf(confirmed) >= freshStart.rulings) return confirmed;
+  const [found] = diagnoses.slice(freshStart.diagnoses).at(-1)?.hypotheses ?? [];
+  const overturned = found && found.confidence !== "low" && blamesAnother(found, confirmed);
+  return overturned ? undefined : confirmed;
+}
+
 /** The hypothesis that a person confirmed last; or else the latest diagnosis's first that nobody has ruled out. */
 export function leadOf(investigation: Investigation): Lead | undefined {
-  const { diagnoses, rulings } = investigation;
-  const confirmed = rulings.findLast((ruling) => !isRuledOut(investigation, ruling));
+  const { diagnoses } = investigation;
+  const confirmed = standingConfirmation(investigation);
   const diagnosis = confirmed
     ? diagnoses.find(({ diagnosisId }) => diagnosisId === confirmed.diagnosisId)
     : diagnoses.at(-1);
@@ -85,8 +98,17 @@ export function leadOf(investigation: Investigation): Lead | undefined {
 export const leadingHypothesis = (investigation: Investigation): Hypothesis | undefined =>
   leadOf(investigation)?.hypothesis;
 
+const afresh = (current: Investigation): Investigation => ({
+  ...current,
+  freshStart: { rulings: current.rulings.length, diagnoses: current.diagnoses.length },
+});
+
 export function evolveInvestigation(current: Investigation, event: IncidentEvent): Investigation {
   switch (event.type) {
+    case "recovery_checked":
+      return event.verdict === "failing" ? afresh(current) : current;
+    case "status_changed":
+      return event.from === "resolved" ? afresh(current) : current;
     case "diagnosis_started":
       return { ...current, runs: event.run, running: true };
     case "playbook_searched":

@@ -8,6 +8,7 @@ import type { Ruling } from "../../incident/diagnosis/state.ts";
 import { ask, rule } from "../../incident/diagnosis/steering.ts";
 import type { Artifacts } from "../../incident/ports.ts";
 import type { Incidents } from "../../store/incidents.ts";
+import type { IsApprover } from "../approvers.ts";
 import type { Slack } from "../client.ts";
 import { type Answer, answerFor, type Click, type Controls, incidentHere, type Request } from "../controls.ts";
 import type { People } from "../people.ts";
@@ -27,10 +28,13 @@ export interface DiagnosisControlParts {
   artifacts: Artifacts;
   slack: Slack;
   people: People;
+  isApprover: IsApprover;
 }
 
 /** Each acts on the incident of the channel that it is used in, so a shared message opens nothing elsewhere. */
-export function diagnosisControls({ incidents, artifacts, slack, people }: DiagnosisControlParts): Controls {
+export function diagnosisControls(parts: DiagnosisControlParts): Controls {
+  const { incidents, artifacts, slack, people, isApprover } = parts;
+
   async function investigateAgain(request: Request): Promise<Answer> {
     const { id } = await incidentHere(incidents, request);
     return answerFor(await incidents.decide(id, request.user, requestDiagnosis), "Investigating again.");
@@ -63,6 +67,7 @@ export function diagnosisControls({ incidents, artifacts, slack, people }: Diagn
       text: text || "Where do things stand?",
       messageTs: mention.ts,
       threadTs: mention.thread_ts ?? mention.ts,
+      byApprover: await isApprover(mention.user, incident.service).catch(() => false),
     };
     await incidents.decide(incident.id, await people(mention.user), ask(question));
   }
