@@ -3,6 +3,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 /** Sitrep can take no more just now. The sender should try again. */
 export class Overloaded extends Error {}
 
+// Counted from the latest commit: a store that is working through a burst has not hung.
+const STALL_MS = 2500;
+
 interface Waiter<Item, Result> {
   items: readonly Item[];
   resolve(results: Result[]): void;
@@ -20,6 +23,7 @@ export function groupCommit<Item, Result>(
   const queue: Waiter<Item, Result>[] = [];
   let waiting = 0;
   let busy = false;
+  const patience = new Set<NodeJS.Timeout>();
 
   function takeBatch(): Waiter<Item, Result>[] {
     let size = 0;
@@ -40,6 +44,7 @@ export function groupCommit<Item, Result>(
       waiting -= items.length;
       try {
         const results = await run(items);
+        for (const timer of patience) timer.refresh();
         for (const waiter of batch) waiter.resolve(results.splice(0, waiter.items.length));
       } catch (error) {
         for (const waiter of batch) waiter.reject(error);
@@ -48,13 +53,20 @@ export function groupCommit<Item, Result>(
     busy = false;
   }
 
-  return (items) =>
-    new Promise((resolve, reject) => {
-      if (waiting + items.length > limits.waiting) {
-        return reject(new Overloaded(`More than ${limits.waiting} alerts are waiting to be stored. Try again.`));
-      }
+  return async (items) => {
+    if (waiting + items.length > limits.waiting) {
+      throw new Overloaded(`More than ${limits.waiting} alerts are waiting to be stored. Try again.`);
+    }
+    let timer: NodeJS.Timeout;
+    return new Promise<Result[]>((resolve, reject) => {
+      timer = setTimeout(() => reject(new Error(`The store committed nothing for ${STALL_MS} ms`)), STALL_MS);
+      patience.add(timer);
       waiting += items.length;
       queue.push({ items, resolve, reject });
       if (!busy) void drain();
+    }).finally(() => {
+      clearTimeout(timer);
+      patience.delete(timer);
     });
+  };
 }

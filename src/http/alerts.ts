@@ -22,6 +22,9 @@ export interface AlertRouteParts {
   log: Logger;
 }
 
+// Intake itself gives up sooner on a store that has hung. Datadog and SNS hang up after 15 s.
+const LONGEST_WAIT_MS = 14_000;
+
 const UNAUTHORISED =
   "Send the value of SITREP_WEBHOOK_TOKEN as a bearer token, or sign the body with the sender's secret.";
 
@@ -78,6 +81,7 @@ export function alertRoutes({ intake, token, secrets, sns, registry, log }: Aler
         intake(source, reports).catch((error: unknown) => {
           throw error instanceof Overloaded ? unavailable(error.message, error) : error;
         }),
+        LONGEST_WAIT_MS,
       );
       for (const { status } of alerts) received.inc({ source, status });
       return c.json({ alerts }, 202);

@@ -21,9 +21,9 @@ export function parseInput<T>(schema: z.ZodType<T>, value: unknown): T {
 }
 
 /** A store that is down or hung becomes a quick 503, which senders retry. Work that still lands is safe to repeat. */
-export async function fromStore<T>(work: Promise<T>): Promise<T> {
+export async function fromStore<T>(work: Promise<T>, deadlineMs = STORE_DEADLINE_MS): Promise<T> {
   try {
-    return await within(STORE_DEADLINE_MS, "The store", work);
+    return await within(deadlineMs, "The store", work);
   } catch (cause) {
     if (cause instanceof InputError || cause instanceof HTTPException) throw cause;
     throw new HTTPException(503, { message: "The store is unavailable. Try again.", cause });

@@ -129,3 +129,17 @@ it("lets the requests that arrive during a commit share the next, and refuses pa
     Overloaded,
   ]);
 });
+
+it("waits in a long queue while commits go on, and gives up when they stop", async ({ onTestFinished }) => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const commit = groupCommit(
+    async (items) => {
+      await vi.advanceTimersByTimeAsync(items.includes("hangs") ? 2500 : 2000);
+      return items;
+    },
+    { batch: 1, waiting: 5 },
+  );
+  const answers = await Promise.allSettled(["a", "b", "c", "hangs", "d"].map((item) => commit([item])));
+  expect(answers.map(({ value }) => value?.[0])).toEqual(["a", "b", "c", undefined, undefined]);
+});
