@@ -109,7 +109,7 @@ it.each([new Overloaded("Too many"), new Error("The store is down")])("answers 5
   expect(await post("webhook", '{"title": "x"}', WITH_TOKEN)).toBe(503);
 });
 
-it("lets the requests that arrive during a commit share the next, and refuses past the limit", async () => {
+it("lets the requests that arrive together share a commit, and refuses past the limit", async () => {
   const batches = [];
   const commit = groupCommit(
     async (items) => {
@@ -117,17 +117,12 @@ it("lets the requests that arrive during a commit share the next, and refuses pa
       if (items.includes("!")) throw new Error("Lost");
       return items.map((item) => item.toUpperCase());
     },
-    { batch: 3, waiting: 5 },
+    { batch: 3, waiting: 6 },
   );
   const answers = await Promise.allSettled(["!", "ab", "c", "de", "f"].map((items) => commit([...items])));
-  expect(batches).toEqual(["!", "abc", "de"]);
-  expect(answers.map(({ value, reason }) => value?.join("") ?? reason.constructor)).toEqual([
-    Error,
-    "AB",
-    "C",
-    "DE",
-    Overloaded,
-  ]);
+  expect(batches).toEqual(["!ab", "cde"]);
+  const outcomes = answers.map(({ value, reason }) => value?.join("") ?? reason.constructor);
+  expect(outcomes).toEqual([Error, Error, "C", "DE", Overloaded]);
 });
 
 it("waits in a long queue while commits go on, and gives up when they stop", async ({ onTestFinished }) => {
