@@ -8,13 +8,14 @@ import { parseJson } from "../src/triage/files/json.ts";
 import { readTextFile } from "../src/triage/files/text-file.ts";
 import { readSnapshot } from "../src/triage/read-snapshot.ts";
 import { groupBy, largest, median } from "../src/triage/statistics.ts";
-import { triage } from "../src/triage/triage.ts";
+import { createTriage } from "../src/triage/triage.ts";
 import { FLOORS, type Guess, mostCommonFirst } from "./diagnosis-floors.ts";
 
 const Answer = z.object({ service: z.string().nullish(), change: z.string().nullish(), fault: z.string().nullish() });
 type Answer = z.infer<typeof Answer>;
 
 const NO_CHANGE = "no change";
+const triage = createTriage();
 
 /** A case is labelled with a service, or else with the change at fault, which may be none. */
 const labelOf = ({ service, change }: Answer): string => service ?? change ?? NO_CHANGE;

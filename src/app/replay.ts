@@ -4,7 +4,7 @@ import { openNotebook } from "../../agents/shared/notebook.ts";
 import type { Settings } from "../config/load.ts";
 import type { Assessment, DiagnosisResult } from "../incident/diagnosis/result.ts";
 import { readSnapshot } from "../triage/read-snapshot.ts";
-import { triage } from "../triage/triage.ts";
+import { createTriage } from "../triage/triage.ts";
 import { redactorFor } from "./redactor.ts";
 
 export interface Replayed {
@@ -17,7 +17,7 @@ export interface Replayed {
 export async function replay(dir: string, settings: Settings, signal: AbortSignal): Promise<Replayed> {
   const snapshot = await readSnapshot(dir);
   const redact = redactorFor(settings);
-  const parts = { triage, redact };
+  const parts = { triage: createTriage(), redact };
   const placed = (assessment: Assessment): DiagnosisResult => {
     const [incidentId, timestamp] = [basename(resolve(dir)), new Date().toISOString()];
     const diagnosis = { diagnosisId: `diagnosis-${incidentId}-${timestamp}`, incidentId, timestamp, ...assessment };

@@ -7,6 +7,7 @@ import type { Delivery } from "./worker.ts";
 
 /** Copying rows to a thread blocks the sender, so they go a few milliseconds' worth at a time. */
 const BATCH = 2000;
+const KEPT_MS = 30_000;
 
 function startWorker(): Worker {
   if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("./worker.js", import.meta.url));
@@ -26,14 +27,37 @@ async function send(worker: Worker, snapshot: Snapshot, label: string, signal: A
   worker.postMessage({ rest, label } satisfies Delivery);
 }
 
-/** Analyses a snapshot in a thread of its own, which ends with the analysis or when `signal` fires. */
-export const triage: Triage = async (snapshot, label, signal) => {
-  signal.throwIfAborted();
-  const worker = startWorker();
-  try {
-    const [[report]] = await Promise.all([once(worker, "message", { signal }), send(worker, snapshot, label, signal)]);
-    return report as TriageReport;
-  } finally {
-    await worker.terminate();
+/** Analyses each snapshot in a thread, which is ended if `signal` fires. One is kept a while, since incidents cluster. */
+export function createTriage(): Triage {
+  let spare: { worker: Worker; retirement: NodeJS.Timeout } | undefined;
+
+  function take(): Worker | undefined {
+    const worker = spare?.worker;
+    clearTimeout(spare?.retirement);
+    spare = undefined;
+    worker?.ref();
+    return worker;
   }
-};
+
+  function keep(worker: Worker): void {
+    void take()?.terminate();
+    worker.unref();
+    spare = { worker, retirement: setTimeout(() => take()?.terminate(), KEPT_MS).unref() };
+  }
+
+  return async (snapshot, label, signal) => {
+    signal.throwIfAborted();
+    const worker = take() ?? startWorker();
+    try {
+      const [[report]] = await Promise.all([
+        once(worker, "message", { signal }),
+        send(worker, snapshot, label, signal),
+      ]);
+      keep(worker);
+      return report as TriageReport;
+    } catch (error) {
+      await worker.terminate();
+      throw error;
+    }
+  };
+}

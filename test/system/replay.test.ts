@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { DiagnosisResult } from "../../src/incident/diagnosis/result.ts";
 import { analyse } from "../../src/triage/analyse.ts";
-import { triage } from "../../src/triage/triage.ts";
+import { createTriage } from "../../src/triage/triage.ts";
 import { CLI, ROOT, scratchDir } from "../support/basics.ts";
 import { call, startScriptedModel } from "../support/model.ts";
 import { deploy, filesOf, folderWith, shop } from "../triage/shop.ts";
@@ -18,8 +18,11 @@ const SNAPSHOT = shop({
 const node = (args, env = {}) =>
   execa(process.execPath, args, { cwd: scratchDir(), env, extendEnv: false, reject: false });
 
-test("the worker thread gives what the analysis gives, and stops when told to", async () => {
-  expect(await triage(SNAPSHOT, "t", new AbortController().signal)).toEqual(analyse(SNAPSHOT, "t"));
+test("the worker thread gives what the analysis gives, each time, and stops when told to", async () => {
+  const triage = createTriage();
+  for (const snapshot of [SNAPSHOT, shop({})]) {
+    expect(await triage(snapshot, "t", new AbortController().signal)).toEqual(analyse(snapshot, "t"));
+  }
   await expect(triage(SNAPSHOT, "t", AbortSignal.timeout(1))).rejects.toThrow(/abort/i);
   await expect(triage({ ...SNAPSHOT, alert: undefined }, "t", new AbortController().signal)).rejects.toThrow(/firedAt/);
 });
@@ -27,7 +30,7 @@ test("the worker thread gives what the analysis gives, and stops when told to", 
 test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
   const dir = folderWith(filesOf(SNAPSHOT));
   const [text, json] = [await node([CLI, "replay", dir]), await node([CLI, "replay", dir, "--json"])];
-  expect(text.stdout).toContain("1. [high] Since deploy v41, checkout");
+  expect(text.stdout).toContain("1. [high] Deploy v41 broke checkout");
   expect(DiagnosisResult.parse(JSON.parse(json.stdout)).hypotheses[0]).toMatchObject({
     service: "checkout",
     change: "v41",

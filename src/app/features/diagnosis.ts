@@ -8,14 +8,14 @@ import { ANSWER } from "../../incident/diagnosis/steering.ts";
 import { DIAGNOSE } from "../../incident/work.ts";
 import { measureDiagnoses } from "../../observability/diagnosis.ts";
 import { diagnosisControls } from "../../slack/controls/diagnosis.ts";
-import { triage } from "../../triage/triage.ts";
+import { createTriage } from "../../triage/triage.ts";
 import type { Feature, Services } from "../services.ts";
 
 export function diagnosis(services: Services): Feature {
   const { telemetry, config, configDir } = services;
   const parts: DiagnoserParts = {
     ...services,
-    triage,
+    triage: createTriage(),
     followPlaybook,
     catalogue: config.services,
     model: services.modelFor(config.agents.diagnoser),
