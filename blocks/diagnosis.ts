@@ -13,7 +13,7 @@ import type { EventOf } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { count } from "../src/incident/text.ts";
 import { evidenceBlocks, quote } from "./evidence.ts";
-import { type ButtonSpec, buttons, context, firstFew, type Maybe, message, present, section } from "./kit.ts";
+import { type ButtonSpec, buttons, context, type Maybe, message, present, section } from "./kit.ts";
 import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
 import { line, type MessagePost, type Presenters, post } from "./post.ts";
 
@@ -109,12 +109,10 @@ function hypothesisPosts(answer: Answer, incident: Incident): MessagePost[] {
     .slice(0, SHOWN.threadHypotheses)
     .map((hypothesis) => {
       const { id, supportingEvidence, contradictingEvidence, disproofAttempt } = hypothesis;
-      const side = (label: string, evidence: Evidence[]) =>
-        firstFew(evidence, SHOWN.threadEvidence, (item) => evidenceBlocks(incident.id, label, item));
       const blocks = [
         section(headline(incident, hypothesis, id)),
-        ...side("For", supportingEvidence),
-        ...side("Against", contradictingEvidence),
+        ...evidenceBlocks(incident.id, "For", supportingEvidence, SHOWN.threadEvidence),
+        ...evidenceBlocks(incident.id, "Against", contradictingEvidence, SHOWN.threadEvidence),
         disproofAttempt && context(md`*Tried to disprove it:* ${fit(disproofAttempt.check, 400)}`),
         buttons(...rulingButtons(incident, answer.diagnosis, hypothesis)),
       ];
@@ -127,7 +125,9 @@ function remainder(answer: Answer): Maybe<MessagePost> {
   const { summary, nextActions, corrections } = answer.diagnosis;
   const causes = causesIn(answer.diagnosis);
   if (causes.length === 0 && nextActions.length <= 1 && corrections.length <= SHOWN.corrections) return false;
-  const steps = nextActions.map((next) => md`• ${nextStep(next)}\n${fit(next.justification, 300)}`);
+  const steps = nextActions.map((next) =>
+    join([md`• ${nextStep(next)}`, next.justification !== causes[0]?.statement && fit(next.justification, 300)]),
+  );
   const rest = causes.slice(SHOWN.threadHypotheses).map(({ id, statement }) => md`*${id}* ${fit(statement, 200)}`);
   const blocks = [
     section(md`*Summary*\n${summary}`),

@@ -8,18 +8,29 @@ export const OPEN_EVIDENCE = "open_evidence";
 
 const EXCERPT = { before: 5, characters: 2900 };
 
-export const quote = ({ snippet, source }: Evidence): Mrkdwn => md`“${snippet}” (${source})`;
+function sourceName({ source }: Evidence): string {
+  const [signal, provider = ""] = source.split(":");
+  return signal === "record" || signal === provider ? provider : `${signal}, ${provider}`;
+}
 
-/** The button carries the start of the quote, so that a long output opens at the right place. */
-export const evidenceBlocks = (incidentId: string, label: string, evidence: Evidence): Maybe<Block>[] => [
-  context(md`*${label}:* ${quote(evidence)}`),
-  buttons({
-    id: OPEN_EVIDENCE,
-    label: `Open ${evidence.source.split(":")[0]}`,
-    incidentId,
-    ref: `${evidence.path} ${cut(evidence.snippet, 60)}`,
-  }),
-];
+export const quote = (evidence: Evidence): Mrkdwn => md`“${evidence.snippet}” (${sourceName(evidence)})`;
+
+/** The first few quotes, with one button for each result. It carries the start of a quote, to open at that place. */
+export function evidenceBlocks(incidentId: string, label: string, evidence: Evidence[], most: number): Maybe<Block>[] {
+  const shown = evidence.slice(0, most);
+  const blocks = shown
+    .filter(({ path }, index) => shown.findIndex((other) => other.path === path) === index)
+    .flatMap(({ path, source, snippet }) => [
+      ...shown.filter((item) => item.path === path).map((item) => context(md`*${label}:* ${quote(item)}`)),
+      buttons({
+        id: OPEN_EVIDENCE,
+        label: `Open ${source.split(":")[0]}`,
+        incidentId,
+        ref: `${path} ${cut(snippet, 60)}`,
+      }),
+    ]);
+  return [...blocks, evidence.length > most && context(`…and ${evidence.length - most} more`)];
+}
 
 function excerpt(output: string, quoted: string): Block[] {
   if (output.length <= EXCERPT.characters) return [code(output || "(no data)")];

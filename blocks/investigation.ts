@@ -4,7 +4,7 @@ import type { EventOf } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { cardKey } from "./diagnosis.ts";
 import { evidenceBlocks } from "./evidence.ts";
-import { context, firstFew, type Message, message, section } from "./kit.ts";
+import { context, type Message, message, section } from "./kit.ts";
 import { channel, fit, join, type Mrkdwn, md, user } from "./mrkdwn.ts";
 import { line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
 
@@ -66,7 +66,7 @@ export const investigationPresenters: Presenters = {
     const { verdict, plan, finding, evidence } = event;
     const blocks = [
       section(md`*Check:* ${fit(plan, 600)}\n*Result, ${verdict}:* ${fit(finding, 600)}`),
-      ...firstFew(evidence, QUOTES_SHOWN, (item) => evidenceBlocks(id, "Evidence", item)),
+      ...evidenceBlocks(id, "Evidence", evidence, QUOTES_SHOWN),
     ];
     return [post(`${loopKey(event)}-end`, message(`Loop ${event.loop} ${verdict}`, blocks), loopKey(event))];
   },
@@ -91,7 +91,7 @@ export const investigationPresenters: Presenters = {
     const question = investigation.questions.find((asked) => asked.questionId === questionId);
     const blocks = answer.flatMap(({ text, evidence }) => [
       section(fit(text, 600)),
-      ...firstFew(evidence, 2, (item) => evidenceBlocks(id, "Source", item)),
+      ...evidenceBlocks(id, "Source", evidence, 2),
     ]);
     const reply = message(answer[0]?.text ?? caveat ?? "", [...blocks, caveat !== undefined && context(caveat)]);
     return [{ ...post(`event-${seq}`, reply), threadTs: question?.threadTs }];

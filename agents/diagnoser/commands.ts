@@ -2,7 +2,7 @@ import { z } from "zod";
 import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
 import type { Findings } from "../../src/incident/diagnosis/findings.ts";
 import type { Shell, Tool } from "../../src/incident/ports.ts";
-import { cut } from "../../src/incident/text.ts";
+import { abridge } from "../../src/incident/text.ts";
 import { type Notebook, show } from "../shared/notebook.ts";
 
 const Request = z.object({
@@ -35,7 +35,7 @@ export function readOnlyCommands(shell: Shell, notebook: Notebook): Commands {
         });
         return succeeded(result) ? show(stored) : `${show(stored)}\n(It ${describeResult(result)}.)`;
       }
-      const action = `Review a command that Sitrep refused to run: ${cut(command, 300)}`;
+      const action = `Review a command that Sitrep refused to run: ${abridge(command, 300)}`;
       if (!refused.some((known) => known.action === action)) {
         refused.push({
           action,

@@ -1,6 +1,6 @@
 import { type Actor, isOpen } from "../../src/incident/basics.ts";
 import { type Decider, inTurn, record } from "../../src/incident/decision.ts";
-import { duringRun, startDiagnosis } from "../../src/incident/diagnosis/decide.ts";
+import { duringRun, noteModelMissing, startDiagnosis } from "../../src/incident/diagnosis/decide.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { cut, messageOf } from "../../src/incident/text.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
@@ -25,7 +25,8 @@ export const diagnoseJob =
     const before = await incidents.load(incidentId);
     if (seats.full() && isOpen(before) && hasFirstAnswer(before)) return nextTry();
 
-    const started = await incidents.decide(incidentId, DIAGNOSER, inTurn(startDiagnosis, searchPlaybooks(parts)));
+    const opening = inTurn(startDiagnosis, ...(parts.model ? [] : [noteModelMissing]), searchPlaybooks(parts));
+    const started = await incidents.decide(incidentId, DIAGNOSER, opening);
     if (!started.ok) return undefined;
     const { incident } = started;
     const number = incident.investigation.runs;

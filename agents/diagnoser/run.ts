@@ -1,5 +1,5 @@
 import { type Decider, inTurn, record } from "../../src/incident/decision.ts";
-import { completeDiagnosis, endInvestigation, endLoop, noteModelMissing } from "../../src/incident/diagnosis/decide.ts";
+import { completeDiagnosis, endInvestigation, endLoop } from "../../src/incident/diagnosis/decide.ts";
 import { writeReport } from "../../src/incident/diagnosis/ending.ts";
 import type { Memory } from "../../src/incident/diagnosis/memory.ts";
 import { type RootCauseReport, reportMarkdown } from "../../src/incident/diagnosis/report.ts";
@@ -120,8 +120,7 @@ export async function performRun(parts: DiagnoserParts, run: Run): Promise<"ende
   if (!dug) return "no seat";
   const { usage, cutShort } = dug;
   const addsToTriage = dug.loops.length > 0 || dug.assessment.nextActions.length > assessment.nextActions.length;
-  if (!model) await note(noteModelMissing);
-  else if (!cutShort || addsToTriage) await answer(run, "claude", dug);
+  if (model && (!cutShort || addsToTriage)) await answer(run, "claude", dug);
 
   const report = writeReport({ ...dug, problem: incident.title, changes: snapshot.changes });
   const path = `root-cause/run-${number}.md`;

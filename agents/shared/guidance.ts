@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { decodeText } from "../../src/incident/decode.ts";
-import { cut } from "../../src/incident/text.ts";
+import { abridge } from "../../src/incident/text.ts";
 
 const LIMIT = 12_000;
 
@@ -8,7 +8,7 @@ const LIMIT = 12_000;
 export async function readGuidance(path: string | undefined): Promise<string | undefined> {
   if (!path) return undefined;
   try {
-    return cut(decodeText(await readFile(path)), LIMIT);
+    return abridge(decodeText(await readFile(path)), LIMIT);
   } catch (error) {
     if (error instanceof Error && "code" in error && error.code === "ENOENT") return undefined;
     throw error;

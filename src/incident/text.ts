@@ -6,6 +6,12 @@ export function cut(text: string, limit: number): string {
   return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** Like `cut`, but between words where it can: that reads better, and half a secret could no longer be redacted. */
+export function abridge(text: string, limit: number): string {
+  const gap = text.length > limit ? text.slice(0, limit).search(/\s+\S*$/) : -1;
+  return gap > 0 ? `${text.slice(0, gap)}…` : cut(text, limit);
+}
+
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;

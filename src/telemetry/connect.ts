@@ -4,7 +4,7 @@ import { isSameRef } from "../incident/diagnosis/likeness.ts";
 import type { Instrument, MetricSource, Telemetry } from "../incident/ports.ts";
 import type { Change, Snapshot } from "../incident/snapshot.ts";
 import type { Incident } from "../incident/state.ts";
-import { cut, messageOf } from "../incident/text.ts";
+import { abridge, messageOf } from "../incident/text.ts";
 import { withDeadline } from "../observability/with-deadline.ts";
 import type { Collected, Provider, Scope } from "./provider.ts";
 
@@ -21,8 +21,8 @@ function blindSpots({ name, error, failures = [], logsFrom = 0 }: Answer, baseli
   const [failure] = failures;
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
   return [
-    error !== undefined && `${name} could not be read: ${cut(error, 160)}`,
-    failure && `${name} could not read ${cut(failure, 160)}${others}`,
+    error !== undefined && `${name} could not be read: ${abridge(error, 160)}`,
+    failure && `${name} could not read ${abridge(failure, 160)}${others}`,
     logsFrom > baselineEnds && `${name} has too many lines: none before ${new Date(logsFrom).toISOString()} was read`,
   ].flatMap((line) => line || []);
 }

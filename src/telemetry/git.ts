@@ -5,7 +5,7 @@ import type { TimeWindow } from "../incident/basics.ts";
 import { isHash } from "../incident/diagnosis/likeness.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Change } from "../incident/snapshot.ts";
-import { count, cut } from "../incident/text.ts";
+import { abridge, count } from "../incident/text.ts";
 import { gather, instrument, lastMinutes, minutes, type Provider } from "./provider.ts";
 
 const MOST_COMMITS = 20;
@@ -54,7 +54,7 @@ export function git(repositories: ReadonlyMap<string, string>, { PATH, HOME }: V
             service,
             ref,
             description,
-            diff: cut(diff.trim(), DIFF_KEPT),
+            diff: abridge(diff.trim(), DIFF_KEPT),
           },
         ];
       })

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Variables } from "../config/environment.ts";
 import { expandEach } from "../config/expand.ts";
 import { InputError } from "../incident/errors.ts";
-import { cut, oneLine } from "../incident/text.ts";
+import { abridge, oneLine } from "../incident/text.ts";
 
 const Success = z.object({ status: z.literal("success"), data: z.unknown().optional() });
 
@@ -24,7 +24,7 @@ export const queryApi =
     const text = await response.text();
     const queryAtFault = response.status === 400 || response.status === 422;
     if (!response.ok)
-      throw new (queryAtFault ? InputError : Error)(`it answered ${response.status}: ${cut(oneLine(text), 300)}`);
+      throw new (queryAtFault ? InputError : Error)(`it answered ${response.status}: ${abridge(oneLine(text), 300)}`);
     return Success.parse(JSON.parse(text)).data;
   };
 

@@ -107,8 +107,11 @@ function tooSmall({ clues }: Suspect, { trigger }: Ranking): Check[] {
 function rival(suspect: Suspect, { suspects }: Ranking): Check[] {
   const other = suspects.find((candidate) => candidate !== suspect);
   if (!other) return [];
-  const finding = `scores ${rounded(suspect.score)} against ${rounded(other.score)} for ${other.service}`;
-  return [{ survived: suspect.score >= CLEAR * other.score, finding }];
+  const survived = suspect.score >= CLEAR * other.score;
+  const scores = `${rounded(suspect.score)} against ${rounded(other.score)}`;
+  return [
+    { survived, finding: `is ${survived ? "a" : "not a"} clearly stronger suspect than ${other.service} (${scores})` },
+  ];
 }
 
 function otherChange({ coincident: [change] }: ChangeVerdict): Check[] {

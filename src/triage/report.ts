@@ -41,8 +41,7 @@ const line = (text: string): string => cut(oneLine(text), 200);
 const shortRef = (ref: string): string => (/^[\da-f]{20,}$/i.test(ref) ? ref.slice(0, 7) : ref);
 
 const clueLine = ({ service, detail }: Witness): string => line(`${service}: ${detail}`);
-const checkLine = ({ service }: Suspect, { survived, finding }: Check): string =>
-  line(`${survived ? "Held" : "Doubt"}: ${service} ${finding}`);
+const checkLine = ({ service }: Suspect, { finding }: Check): string => line(`${service} ${finding}`);
 const releaseLine = ({ time, kind, ref, previousRef, services, description }: Release): string => {
   const where = [...services.map((to) => ` to ${to}`), previousRef ? `, replacing ${previousRef}` : ""].join("");
   return line(`${new Date(time).toISOString()} ${kind} ${ref}${where}: ${description}`);
@@ -52,7 +51,7 @@ const tieLine = ({ service }: Suspect, { kind, ref, time, shared }: Lead): strin
     `${kind} ${shortRef(ref)} at ${clock(time)} and the errors that followed in ${service} both mention: ${shared.join(", ")}`,
   );
 
-const pathOf = (label: string, name: string): string => `evidence/${label}-${name}`;
+const pathOf = (label: string, name: string): string => `evidence/${label}-${name}.json`;
 
 function listing(lines: string[], total: number, none: string): string {
   const left = total - lines.length;
@@ -91,7 +90,9 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
   const ranked = suspects
     .slice(0, LISTED.suspects)
     .map(({ service, score }, index) => `${index + 1}. ${service} (${rounded(score)})`);
-  const checked = cases.flatMap(({ suspect, checks }) => checks.map((check) => checkLine(suspect, check)));
+  const checked = cases.flatMap(({ suspect, checks }) =>
+    checks.map((check) => `${check.survived ? "Held" : "Doubt"}: ${checkLine(suspect, check)}`),
+  );
   // Reasoning about the other results is no further source, so it is filed as part of the record.
   const checks = result(
     "checks",
@@ -106,13 +107,28 @@ function resultsOf({ snapshot, label, period, suspects, releases, cases }: Analy
   return [...measured, ...(releases.length > 0 ? [changes] : []), { ...checks, survivors }];
 }
 
-function claimOf({ suspect, changes: { blamed }, checks, witnesses, confidence }: Case, label: string): Claim {
+/** With a change shown to be at fault, the change is the news, and the error's own words are left to the evidence. */
+function statementOf({ suspect: { service, clues }, changes: { blamed }, confidence }: Case): string {
+  if (!blamed) return `${service} ${headlineOf(clues).phrase}.`;
+  const change = `${blamed.kind} ${shortRef(blamed.ref)}`;
+  const measured = clues.find(({ symptom, sample }) => symptom === "errors" && !sample);
+  if (confidence === "low" || !measured) return `Since ${change}, ${service} ${headlineOf(clues).phrase}.`;
+  return `${change.replace(/^./, (first) => first.toUpperCase())} broke ${service}, which ${measured.phrase}.`;
+}
+
+function claimOf(each: Case, label: string): Claim {
+  const {
+    suspect,
+    changes: { blamed },
+    checks,
+    witnesses,
+    confidence,
+  } = each;
   const { service, clues } = suspect;
   const quote = (name: string, snippet: string): Quote => ({ path: pathOf(label, name), snippet });
   const cited = [...new Set([...witnesses, ...clues.slice(0, MAX_QUOTES)])];
-  const since = blamed ? `Since ${blamed.kind} ${shortRef(blamed.ref)}, ` : "";
   return {
-    statement: `${since}${service} ${headlineOf(clues).phrase}.`,
+    statement: statementOf(each),
     confidence,
     service,
     change: blamed?.ref,
@@ -150,7 +166,8 @@ function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
     const why = looked
       ? `nothing stands out in ${duration(period.end - period.start)} of telemetry`
       : "there is no telemetry";
-    return [`Inconclusive: ${why}.`, ...unseen, ...snapshot.degraded].join(" ");
+    const hint = looked || snapshot.degraded.length > 0 ? [] : ["Add providers to sitrep.yml to give it some."];
+    return [`Inconclusive: ${why}.`, ...unseen, ...hint, ...snapshot.degraded].join(" ");
   }
   const { suspect, confidence, changes, witnesses } = leading;
   const [coincident] = changes.blamed ? [] : changes.coincident;

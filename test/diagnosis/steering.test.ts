@@ -33,6 +33,14 @@ it.each([
   expect(leadOf(after(diagnosed("d1", pool), confirmation, ...events)).hypothesis).toMatchObject(cause);
 });
 
+it("keeps Claude's cause in the lead until triage has news", () => {
+  const found = { ...diagnosed("d2", cards), by: "claude" };
+  const again = diagnosed("d3", pool);
+  const lead = (last) => leadOf(after(diagnosed("d1", pool), found, last)).hypothesis;
+  expect(lead({ ...again, repeats: true })).toMatchObject(cards);
+  expect(lead(again)).toMatchObject(pool);
+});
+
 it("withdraws an approved action that has not started when its cause is ruled out", () => {
   const incident = {
     ...emptyIncident("inc"),

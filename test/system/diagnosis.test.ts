@@ -174,7 +174,7 @@ describe("with no model", () => {
     await incident.sees("Diagnosis by triage");
     const question = world.bystander.write(incident.channel, `<@${BOT.userId}> what broke?`);
     const reply = await incident.sees("I cannot look into that question: no ANTHROPIC_API_KEY is set");
-    expect(textOf(reply)).toMatch(/leading hypothesis, at medium confidence: checkout.*\(logs:logs\)/s);
+    expect(textOf(reply)).toMatch(/leading hypothesis, at medium confidence: checkout.*\(logs\)/s);
     expect(reply.thread_ts).toBe(question.ts);
   });
 
@@ -340,7 +340,7 @@ describe("with Claude", async () => {
     const incident = await start(world, "A question");
     const question = world.bystander.write(incident.channel, `<@${BOT.userId}> how bad is it?`);
     const reply = await incident.sees("Four in ten fail.");
-    expect(textOf(reply)).toMatch(/“0\.4” \(metrics:prometheus\).*Dropped 1 sentence/s);
+    expect(textOf(reply)).toMatch(/“0\.4” \(metrics, prometheus\).*Dropped 1 sentence/s);
     expect(textOf(reply)).not.toContain("crashed");
     expect(reply.thread_ts).toBe(question.ts);
 

@@ -103,6 +103,15 @@ it("loses only the file or the query that fails, and names it", async () => {
   ]);
 });
 
+it("never cuts a provider's error in the middle of a secret, which could then not be redacted", async () => {
+  const error = (padding) => `${"no ".repeat(padding)}postgres://app:made-up-password@db`;
+  for (const padding of [38, 40, 42, 44]) {
+    const url = await serving(() => ({ status: 500, json: error(padding) }));
+    const { degraded } = await telemetryFor({ providers: [{ type: "loki", url }] }).collect(incident(), signal);
+    expect(degraded[0]).toMatch(/no…$|@db"$/);
+  }
+});
+
 it("says when a log is so busy that what it reads of it has no healthy stretch", async () => {
   const dir = scratchDir();
   const line = `${new Date(Date.now() - 1000).toISOString()} INFO ${"busy ".repeat(2000)}\n`;

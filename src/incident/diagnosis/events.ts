@@ -67,8 +67,7 @@ export const diagnosisSummaries: Summaries<typeof diagnosisEvents> = {
     return repeats ? `Unchanged. ${answer}` : answer;
   },
   diagnosis_failed: ({ reason }) => `No diagnosis: ${reason}`,
-  model_missing: () =>
-    "No ANTHROPIC_API_KEY is set, so Claude will not dig further. Triage, approvals and the postmortem work without it.",
+  model_missing: () => "No ANTHROPIC_API_KEY is set: triage diagnoses alone, and all else works without the model",
   loop_started: ({ loop, hypothesis }) => `Started ${loopName(loop)}, testing: ${hypothesis.statement}`,
   loop_ended: ({ loop, verdict, hypothesis }) => `Ended loop ${loop}, ${verdict}: ${hypothesis.statement}`,
   investigation_ended: ({ report: { ending, cause } }) =>

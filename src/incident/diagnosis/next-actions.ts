@@ -1,4 +1,4 @@
-import { cut } from "../text.ts";
+import { abridge } from "../text.ts";
 import type { Findings } from "./findings.ts";
 import type { NextAction } from "./result.ts";
 
@@ -30,7 +30,7 @@ export function vetActions(suggestions: Suggestion[], { objectToRemedy, isSafe, 
         next.blastRadius === "risky" || next.template !== undefined || Boolean(next.command && !isSafe(next.command));
       const objection = changesCode(next) ? "a change to code is not an action" : risky && objectToRemedy(next);
       if (!objection) return [{ ...next, blastRadius: risky ? "risky" : "safe", requiresApproval: risky }];
-      correct(`Held back “${cut(next.action, 80)}”: ${objection}.`);
+      correct(`Held back “${abridge(next.action, 80)}”: ${objection}.`);
       return [];
     })
     .sort((a, b) => Number(a.requiresApproval) - Number(b.requiresApproval));

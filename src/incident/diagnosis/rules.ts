@@ -1,4 +1,4 @@
-import { count, cut } from "../text.ts";
+import { abridge, count } from "../text.ts";
 import type { Claim, Findings } from "./findings.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
 import { type Suggestion, vetActions } from "./next-actions.ts";
@@ -37,7 +37,7 @@ function doubt({ supportingEvidence, disproofAttempt }: Judged, sources: Sources
 
 function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): Judged | undefined {
   const sources = sourcesIn(stored);
-  const named = `“${cut(claim.statement, 80)}”`;
+  const named = `“${abridge(claim.statement, 80)}”`;
   const support = sources.verify(claim.supportingEvidence);
   const against = sources.verify(claim.contradictingEvidence);
   if (support.evidence.length === 0) return void correct(`Dropped ${named}: no stored result supports it.`);
@@ -46,7 +46,7 @@ function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): J
 
   const { change: ref } = claim;
   const change = ref && namesRef(stored, ref) ? ref : undefined;
-  if (ref && !change) correct(`Dropped the change “${cut(ref, 60)}” from ${named}: no stored result names it.`);
+  if (ref && !change) correct(`Dropped the change “${abridge(ref, 60)}” from ${named}: no stored result names it.`);
 
   const attempt = claim.disproofAttempt && sources.find(claim.disproofAttempt.path);
   const judged = {
@@ -86,7 +86,7 @@ export function enforceEvidence(
     .map((claim) => ({
       claim,
       judged: ruledOut.some((cause) => isSameCause(cause, claim))
-        ? void correct(`Dropped “${cut(claim.statement, 80)}”: it was ruled out.`)
+        ? void correct(`Dropped “${abridge(claim.statement, 80)}”: it was ruled out.`)
         : judge(claim, stored, correct),
     }));
   const kept = verdicts
@@ -105,7 +105,7 @@ export function enforceEvidence(
     if (overtaken) return "it needs its own hypothesis to lead";
     if (!resolutionCriteria) return "it needs recovery criteria";
     const invented = template && refsIn(template).find((ref) => !namesRef(stored, ref));
-    return invented && `no stored result names “${cut(invented, 60)}”`;
+    return invented && `no stored result names “${abridge(invented, 60)}”`;
   }
 
   return {

@@ -70,6 +70,15 @@ export interface Lead {
   confirmed: boolean;
 }
 
+/** Each run starts with triage's answer. One that brings no news does not displace what Claude found before it. */
+function latestDiagnosis({ answers }: Investigation): DiagnosisResult | undefined {
+  const claudes = answers.findLastIndex(({ by }) => by === "claude");
+  const hasNews = answers
+    .slice(claudes + 1)
+    .some(({ repeats, diagnosis }) => !repeats && causesIn(diagnosis).length > 0);
+  return answers.at(hasNews ? -1 : claudes)?.diagnosis;
+}
+
 /** The last confirmation, unless a fresh start has since found another cause. */
 function standingConfirmation(investigation: Investigation): Ruling | undefined {
   const { diagnoses, rulings, freshStart } = investigation;
@@ -86,7 +95,7 @@ export function leadOf(investigation: Investigation): Lead | undefined {
   const confirmed = standingConfirmation(investigation);
   const diagnosis = confirmed
     ? diagnoses.find(({ diagnosisId }) => diagnosisId === confirmed.diagnosisId)
-    : diagnoses.at(-1);
+    : latestDiagnosis(investigation);
   const hypothesis =
     diagnosis &&
     causesIn(diagnosis).find((found) =>

@@ -1,4 +1,4 @@
-import { count, cut, oneLine } from "../../incident/text.ts";
+import { abridge, count, oneLine } from "../../incident/text.ts";
 import { type Anomaly, ASIDE, clock, percent, saturate } from "../anomaly.ts";
 import {
   CONVINCING,
@@ -27,7 +27,7 @@ const SURGE = 3;
 /** Each template takes a pass over its service's requests, so only the commonest get one. */
 const MAX_PER_REQUEST = 100;
 
-const quoted = (message: string): string => `“${cut(oneLine(message), 90)}”`;
+const quoted = (message: string): string => `“${abridge(oneLine(message), 100)}”`;
 
 function appeared(template: Template, found: Pick<Rise, "onset" | "blur" | "evidence">, rate: string): Anomaly {
   const { service, level, lines } = template;
