@@ -1,7 +1,7 @@
 import type { ModalView } from "@slack/types";
 import type { FollowUp } from "../src/incident/postmortem/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { count } from "../src/incident/text.ts";
+import { count, cut } from "../src/incident/text.ts";
 import { form } from "./form.ts";
 import { buttons, context, header, type Message, message, plain, say, section } from "./kit.ts";
 import { channel, fit, join, md, type Text, user } from "./mrkdwn.ts";
@@ -46,15 +46,17 @@ export const postmortemPresenters: Presenters = {
   postmortem_corrected: ({ messageTs }) => [{ kind: "reaction", messageTs, emoji: "memo" }],
   postmortem_written({ revision, summary, notes, path, followUps }, incident) {
     const title = `Postmortem${revision > 1 ? `, version ${revision}` : ""}: ${incident.title}`;
+    const prose = summary.flatMap(({ topic, text }) => (topic ? [] : text));
+    const facts = summary.map(({ topic, text }) => topic !== undefined && md`*${topic}:* ${text}`);
     const listed = new Set(followUps.map(({ id }) => `follow-up-${id}`));
     return [
       post(
         `postmortem-${revision}`,
         message(title, [
-          header(title),
-          section(join(summary.map(({ topic, text }) => (topic ? md`*${topic}:* ${text}` : text)))),
-          notes.length > 0 && context(notes.join(" ")),
-          context("The file below cites the record for every sentence. To correct it, reply in this thread."),
+          header(cut(title, 80)),
+          section(join([prose.length > 0 && join(prose, " "), ...facts], "\n\n")),
+          notes.length > 0 && context(notes.join("\n")),
+          context("The full text is in the file below. To correct it, reply in this thread."),
         ]),
       ),
       {

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 // A concern may import only those on an earlier line.
 const LAYERS = [
   ["src/incident"],
-  ["src/redaction", "src/config", "src/triage", "src/playbooks", "src/postmortem", "src/charts", "blocks"],
-  ["src/observability", "src/shell"],
+  ["src/redaction", "src/config", "src/triage", "src/playbooks", "src/charts", "blocks"],
+  ["src/observability", "src/shell", "src/postmortem"],
   ["src/store", "src/model", "src/telemetry", "src/repository"],
   ["src/queue", "src/alerts", "src/changes", "src/record"],
   ["src/slack"],

@@ -16,7 +16,9 @@ export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim(
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;
 
-export const figure = (value: number): string => String(Number(value.toPrecision(4)));
+/** Four digits, or the whole number if that has more. */
+export const figure = (value: number): string =>
+  String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;

@@ -4,11 +4,15 @@ import { resolverFor, say, whole } from "./citations.ts";
 import { createWriter, escaped } from "./markdown.ts";
 import type { IncidentRecord } from "./record.ts";
 import { type ActionItem, actionItems, actionRows } from "./sections/action-items.ts";
-import { contributingFactors, wentWell, wentWrong } from "./sections/lessons.ts";
-import { header, impact, type Point, revisions, summary } from "./sections/overview.ts";
+import { contributingFactors } from "./sections/contributing-factors.ts";
+import { header } from "./sections/header.ts";
+import { impact } from "./sections/impact.ts";
 import { redactions } from "./sections/redactions.ts";
 import { codeFixes, doubts, ENOUGH_LEVELS, fiveWhys } from "./sections/root-cause.ts";
+import { type Point, revisions, summary } from "./sections/summary.ts";
 import { changesMade, priorChanges, timeline } from "./sections/timeline.ts";
+import { wentWell } from "./sections/went-well.ts";
+import { wentWrong } from "./sections/went-wrong.ts";
 import { storyOf } from "./story.ts";
 
 const ENOUGH_CITATIONS = 5;
@@ -33,8 +37,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
     sentences.length > 0 ? [heading, list(sentences)] : [];
   const warning = (text: string): string => `> **Warning:** ${paragraph([say(text, story.opening)])}`;
 
-  const narrative = record.edition?.narrative ?? [];
-  const told = narrative.length > 0 ? narrative : summary(story);
+  const told = summary(story);
   const whys = fiveWhys(story);
   const faults = wentWrong(story);
   const items = actionItems(story, faults);
@@ -45,7 +48,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
   const head = table(["Field", "Value"], header(story));
   const body = [
     "## Summary",
-    paragraph(told),
+    paragraph(told.map(({ sentence }) => sentence)),
     ...optional("## Corrections and reopenings", revisions(story)),
     "## Impact",
     list(impact(story)),

@@ -1,6 +1,7 @@
 // The files of an incident folder. Each schema starts with agent-bober's fields; the optional ones after are Sitrep's.
 import { z } from "zod";
 import { Edition } from "../incident/postmortem/events.ts";
+import { Comparison } from "../incident/recovery/criteria.ts";
 
 /** Each file's text, by its path in the folder. */
 export type Files = ReadonlyMap<string, string>;
@@ -8,6 +9,9 @@ export type Files = ReadonlyMap<string, string>;
 const text = z.string().optional();
 /** The line of the timeline that gave rise to a row. */
 const seq = z.int().optional();
+
+/** On `rolled-back-failed`: the undo was rejected or lapsed, and so was never tried. */
+const undoNotRun = z.boolean().optional();
 
 export const IncidentFile = z.object({
   incidentId: z.string(),
@@ -24,6 +28,7 @@ export const IncidentFile = z.object({
       sampledAt: text,
       evidencePath: text,
       reason: text,
+      hint: text,
       override: z.object({ reason: z.string(), at: z.string() }).optional(),
     })
     .optional(),
@@ -50,7 +55,9 @@ export const ROWS = {
     lead: text,
     /** When the alert's condition began. */
     startedAt: text,
+    description: text,
     actionId: text,
+    stage: text,
     outcome: text,
     reason: text,
     observedValue: z.number().optional(),
@@ -95,6 +102,7 @@ export const ROWS = {
     precondition: text,
     /** Set when Sitrep stopped while the command ran. The status stays `pending` until a person settles it. */
     outcomeUnknown: z.boolean().optional(),
+    undoNotRun,
     result: text,
     output: text,
     ref: text,
@@ -120,6 +128,7 @@ export const ROWS = {
     status: z.string(),
     durationMs: z.number().default(0),
     errorMessage: text,
+    undoNotRun,
     seq,
   }),
   "postmortem-versions.jsonl": Edition.extend({ seq: z.int() }),
@@ -129,7 +138,7 @@ export type RowFile = keyof typeof ROWS;
 export type Row<File extends RowFile> = z.infer<(typeof ROWS)[File]>;
 export const ROW_FILES = Object.keys(ROWS) as RowFile[];
 
-const Evidence = z.object({ source: z.string(), path: z.string().default(""), snippet: z.string() });
+const Evidence = z.object({ source: z.string(), path: z.string().default(""), snippet: z.string().default("") });
 
 export const DiagnosisFile = z.object({
   diagnosisId: z.string(),
@@ -143,5 +152,31 @@ export const DiagnosisFile = z.object({
     }),
   ),
   seq,
+  by: text,
+  /** It says what the last answer by the same author said. */
+  repeats: z.boolean().optional(),
 });
 export type DiagnosisFile = z.infer<typeof DiagnosisFile>;
+
+export const MeasurementFile = z.object({
+  criteria: z.object({
+    metricName: z.string(),
+    threshold: z.number(),
+    comparison: Comparison,
+    windowMinutes: z.number(),
+    provider: z.string().default(""),
+    baselineComparison: z.enum(["absolute", "percent-of-baseline"]).optional(),
+    baseline: z.number().optional(),
+  }),
+  samples: z.array(z.object({ value: z.number().optional() })).default([]),
+  allSamplesPassed: z.boolean(),
+});
+export type MeasurementFile = z.infer<typeof MeasurementFile>;
+
+/** The kinds of timeline row that are no event's own name. */
+export type EventKind =
+  | `incident_${"created" | "resolved" | "resolved_override" | "aborted" | "reopened"}`
+  | `action_${"taken" | "aborted"}`
+  | "change_recorded"
+  | "runbook_step_executed"
+  | "phase_transition";

@@ -8,6 +8,9 @@ export interface TableRow {
   citations: string[];
 }
 
+/** Its label stands before it, in bold. */
+export type Labelled = Sentence & { label?: string };
+
 export const escaped = (text: string): string =>
   harmless(text)
     .replace(/[\\*`]|<(?=[a-z/!?])|(?<![a-z\d])_|~(?=~)|^[#>+-]/gi, "\\$&")
@@ -21,7 +24,7 @@ function codeSpan(text: string): string {
 
 export interface Writer {
   paragraph(sentences: Sentence[]): string;
-  list(sentences: Sentence[], style?: "numbered"): string;
+  list(sentences: Labelled[], style?: "numbered"): string;
   table(headings: string[], rows: TableRow[]): string;
   /** The distinct citations so far that point at something. */
   cited: Set<string>;
@@ -44,8 +47,12 @@ export function createWriter(resolve: Resolve): Writer {
       return citations.length > 0 ? [write(item, `(${citations.join(", ")})`)] : [];
     });
   }
-  const sentences = (items: Sentence[]): string[] =>
-    checked(items, ({ text }, brackets) => `${escaped(text).replace(/\.$/, "")} ${brackets}.`);
+  const sentences = (items: Labelled[]): string[] =>
+    checked(
+      items,
+      ({ label, text }, brackets) =>
+        `${label ? `**${escaped(label)}:** ` : ""}${escaped(text).replace(/\.$/, "")} ${brackets}.`,
+    );
   const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 
   return {

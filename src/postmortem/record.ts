@@ -1,8 +1,19 @@
 // Reads an incident folder into what the document is written from.
 import type { z } from "zod";
 import { InputError } from "../incident/errors.ts";
+import type { EventType } from "../incident/events.ts";
 import { problemsOf } from "../incident/text.ts";
-import { DiagnosisFile, type Files, IncidentFile, ROWS, type Row, type RowFile } from "./format.ts";
+import {
+  DiagnosisFile,
+  type EventKind,
+  type Files,
+  IncidentFile,
+  MeasurementFile,
+  ROWS,
+  type Row,
+  type RowFile,
+} from "./format.ts";
+import { timeOf } from "./wording.ts";
 
 export type Cited<T> = T & { citation: string };
 export type Line<File extends RowFile> = Cited<Row<File>>;
@@ -22,13 +33,17 @@ export interface IncidentRecord {
   rollbacks: Line<"rollback-execution.jsonl">[];
   /** Oldest first. */
   diagnoses: Cited<DiagnosisFile>[];
+  measurements: Cited<MeasurementFile>[];
   /** What could not be read, and was left out. */
   problems: string[];
 }
 
+/** Other writers put `null` where the format leaves a field out. */
+const withoutNulls = (key: string, value: unknown): unknown => (key && value === null ? undefined : value);
+
 export function parseJson<T>(schema: z.ZodType<T>, text: string): { value?: T; problem?: string } {
   try {
-    const { data, error } = schema.safeParse(JSON.parse(text));
+    const { data, error } = schema.safeParse(JSON.parse(text, withoutNulls));
     return error ? { problem: problemsOf(error)[0] } : { value: data };
   } catch {
     return { problem: "it is torn, or not JSON" };
@@ -50,6 +65,11 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
         (line, index) =>
           (line.trim() ? read(ROWS[file] as z.ZodType<unknown>, line, `${file}#L${index + 1}`) : []) as Line<File>[],
       );
+  const jsonIn = <T>(folder: string, schema: z.ZodType<T>): Cited<T>[] =>
+    [...files.keys()]
+      .filter((path) => path.startsWith(`${folder}/`) && path.endsWith(".json"))
+      .sort()
+      .flatMap((path) => read(schema, files.get(path) ?? "", path));
 
   const { value: incident, problem } = parseJson(IncidentFile, files.get("incident.json") ?? "");
   if (!incident) throw new InputError(`incident.json cannot be read: ${problem}`);
@@ -59,17 +79,17 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
   );
   const asItStood = <T extends { seq?: number }>(rows: T[]): T[] =>
     rows.filter(({ seq = 0 }) => seq < (edition?.seq ?? Infinity));
-  const timeline = asItStood(rowsOf("timeline.jsonl")).map((row) => ({ ...row, kind: row.type ?? row.eventKind }));
-  const diagnoses = [...files.keys()]
-    .filter((path) => /^diagnoses\/[^/]+\.json$/.test(path))
-    .sort()
-    .flatMap((path) => read(DiagnosisFile, files.get(path) ?? "", path))
-    .sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || Date.parse(a.timestamp) - Date.parse(b.timestamp) || 0);
+  const rows = asItStood(rowsOf("timeline.jsonl"));
+  const isNative = rows.some(({ type, seq }) => type !== undefined && seq !== undefined);
+  const timeline = rows.map((row) => ({ ...row, kind: (isNative && row.type) || row.eventKind }));
+  const diagnoses = jsonIn("diagnoses", DiagnosisFile).sort(
+    (a, b) => (a.seq ?? 0) - (b.seq ?? 0) || timeOf(a.timestamp) - timeOf(b.timestamp) || 0,
+  );
 
   return {
     files,
     incident,
-    isNative: timeline.some(({ type }) => type !== undefined),
+    isNative,
     edition,
     timeline,
     observations: asItStood(rowsOf("observations.jsonl")),
@@ -78,12 +98,19 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
     steps: asItStood(rowsOf("runbook-execution.jsonl")),
     rollbacks: asItStood(rowsOf("rollback-execution.jsonl")),
     diagnoses: asItStood(diagnoses),
+    measurements: jsonIn("resolution-evidence", MeasurementFile),
     problems,
   };
 }
 
-export const momentsOf = ({ timeline }: IncidentRecord, ...kinds: string[]): Moment[] =>
-  timeline.filter(({ kind, eventKind }) => kinds.includes(kind) || kinds.includes(eventKind));
+export const momentsOf = ({ timeline }: IncidentRecord, ...kinds: (EventType | EventKind)[]): Moment[] =>
+  timeline.filter(({ kind, eventKind }) => kinds.some((wanted) => wanted === kind || wanted === eventKind));
+
+/** Every row that tells of the incident. */
+export function rowsIn(record: IncidentRecord): { citation: string }[] {
+  const { timeline, observations, actions, changelog, steps, rollbacks } = record;
+  return [timeline, observations, actions, changelog, steps, rollbacks].flat();
+}
 
 /** The rows that share each key, in the order that the keys first appear. */
 export function groupedBy<T>(rows: readonly T[], keyOf: (row: T) => string): { first: T; last: T; rows: T[] }[] {

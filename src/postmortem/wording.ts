@@ -1,4 +1,4 @@
-import { cut, oneLine } from "../incident/text.ts";
+import { cut, duration, oneLine } from "../incident/text.ts";
 
 const EMAIL = /(?<![\w.%+-]|:\/\/)(?!git@)[\w.%+-]{1,64}(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}(?!service\b)[a-z]{2,24}\b/gi;
 const BRACKETED_RECORD =
@@ -15,7 +15,10 @@ export const harmless = (text: string): string => withoutCitations(withoutEmails
 /** For the middle of a sentence: no longer than a reader wants, and without its full stop. */
 export const clause = (text: string, limit = 400): string => cut(harmless(text), limit).replace(/(?<!\.)\.$/, "");
 
-export const quote = (text: string, limit?: number): string => `“${clause(text, limit)}”`;
+export function quote(text: string, limit?: number): string {
+  const inner = clause(text, limit);
+  return inner.includes("“") ? `‘${inner}’` : `“${inner}”`;
+}
 
 export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
 
@@ -26,8 +29,17 @@ export function utc(timestamp: string): string {
   return Number.isNaN(time) ? timestamp : new Date(time).toISOString().slice(0, 19).replace("T", " ");
 }
 
-/** A time with no zone is taken as UTC, so that the document is the same on every machine. */
-export const timeOf = (timestamp: string): number =>
-  Date.parse(/[T ]\d\d:\d\d[\d:.]*$/.test(timestamp) ? `${timestamp}Z` : timestamp);
+const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?$/;
 
-export const clockOf = (timestamp: string): string => `${utc(timestamp).slice(-8)} UTC`;
+/** Never by this machine's zone, so that the document is the same everywhere: a time with none is in UTC. */
+export function timeOf(timestamp: string): number {
+  const match = ISO_TIME.exec(timestamp);
+  return match ? Date.parse(match[1] ? timestamp : `${timestamp}Z`) : Number.NaN;
+}
+
+export function elapsed(from = "", to = ""): string | undefined {
+  const ms = timeOf(to) - timeOf(from);
+  return ms >= 0 ? duration(ms) : undefined;
+}
+
+export const clockOf = (timestamp: string): string => utc(timestamp).replace(/^[\d-]{10} (.{8})$/, "$1 UTC");

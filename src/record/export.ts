@@ -30,6 +30,7 @@ function incidentFile(incident: Incident): IncidentFile & { postmortemPath?: str
       sampledAt: check?.at,
       evidencePath: check?.evidencePath,
       reason: check && VERDICTS[check.verdict],
+      hint: check?.verdict === "recovered" ? undefined : check?.reason,
       override: overridden,
     },
     service,
@@ -65,7 +66,7 @@ export function exportFiles(id: string, events: readonly IncidentEvent[], artifa
     if (event.type === "diagnosis_completed") {
       files.set(
         diagnosisPath(event.diagnosis.diagnosisId),
-        pretty({ ...event.diagnosis, by: event.by, seq: event.seq }),
+        pretty({ ...event.diagnosis, by: event.by, repeats: event.repeats, seq: event.seq }),
       );
     }
     if (event.type === "postmortem_written") files.set("postmortem.md", artifacts.get(event.path) ?? "");

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { decodeText } from "../incident/decode.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Files } from "../postmortem/format.ts";
 import { isSourceFile } from "./rebuild.ts";
@@ -24,7 +25,7 @@ export async function readFolder(folder: string): Promise<Files> {
   for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
     const file = join(entry.parentPath, entry.name);
     const path = relative(folder, file).replaceAll(sep, "/");
-    if (entry.isFile() && isSourceFile(path)) files.set(path, await readFile(file, "utf8"));
+    if (entry.isFile() && isSourceFile(path)) files.set(path, decodeText(await readFile(file)));
   }
   return files;
 }

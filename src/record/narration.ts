@@ -3,11 +3,12 @@ import type { EventOf, IncidentEvent } from "../incident/events.ts";
 import type { Redact } from "../incident/ports.ts";
 import type { Edition, Sentence } from "../incident/postmortem/events.ts";
 import type { Narrate } from "../incident/postmortem/narrator.ts";
-import { count } from "../incident/text.ts";
-import { objectionTo, resolverFor } from "../postmortem/citations.ts";
+import { count, cut } from "../incident/text.ts";
 import { writePostmortem } from "../postmortem/document.ts";
 import { citableLines } from "../postmortem/excerpt.ts";
+import { objectionTo } from "../postmortem/fact-check.ts";
 import type { Files } from "../postmortem/format.ts";
+import { PROPOSED } from "../postmortem/sections/action-items.ts";
 import { harmless } from "../postmortem/wording.ts";
 import { storable } from "../redaction/prose.ts";
 import { recordIn } from "./rebuild.ts";
@@ -29,6 +30,10 @@ const BY_CLAUDE = "Claude wrote the summary.";
 export const lastVersion = (events: IncidentEvent[]): EventOf<"postmortem_written"> | undefined =>
   events.findLast((event) => event.type === "postmortem_written");
 
+/** Once a person has taken, dated or finished a proposed item, the proposals stay as they are. */
+const touchesProposal = (event: IncidentEvent): boolean =>
+  event.type === "follow_up_changed" && event.id.startsWith(PROPOSED);
+
 export const withoutClaude = (events: IncidentEvent[], why: string): Contribution => ({
   narrative: [],
   proposals: lastVersion(events)?.proposals ?? [],
@@ -48,21 +53,21 @@ export async function askClaude(
   }
 
   const record = recordIn(files, "now");
-  const { summary: draft, actionItems } = writePostmortem(record);
-  const reply = await narrate({ lines: citableLines(record), draft, actionItems, principles }, signal);
-  if (!reply.ok) return withoutClaude(events, `Claude did not answer (${reply.reason})`);
+  const { summary, actionItems } = writePostmortem(record);
+  const shown = citableLines(record);
+  const draft = summary.map(({ sentence }) => sentence);
+  const reply = await narrate({ lines: Object.fromEntries(shown), draft, actionItems, principles }, signal);
+  if (!reply.ok) return withoutClaude(events, `Claude did not answer (${cut(reply.reason, 80)})`);
 
-  const resolve = resolverFor(record);
   const backed = (sentences: Sentence[]): Sentence[] =>
     sentences
       .map(({ text, citations }) => ({ text: harmless(storable(redact(text))), citations }))
-      .filter((sentence) => !objectionTo(sentence, resolve));
+      .filter((sentence) => !objectionTo(sentence, shown));
   const [narrative, proposed] = [backed(reply.summary), backed(reply.actionItems)];
   const dropped = reply.summary.length + reply.actionItems.length - narrative.length - proposed.length;
   return {
     narrative,
-    // People may have taken the items that were proposed before.
-    proposals: earlier?.proposals.length ? earlier.proposals : proposed,
+    proposals: earlier && (proposed.length === 0 || events.some(touchesProposal)) ? earlier.proposals : proposed,
     notes: [
       narrative.length > 0 ? BY_CLAUDE : "The summary is assembled from the record.",
       ...(dropped > 0 ? [`Dropped ${count(dropped, "sentence")} of Claude's that the record does not back.`] : []),

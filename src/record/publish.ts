@@ -10,10 +10,13 @@ import { changesTheStory } from "../incident/postmortem/state.ts";
 import type { Incident } from "../incident/state.ts";
 import { messageOf } from "../incident/text.ts";
 import type { Job, JobHandler } from "../incident/work.ts";
+import type { Logger } from "../observability/logger.ts";
 import type { Files } from "../postmortem/format.ts";
 import { harmless } from "../postmortem/wording.ts";
 import { redactProse } from "../redaction/prose.ts";
 import { MARK } from "../redaction/spans.ts";
+import { createArtifacts } from "../store/artifacts.ts";
+import type { IncidentStore } from "../store/incidents.ts";
 import { exportFiles, readArtifacts } from "./export.ts";
 import { askClaude, type Contribution, lastVersion, withoutClaude } from "./narration.ts";
 import { rebuildPostmortem } from "./rebuild.ts";
@@ -23,17 +26,18 @@ const POSTMORTEMER: Actor = { kind: "postmortemer" };
 const TRIES_WITH_CLAUDE = 3;
 
 export interface PublisherParts {
-  incidents: IncidentLog;
+  incidents: IncidentStore;
   artifacts: Artifacts;
   changes: ChangeHistory;
   redact: Redact;
+  log: Logger;
   /** Undefined when no key is set. */
   narrate: Narrate | undefined;
   principles(): Promise<string[]>;
 }
 
 export function postmortemJob(parts: PublisherParts): JobHandler {
-  const { incidents, artifacts, changes, redact, narrate } = parts;
+  const { incidents, artifacts, changes, redact, log, narrate } = parts;
 
   async function contribution(
     { incidentId, failures, signal }: Job,
@@ -60,26 +64,30 @@ export function postmortemJob(parts: PublisherParts): JobHandler {
       .filter(([name, text]) => !/^(?:postmortems|fix)\//.test(name) && text.includes(MARK))
       .map(([name]) => ({ path: name }));
     // Redacted as the store will redact it, so that the document is built from what is stored.
-    const edition = redactProse(
+    const edition = redactProse<FactOf<"postmortem_written">>(
       { type: "postmortem_written", revision, path, ...given, redactedFiles, summary: [], notes, followUps: [] },
       redact,
-    ) as FactOf<"postmortem_written">;
+    );
     const pending = stamp([edition], incident, { now: new Date(), actor: POSTMORTEMER });
-    const { markdown, summary, actionItems, warnings } = rebuildPostmortem(
+    const { markdown, summary, actionItems, warnings, problems } = rebuildPostmortem(
       exportFiles(id, [...events, ...pending], stored),
     );
+    if (problems.length > 0) log.warn({ incidentId: id, problems }, "The postmortem leaves out part of the record");
 
-    await artifacts.write(id, path, markdown);
     const written = {
       ...edition,
-      summary: summary.map(({ topic, text }) => ({ topic, text: harmless(text).replace(/\.?$/, ".") })),
+      summary: summary.flatMap(({ line }) => line ?? []),
       notes: [...warnings.map((warning) => `${warning}.`), ...notes],
       followUps: actionItems.map((item) => ({ id: item.id, text: harmless(item.title) })),
     };
-    const outcome = await incidents.decide(id, POSTMORTEMER, ({ version }) =>
-      version === incident.version ? accept([written]) : refuse("moved_on", "The log has grown."),
-    );
-    return outcome.ok;
+    // Together, so that a worker that loses the race leaves no document behind.
+    return incidents.transaction(async (locked, sql) => {
+      const { ok } = await locked.decide(id, POSTMORTEMER, ({ version }) =>
+        version === incident.version ? accept([written]) : refuse("moved_on", "The log has grown."),
+      );
+      if (ok) await createArtifacts(sql).write(id, path, markdown);
+      return ok;
+    });
   }
 
   return async (job) => {

@@ -1,8 +1,8 @@
 // From an incident's files to its postmortem. The bot and `sitrep postmortem` both go through here.
-import { z } from "zod";
+import { isDeepStrictEqual } from "node:util";
 import { type Postmortem, writePostmortem } from "../postmortem/document.ts";
 import type { Files } from "../postmortem/format.ts";
-import { type IncidentRecord, parseJson, readRecord } from "../postmortem/record.ts";
+import { type IncidentRecord, readRecord } from "../postmortem/record.ts";
 import { redactProse } from "../redaction/prose.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 
@@ -14,17 +14,19 @@ export const isSourceFile = (path: string): boolean =>
 function withoutSecrets(files: Files): Files {
   const redact = createRedactor();
   function cleanJson(text: string, indent?: number): string {
-    const { value, problem } = parseJson(z.unknown(), text);
-    if (problem) return redact(text);
-    const clean = JSON.stringify(redactProse(value, redact), null, indent);
-    return clean === JSON.stringify(value, null, indent) ? text : clean;
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch {
+      return redact(text);
+    }
+    const clean = redactProse(value, redact);
+    return isDeepStrictEqual(clean, value) ? text : JSON.stringify(clean, null, indent);
   }
   function clean(path: string, text: string): string {
-    if (path.endsWith(".jsonl"))
-      return text
-        .split("\n")
-        .map((line) => cleanJson(line))
-        .join("\n");
+    // Tool results are large, and are cited but never quoted from.
+    if (path.startsWith("evidence/")) return text;
+    if (path.endsWith(".jsonl")) return text.replace(/[^\n]+/g, (line) => cleanJson(line));
     return path.endsWith(".json") ? cleanJson(text, 2) : redact(text);
   }
   return new Map([...files].filter(([path]) => isSourceFile(path)).map(([path, text]) => [path, clean(path, text)]));

@@ -1,5 +1,5 @@
 // What each event adds to the exported files. A row depends only on the log up to its event, so files only ever grow.
-import { describeResult } from "../incident/actions/events.ts";
+import { describeResult, StepResult } from "../incident/actions/events.ts";
 import { type Action, findAction } from "../incident/actions/state.ts";
 import { nameOf } from "../incident/basics.ts";
 import type { EventOf, IncidentEvent } from "../incident/events.ts";
@@ -16,24 +16,24 @@ export interface Context {
   early: ReadonlySet<string>;
 }
 
+const entry = <File extends RowFile>(file: File, row: Row<File>): Entry[] => [[file, row] as Entry];
+
 const NO_INVERSE = { description: "" };
 
 function observation(event: IncidentEvent & { observationId: string }, { incident, early }: Context): Entry[] {
   const found = incident.observations.find(({ id }) => id === event.observationId);
   if (!found) return [];
   const { id, author, confirmedBy, deleted } = found;
-  const row = {
+  return entry("observations.jsonl", {
     timestamp: event.at,
     phase: early.has(id) ? 2 : 4,
     observation: remarkText(found),
     source: nameOf(author),
-  };
-  return [
-    [
-      "observations.jsonl",
-      { ...row, verified: confirmedBy !== undefined, id, confirmedBy: confirmedBy && nameOf(confirmedBy), deleted },
-    ],
-  ];
+    verified: confirmedBy !== undefined,
+    id,
+    confirmedBy: confirmedBy && nameOf(confirmedBy),
+    deleted,
+  });
 }
 
 const changeOf = (action: Action, executedAt: string, status: string): Row<"changelog.jsonl"> => ({
@@ -48,16 +48,18 @@ const changeOf = (action: Action, executedAt: string, status: string): Row<"chan
   precondition: action.precondition?.status ?? "not_run",
 });
 
-function rollback(original: Action | undefined, at: string, durationMs: number, errorMessage?: string): Entry[] {
+type Attempt = Pick<Row<"rollback-execution.jsonl">, "durationMs" | "errorMessage" | "undoNotRun">;
+
+const notRun = (errorMessage: string): Attempt => ({ durationMs: 0, errorMessage, undoNotRun: true });
+
+function rollback(original: Action | undefined, at: string, attempt: Attempt): Entry[] {
   if (!original) return [];
-  const status = errorMessage === undefined ? "rolled-back" : "rolled-back-failed";
+  const status = attempt.errorMessage === undefined ? "rolled-back" : "rolled-back-failed";
   const { id: originalChangeId, inverse } = original;
+  const row = { timestamp: at, originalChangeId, inverseDescription: inverse.description, status, ...attempt };
   return [
-    ["changelog.jsonl", changeOf(original, at, status)],
-    [
-      "rollback-execution.jsonl",
-      { timestamp: at, originalChangeId, inverseDescription: inverse.description, status, durationMs, errorMessage },
-    ],
+    ["changelog.jsonl", { ...changeOf(original, at, status), undoNotRun: attempt.undoNotRun }],
+    ["rollback-execution.jsonl", row],
   ];
 }
 
@@ -69,12 +71,8 @@ function actionRows(event: IncidentEvent & { actionId: string }, { actions }: In
   switch (event.type) {
     case "action_proposed": {
       const { id, description, reasoning: rationale, command } = action;
-      return [
-        [
-          "actions.jsonl",
-          { timestamp: at, action: description, blastRadius: "risky", requiresApproval: true, rationale, id, command },
-        ],
-      ];
+      const risky = { blastRadius: "risky", requiresApproval: true };
+      return entry("actions.jsonl", { timestamp: at, action: description, ...risky, rationale, id, command });
     }
     case "action_started":
       return [["changelog.jsonl", changeOf(action, at, "pending")]];
@@ -86,37 +84,28 @@ function actionRows(event: IncidentEvent & { actionId: string }, { actions }: In
       const told = result ? describeResult(result) : `${status === "executed" ? "took" : "did not take"} effect`;
       return [
         ["changelog.jsonl", { ...changeOf(action, at, status), result: told, output: result?.output }],
-        ...rollback(undone, at, result?.durationMs ?? 0, status === "executed" ? undefined : `it ${told}`),
+        ...rollback(undone, at, {
+          durationMs: result?.durationMs ?? 0,
+          errorMessage: status === "executed" ? undefined : `it ${told}`,
+        }),
       ];
     }
     case "action_rejected":
-      return rollback(undone, at, 0, "it was rejected");
+      return rollback(undone, at, notRun("it was rejected"));
     case "action_lapsed":
-      return event.cause === "replaced" ? [] : rollback(undone, at, 0, event.reason);
+      return event.cause === "replaced" ? [] : rollback(undone, at, notRun(event.reason));
     case "undone_by_hand":
-      return rollback(action, at, 0);
+      return rollback(action, at, { durationMs: 0 });
     default:
       return [];
   }
 }
 
 const priorChanges = ({ changes, seq }: EventOf<"changes_noted">): Entry[] =>
-  changes.map(({ kind, timestamp, description, previousRef, ref, service, url }, index) => {
+  changes.flatMap(({ kind, timestamp, description, previousRef, ref, service, url }, index) => {
     const inverse = previousRef ? { description: `Return to ${previousRef}` } : NO_INVERSE;
-    return [
-      "changelog.jsonl",
-      {
-        id: `prior-${seq}-${index + 1}`,
-        type: kind,
-        executedAt: timestamp,
-        description,
-        inverse,
-        status: "executed",
-        ref,
-        service,
-        url,
-      },
-    ];
+    const change = { id: `prior-${seq}-${index + 1}`, type: kind, executedAt: timestamp, description, inverse };
+    return entry("changelog.jsonl", { ...change, status: "executed", ref, service, url });
   });
 
 export function rowsFor(event: IncidentEvent, context: Context): Entry[] {
@@ -124,55 +113,16 @@ export function rowsFor(event: IncidentEvent, context: Context): Entry[] {
   switch (event.type) {
     case "changes_noted":
       return priorChanges(event);
-    case "manual_change_recorded":
-      return [
-        [
-          "changelog.jsonl",
-          {
-            id: `manual-${seq}`,
-            type: "manual",
-            executedAt: timestamp,
-            description: event.description,
-            inverse: NO_INVERSE,
-            status: "executed",
-          },
-        ],
-      ];
-    case "safe_command_ran":
-      return [
-        [
-          "actions.jsonl",
-          { timestamp, action: event.command, blastRadius: "safe", requiresApproval: false, command: event.command },
-        ],
-      ];
-    case "playbook_step_ended": {
-      const {
-        runbookName,
-        stepNumber,
-        preconditionResult,
-        postconditionResult,
-        rollbackTriggered,
-        status,
-        title,
-        detail,
-      } = event;
-      return [
-        [
-          "runbook-execution.jsonl",
-          {
-            timestamp,
-            runbookName,
-            stepNumber,
-            preconditionResult,
-            postconditionResult,
-            rollbackTriggered,
-            status,
-            title,
-            detail,
-          },
-        ],
-      ];
+    case "manual_change_recorded": {
+      const change = { id: `manual-${seq}`, type: "manual", executedAt: timestamp, description: event.description };
+      return entry("changelog.jsonl", { ...change, inverse: NO_INVERSE, status: "executed" });
     }
+    case "safe_command_ran": {
+      const safe = { blastRadius: "safe", requiresApproval: false };
+      return entry("actions.jsonl", { timestamp, action: event.command, ...safe, command: event.command });
+    }
+    case "playbook_step_ended":
+      return entry("runbook-execution.jsonl", { timestamp, ...StepResult.parse(event) });
     case "postmortem_written": {
       const { revision, narrative, proposals, principles, redactedFiles } = event;
       return [["postmortem-versions.jsonl", { revision, narrative, proposals, principles, redactedFiles, seq }]];

@@ -1,7 +1,7 @@
 import { type Actor, nameOf } from "../incident/basics.ts";
 import { causeOf } from "../incident/diagnosis/result.ts";
 import { type EventOf, type EventType, type IncidentEvent, summarise } from "../incident/events.ts";
-import type { Row } from "../postmortem/format.ts";
+import type { EventKind, Row } from "../postmortem/format.ts";
 
 type TimelineRow = Row<"timeline.jsonl">;
 
@@ -16,7 +16,7 @@ const SOURCES: Record<Actor["kind"], string> = {
 };
 
 /** agent-bober's names, where it has one. */
-const KINDS: Partial<Record<EventType, string>> = {
+const KINDS: Partial<Record<EventType, EventKind>> = {
   incident_opened: "incident_created",
   action_proposed: "action_taken",
   action_rejected: "action_aborted",
@@ -35,7 +35,11 @@ export const overrideReason = (override: string): string => override.replace(/^S
 function transition({ from, to, reason, override }: EventOf<"status_changed">): Partial<TimelineRow> {
   if (override) return { eventKind: "incident_resolved_override", status: to, reason: overrideReason(override) };
   const hasEnded = to === "resolved" || to === "aborted";
-  const eventKind = hasEnded ? `incident_${to}` : from === "resolved" ? "incident_reopened" : "phase_transition";
+  const eventKind: EventKind = hasEnded
+    ? `incident_${to}`
+    : from === "resolved"
+      ? "incident_reopened"
+      : "phase_transition";
   return { eventKind, status: to, reason };
 }
 
@@ -51,7 +55,7 @@ function factsOf(event: IncidentEvent): Partial<TimelineRow> {
     case "status_changed":
       return transition(event);
     case "alert_fired":
-      return { startedAt: event.alert.startedAt };
+      return { startedAt: event.alert.startedAt, description: event.alert.description };
     case "diagnosis_completed":
       return { refPath: diagnosisPath(event.diagnosis.diagnosisId) };
     case "loop_ended":
@@ -63,7 +67,7 @@ function factsOf(event: IncidentEvent): Partial<TimelineRow> {
     case "hypothesis_ruled_out":
       return { diagnosisId: event.diagnosisId, hypothesisId: event.hypothesisId, cause: causeOf(event) };
     case "action_checked":
-      return { actionId: event.actionId, outcome: `${event.stage} ${event.status}`, reason: event.detail };
+      return { actionId: event.actionId, stage: event.stage, outcome: event.status, reason: event.detail };
     case "recovery_checked":
       return {
         refPath: event.evidencePath,

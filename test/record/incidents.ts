@@ -8,12 +8,12 @@ export const at = (minute) => new Date(Date.UTC(2026, 4, 4, 14, 0) + minute * 60
 const person = (name) => ({ kind: "person", id: `U${name.toUpperCase()}`, name });
 export const [approver, responder] = [person("approver"), person("responder")];
 
-/** Facts a minute apart. `by` is the actor. */
+/** Facts a minute apart. `by` is the actor, and `author` is who made a diagnosis. */
 export const logOf = (facts) =>
   facts
     .flat()
-    .map(({ by = { kind: "system" }, ...fact }, index) =>
-      parseEvent({ ...fact, actor: by, seq: index + 1, at: at(index) }),
+    .map(({ by = { kind: "system" }, author, ...fact }, index) =>
+      parseEvent({ ...fact, by: author, actor: by, seq: index + 1, at: at(index) }),
     );
 
 export const filesOf = (facts, artifacts = {}) =>

@@ -1,6 +1,10 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { objectionTo, resolverFor } from "../../src/postmortem/citations.ts";
+import { citableLines } from "../../src/postmortem/excerpt.ts";
+import { objectionTo } from "../../src/postmortem/fact-check.ts";
+import { readFolder, writeFolder } from "../../src/record/folder.ts";
 import { rebuildPostmortem, recordIn } from "../../src/record/rebuild.ts";
+import { scratchDir } from "../support/basics.ts";
 import {
   acted,
   BAD_DEPLOY,
@@ -111,7 +115,9 @@ describe("the document", () => {
 
   test("ties in only the change that the evidence names, and looks back half an hour", () => {
     const whys = section(eventful, "Root cause");
-    expect(whys).toMatch(/3\. Evidence: logs.*4\. Change, tied in.*v2\.4\.1.*5\. Candidate.*new-banner/s);
+    expect(whys).toMatch(
+      /3\. ..Evidence:.. The logs from loki.*4\. .*evidence ties in.*v2\.4\.1.*5\. ..Candidate.*new-banner/s,
+    );
     expect(whys).not.toMatch(/v2\.3\.9|Warning/);
   });
 
@@ -119,10 +125,10 @@ describe("the document", () => {
     const whys = (...rest) =>
       section(documentOf([opened, EVENTFUL[2], diagnosed("d1", BAD_DEPLOY, SLOW_DATABASE), ...rest]), "Root cause");
     expect(whys(ruled("confirmed", "d1", SLOW_DATABASE), diagnosed("d2", BAD_DEPLOY))).toMatch(
-      /confirmed by responder: The database was slow \(diagnoses\/d1\.json#h2/,
+      /confirmed by responder:.. The database was slow \(diagnoses\/d1\.json#h2/,
     );
     const ruledOut = whys(ruled("ruled_out", "d1", BAD_DEPLOY), diagnosed("d2", BAD_DEPLOY, SLOW_DATABASE));
-    expect(ruledOut).toMatch(/not confirmed by a person: The database.*Warning.*only 2 levels/s);
+    expect(ruledOut).toMatch(/not confirmed by a person:.. The database.*Warning.*only 2 levels/s);
     expect(ruledOut).not.toContain("v2.4.1");
   });
 
@@ -181,6 +187,45 @@ describe("the document", () => {
     expect(section(second, "Impact")).toContain("No measurement of recovery");
   });
 
+  test("keeps Claude's cause when a later run of triage has nothing new", () => {
+    const whys = (...rest) =>
+      section(documentOf([opened, { ...diagnosed("d1", BAD_DEPLOY), author: "claude" }, ...rest]), "Root cause");
+    const triaged = (more, ...hypotheses) => ({ ...diagnosed("d2", ...hypotheses), author: "triage", ...more });
+    expect(whys(triaged({}))).toContain("d1.json#h1");
+    expect(whys(triaged({ repeats: true }, SLOW_DATABASE))).toContain("d1.json#h1");
+    expect(whys(triaged({}, SLOW_DATABASE))).toContain("d2.json#h2");
+  });
+
+  test("counts a remedy whose undo was rejected as still in place", () => {
+    const [proposal] = acted("a2", "Undo a1", { undoesId: "a1" });
+    const rejected = { type: "action_rejected", actionId: "a2" };
+    const markdown = documentOf([opened, acted("a1", "Scale up"), proposal, rejected, recovered, resolved]);
+    expect(markdown).toMatch(/mitigate \| 5 min.*The remedy was “Scale up”.*\| Succeeded \|/s);
+    expect(section(markdown, "What went wrong")).toContain("no failure");
+  });
+
+  test.each([
+    { type: "action_checked", actionId: "a1", stage: "postcondition", status: "fail", detail: "2 of 6 ready" },
+    { ...recovered[1], verdict: "failing", observedValue: 12345 },
+  ])("takes no change for the remedy after $type finds it wanting", (check) => {
+    const markdown = documentOf([opened, acted("a1", "Scale up"), check, overridden]);
+    expect(markdown).toMatch(/mitigate \| Not on record.*none was shown to help; a1 is still in place/s);
+    expect(section(markdown, "What went well")).not.toContain("Scale up");
+    expect(section(markdown, "What went wrong")).toContain("a1 “Scale up”");
+  });
+
+  test("says that the cause and the recovery are unproven, whatever Claude wrote, on a card that stays short", () => {
+    const narrative = Array(10).fill({ text: "All went well. ".repeat(20), citations: ["timeline.jsonl#L1"] });
+    const facts = [opened, diagnosed("d1", BAD_DEPLOY), overridden, written(1, { narrative })];
+    const { markdown, summary } = rebuildPostmortem(filesOf(facts));
+    expect(section(markdown, "Summary")).toMatch(/All went well.*No person has confirmed.*without proof/s);
+    expect(summary.flatMap(({ line }) => (line ? [line.topic] : []))).toEqual([
+      undefined,
+      "Cause",
+      "Closed without proof",
+    ]);
+  });
+
   test("reports a fix", () => {
     const report = {
       bug: "Pool of 2",
@@ -208,7 +253,7 @@ describe("the document", () => {
     const { markdown } = rebuildPostmortem(files);
     expect(markdown).not.toMatch(/corp\.example|jsonl#L99|^## Cause|[^\\]<img/m);
     expect(section(markdown, "Redactions")).toContain(
-      "2 redactions in observations.jsonl: 2 on line 1 (observations.jsonl#L1)",
+      "2 redactions in observations.jsonl, on line 1 (observations.jsonl#L1)",
     );
     expect(uncited(markdown, files)).toEqual([]);
     expect(eventful).not.toContain("Redactions");
@@ -233,6 +278,18 @@ describe("agent-bober's folder", () => {
     expect(markdown).toContain("| Resolved | (timeline.jsonl#L3) |");
   });
 
+  test("reads the same with a byte order mark, CRLF and null for what is left out", async () => {
+    const folder = join(scratchDir(), "incident");
+    const rewritten = (text) => `\ufeff${text.replace('"source"', '"refPath":null,"source"').replaceAll("\n", "\r\n")}`;
+    await writeFolder(folder, new Map([...FOREIGN].map(([path, text]) => [path, rewritten(text)])));
+    expect(rebuildPostmortem(await readFolder(folder))).toEqual(rebuildPostmortem(FOREIGN));
+  });
+
+  test("reports a torn measurement", () => {
+    const { problems } = rebuildPostmortem(withFile("resolution-evidence/1.json", (text) => text.slice(0, 9)));
+    expect(problems).toEqual([expect.stringContaining("Skipped resolution-evidence/1.json")]);
+  });
+
   test("loses its secrets", () => {
     const { markdown } = rebuildPostmortem(
       withFile("observations.jsonl", (text) => text.replace("12%", ["password", "hunter22"].join("="))),
@@ -243,8 +300,8 @@ describe("agent-bober's folder", () => {
 });
 
 describe("a sentence of the model's", () => {
-  const resolve = resolverFor(recordIn(filesOf(EVENTFUL)));
-  const objection = (text, ...citations) => objectionTo({ text, citations }, resolve);
+  const shown = citableLines(recordIn(filesOf(EVENTFUL)));
+  const objection = (text, ...citations) => objectionTo({ text, citations }, shown);
 
   test.each([
     ["Errors passed 5% at 14:00 on 2026-05-04, a sev2", "timeline.jsonl#L1"],
@@ -264,6 +321,7 @@ describe("a sentence of the model's", () => {
     ["It broke", "timeline.jsonl#L999"],
     ["It broke", "timeline.jsonl"],
     ["It broke", "diagnoses/d1.json#h9"],
+    ["A file that it never saw says 412", "evidence/1.json"],
     ["It broke"],
   ])("is dropped: %s (%s)", (text, ...citations) => expect(objection(text, ...citations)).toBeTypeOf("string"));
 });

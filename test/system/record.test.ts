@@ -101,6 +101,45 @@ it("posts a document that the export rebuilds, keeps only what Claude can back, 
   expect(await version(incident, 3)).toContain("2020-01-31 | Done");
 });
 
+it("takes a correction to a card whose place in Slack is still in doubt", async () => {
+  const incident = await closed();
+  await incident.sees("monitor its signal");
+  world.slack.faults.add({ method: "chat.postMessage", dropReply: true });
+  await incident.type(world.bystander, "postmortem");
+  world.bystander.write(incident.channel, "It was no drill", { thread: await incident.sees("Postmortem, version 2") });
+  expect(await version(incident, 3)).toContain("corrected this postmortem: “It was no drill”");
+});
+
+it("keeps a secret out of the store, the log, Slack and the model, whichever way it came in", async () => {
+  const secret = ["gh", "p_Zq7Tulip", "4Lm9Tb2Vc8Rk5Wd3".repeat(2)].join("");
+  const file = join(world.dir, "settings");
+  writeFileSync(file, secret);
+  world.model.on("submit_diagnosis", "Leaky", () => [
+    call("submit_diagnosis", {
+      summary: `It is ${secret}`,
+      hypotheses: [],
+      nextActions: [{ action: `${"x".repeat(62)} ${secret}`, justification: secret, blastRadius: "risky" }],
+    }),
+  ]);
+  await world.post("/changes", { kind: "deploy", service: "leaky", ref: "v1", description: secret });
+  const incident = await world.open({ title: `${secret} Leaky`, service: "leaky", description: secret });
+  world.bystander.write(incident.channel, `try \`${secret}\``, { thread: incident.card });
+  await incident.type(world.approver, `check cat ${file}`);
+  for (const type of ["observation_recorded", "safe_command_ran", "investigation_ended"]) {
+    await until(async () => (await incident.events(type)).length > 0);
+  }
+  await incident.type(world.bystander, `close --override ${secret}`);
+  expect(await version(incident, 1)).toContain("## Redactions");
+
+  const places = {
+    store: (await exported(incident)).everything,
+    log: world.logs,
+    slack: world.slack.calls,
+    model: world.model.requests.map(({ messages }) => messages.filter(({ role }) => role === "user")),
+  };
+  expect(Object.keys(places).filter((name) => /tulip/i.test(JSON.stringify(places[name])))).toEqual([]);
+});
+
 it("scrubs a value from the log, the artifacts, the running bot and Slack", async () => {
   const value = "plum&Kettle<42";
   const incident = await closed({ title: `Login to the vault with ${value}`, description: `It was ${value}` });

@@ -9,7 +9,7 @@ import { postmortemControls } from "../../slack/controls/postmortem.ts";
 import type { Feature, Services } from "../services.ts";
 
 export function postmortem(services: Services): Feature {
-  const { incidents, artifacts, changes, db: sql, redact, config, configDir, modelFor } = services;
+  const { incidents, artifacts, changes, db: sql, redact, log, config, configDir, modelFor } = services;
   const model = modelFor(config.agents.postmortemer);
   const principles = async (): Promise<string[]> =>
     principlesIn(redact((await readGuidance(resolve(configDir, config.principles))) ?? ""));
@@ -20,6 +20,7 @@ export function postmortem(services: Services): Feature {
         artifacts,
         changes,
         redact,
+        log,
         principles,
         narrate: model && narrator(model),
       }),

@@ -19,6 +19,10 @@ export const Edition = z.object({
 });
 export type Edition = z.infer<typeof Edition>;
 
+/** A line of the Slack card. */
+export const SummaryLine = z.object({ topic: z.string().optional(), text: z.string() });
+export type SummaryLine = z.infer<typeof SummaryLine>;
+
 export const FollowUp = z.object({
   id: z.string(),
   text: z.string(),
@@ -35,7 +39,7 @@ export const postmortemEvents = [
   event("postmortem_written", {
     ...Edition.shape,
     path: z.string(),
-    summary: z.array(z.object({ topic: z.string().optional(), text: z.string() })),
+    summary: z.array(SummaryLine),
     /** Warnings, and what became of Claude's part. */
     notes: z.array(z.string()).default([]),
     followUps: z.array(FollowUp.pick({ id: true, text: true })).default([]),

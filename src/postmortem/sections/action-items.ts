@@ -1,24 +1,29 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { say } from "../citations.ts";
+import { strongestEvidence } from "../cause.ts";
+import { citationsOf, say } from "../citations.ts";
 import type { TableRow } from "../markdown.ts";
 import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
 import { clause, quote } from "../wording.ts";
-import type { Fault } from "./lessons.ts";
-import { strongestEvidence } from "./root-cause.ts";
+import { sourceName } from "./phrases.ts";
+import type { Fault } from "./went-wrong.ts";
 
-const TITLE_LENGTH = 120;
+/** Starts the id of an item of Claude's. */
+export const PROPOSED = "proposed-";
+const TITLE_LENGTH = 260;
 
 export interface ActionItem extends Sentence {
   id: string;
-  /** Short enough for a card. */
+  /** For its card: without the principle. */
   title: string;
 }
 
 function monitoring({ leading, title, opening }: Story): Sentence {
-  if (!leading) return say(`Find the signal behind ${quote(title, 160)}, and monitor it`, opening);
+  if (!leading) return say(`Find the root cause of ${quote(title, 160)}, and monitor its signal`, opening);
   const [signal] = strongestEvidence(leading);
-  const what = signal ? ` in ${clause(signal.source)}: ${quote(signal.snippet)}` : `: ${quote(leading.statement, 200)}`;
+  const what = signal
+    ? `, which ${sourceName(signal.source)} showed as ${quote(signal.snippet, 160)}`
+    : ` behind ${quote(leading.statement, 160)}`;
   return say(`Monitor the root-cause signal${what}`, leading);
 }
 
@@ -37,10 +42,10 @@ export function actionItems(story: Story, faults: Fault[]): ActionItem[] {
     };
   }
   return [
-    ...faults.map(({ id, remedy, sentence, topic }) => informed(id, { ...sentence, text: remedy }, topic)),
+    ...faults.map(({ id, task, sentence, topic }) => informed(id, { ...sentence, text: task }, topic)),
     informed("monitor", monitoring(story), /monitor|alert|observab|\bSLO/i),
     ...(edition?.proposals ?? []).map(({ text, citations }, index) => ({
-      id: `proposed-${index + 1}`,
+      id: PROPOSED + (index + 1),
       title: clause(text, TITLE_LENGTH),
       text: clause(text),
       citations,
@@ -52,5 +57,5 @@ export const actionRows = ({ record }: Story, items: ActionItem[]): TableRow[] =
   items.map(({ id, text, citations }) => {
     const update = momentsOf(record, "follow_up_changed").findLast(({ followUp }) => followUp?.id === id);
     const { owner = "TBD", due = "TBD", done } = update?.followUp ?? {};
-    return { cells: [text, owner, due, done ? "Done" : "Open"], citations: say("", ...citations, update).citations };
+    return { cells: [text, owner, due, done ? "Done" : "Open"], citations: citationsOf(...citations, update) };
   });

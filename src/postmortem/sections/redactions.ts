@@ -1,31 +1,40 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { count } from "../../incident/text.ts";
+import { marksIn } from "../../redaction/spans.ts";
 import { say } from "../citations.ts";
-import type { IncidentRecord } from "../record.ts";
+import { type IncidentRecord, momentsOf, rowsIn } from "../record.ts";
 
-const marksIn = (text: string): number => text.split("[REDACTED]").length - 1;
+/** A version counts only what was there when it was written, and will stay where it is. */
+function coverageOf(record: IncidentRecord): (path: string, line: string, number: number) => boolean {
+  const { edition, diagnoses } = record;
+  const rows = new Set(rowsIn(record).map(({ citation }) => citation));
+  const stored = new Set([
+    ...diagnoses.map(({ citation }) => citation),
+    ...(edition?.redactedFiles ?? []).map(({ path }) => path),
+  ]);
+  const verdicts = momentsOf(record, "loop_ended", "hypothesis_confirmed", "hypothesis_ruled_out").length;
+  return (path, line, number) => {
+    if (path.endsWith(".jsonl")) return rows.has(`${path}#L${number}`);
+    if (!edition) return true;
+    if (path === "incident.json") return line.includes('"symptom":');
+    return path === "hypotheses.md" ? number <= verdicts : stored.has(path);
+  };
+}
 
 /** One sentence for each file that holds a redaction. */
 export function redactions(record: IncidentRecord): Sentence[] {
-  const { files, edition, timeline, observations, actions, changelog, steps, rollbacks, diagnoses } = record;
-  const rows = new Set(
-    [timeline, observations, actions, changelog, steps, rollbacks].flat().map(({ citation }) => citation),
-  );
-  // A version counts only what was there when it was written.
-  const counted =
-    edition &&
-    new Set([...diagnoses.map(({ citation }) => citation), ...edition.redactedFiles.map(({ path }) => path)]);
-
-  return [...files.keys()].sort().flatMap((path) => {
-    const hasRows = path.endsWith(".jsonl");
-    if (path.startsWith("postmortem") || (!hasRows && counted?.has(path) === false)) return [];
-    const lines = (files.get(path) ?? "")
-      .split("\n")
-      .map((text, index) => ({ number: index + 1, marks: marksIn(text), citation: `${path}#L${index + 1}` }))
-      .filter(({ marks, citation }) => marks > 0 && (!hasRows || rows.has(citation)));
+  const covers = coverageOf(record);
+  return [...record.files.keys()].sort().flatMap((path) => {
+    const lines = (record.files.get(path) ?? "").split("\n").flatMap((text, index) => {
+      const [marks, number] = [marksIn(text), index + 1];
+      return marks > 0 && covers(path, text, number) ? { marks, number, citation: `${path}#L${number}` } : [];
+    });
     if (lines.length === 0) return [];
     const total = lines.reduce((sum, { marks }) => sum + marks, 0);
-    const where = lines.map(({ number, marks }) => `${marks} on line ${number}`).join(", ");
-    return [say(`${count(total, "redaction")} in ${path}: ${where}`, ...(path.endsWith(".json") ? [path] : lines))];
+    const where =
+      lines.length === 1
+        ? `, on line ${lines[0]?.number}`
+        : `: ${lines.map(({ number, marks }) => `${marks} on line ${number}`).join(", ")}`;
+    return say(`${count(total, "redaction")} in ${path}${where}`, ...(path.endsWith(".json") ? [path] : lines));
   });
 }

@@ -1,7 +1,9 @@
-import { say } from "../citations.ts";
+import type { Change } from "../changes.ts";
+import { citationsOf } from "../citations.ts";
 import type { TableRow } from "../markdown.ts";
-import type { Change, Story } from "../story.ts";
+import type { Story } from "../story.ts";
 import { capitalised, clause, listed, utc } from "../wording.ts";
+import { priorChangeName } from "./phrases.ts";
 
 export const timeline = ({ record }: Story): TableRow[] =>
   record.timeline.map(({ timestamp, actor, source, summary, citation }) => ({
@@ -9,12 +11,18 @@ export const timeline = ({ record }: Story): TableRow[] =>
     citations: [citation],
   }));
 
-const OUTCOMES: Record<string, string> = {
-  pending: "Unknown",
-  executed: "Succeeded",
-  "rolled-back": "Undone",
-  "rolled-back-failed": "Could not be undone",
-};
+const OUTCOMES = new Map([
+  ["pending", "Unknown"],
+  ["executed", "Succeeded"],
+  ["rolled-back", "Undone"],
+  ["rolled-back-failed", "Could not be undone"],
+]);
+
+function outcomeOf({ type, last, unmet }: Change): string {
+  if (type === "manual") return "Reported as done";
+  if (unmet && last.status === "executed") return "Ran, but missed its postcondition";
+  return OUTCOMES.get(last.status) ?? capitalised(last.status);
+}
 
 const approverOf = ({ approvedBy, type }: Change): string =>
   approvedBy?.length ? listed(approvedBy) : type === "manual" ? "Made by hand" : "Not on record";
@@ -29,14 +37,14 @@ export const changesMade = ({ changes }: Story): TableRow[] =>
         command ? { code: command } : "Not on record",
         approverOf(change),
         inverse.command ? { code: inverse.command } : clause(inverse.description) || "Not on record",
-        OUTCOMES[last.status] ?? capitalised(last.status),
+        outcomeOf(change),
       ],
-      citations: say("", change, last).citations,
+      citations: citationsOf(change, last, change.unmet),
     };
   });
 
 export const priorChanges = (story: Story): TableRow[] =>
-  story.priorChanges.map(({ executedAt, type, service, ref, id, description, citation }) => ({
-    cells: [utc(executedAt), `${type} ${ref ?? id}${service ? ` of ${service}` : ""}`, clause(description)],
-    citations: [citation],
+  story.priorChanges.map((change) => ({
+    cells: [utc(change.executedAt), priorChangeName(change), clause(change.description)],
+    citations: [change.citation],
   }));

@@ -34,8 +34,7 @@ export async function recordCorrection(
 ): Promise<void> {
   const reply = PersonsReply.safeParse(event).data;
   const incident = reply && (await incidents.inChannel(reply.channel));
-  if (!reply || !incident?.postmortem?.revision || !(await isPostmortemThread(sql, incident.id, reply.thread_ts)))
-    return;
+  if (!reply || !incident || !(await isPostmortemThread(sql, incident, reply.thread_ts))) return;
   await incidents.decide(incident.id, await people(reply.user), correctPostmortem(decodeMarkup(reply.text), reply.ts));
 }
 

@@ -45,7 +45,7 @@ export async function recordReply(parts: ReplyParts, event: unknown): Promise<vo
   const message = PersonsReply.safeParse(event).data;
   if (!message || message.text.includes(`<@${slack.botUserId}`)) return;
   const incident = await incidents.inChannel(message.channel);
-  if (!incident || (await isPostmortemThread(sql, incident.id, message.thread_ts))) return;
+  if (!incident || (await isPostmortemThread(sql, incident, message.thread_ts))) return;
   const remark = remarkOf(slack, message.channel, message);
   await incidents.decide(incident.id, await people(message.user), observe(remark, batchSeconds));
 }

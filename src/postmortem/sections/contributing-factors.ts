@@ -1,0 +1,48 @@
+import { DEGRADED } from "../../incident/diagnosis/result.ts";
+import type { Sentence } from "../../incident/postmortem/events.ts";
+import { type Source, say } from "../citations.ts";
+import { groupedBy, momentsOf } from "../record.ts";
+import type { Story } from "../story.ts";
+import { clause, quote } from "../wording.ts";
+import { because, describeFailedStep, failedRollbacks, failedSteps } from "./phrases.ts";
+
+function failedPreconditions({ record }: Story): Sentence[] {
+  const found = record.isNative
+    ? momentsOf(record, "action_checked").filter(({ stage, outcome }) => stage === "precondition" && outcome !== "pass")
+    : momentsOf(record, "action_aborted").filter(({ summary }) => /precondition/i.test(summary));
+  return found.map((moment) => say(clause(moment.summary), moment));
+}
+
+function blindSpots({ record, opening }: Story): Sentence[] {
+  const blind = (what: string, ...sources: Source[]): Sentence =>
+    say(`Monitoring had a blind spot: ${what}`, ...sources);
+  const spots = record.diagnoses.flatMap(({ citation, hypotheses }) =>
+    hypotheses
+      .filter(({ id }) => id === DEGRADED)
+      .map(({ statement }) =>
+        blind(clause(statement.replace(/^Monitoring degraded: /, "")), `${citation}#${DEGRADED}`),
+      ),
+  );
+  for (const check of momentsOf(record, "recovery_checked").filter(({ outcome }) => outcome === "unverifiable")) {
+    spots.push(say(`Monitoring could not show whether the service had recovered${because(check.reason)}`, check));
+  }
+  const [opened] = momentsOf(record, "incident_opened");
+  if (opened?.source === "human" && momentsOf(record, "alert_fired").length === 0) {
+    spots.unshift(blind("a person opened the incident, and no alert fired for it", opening));
+  }
+  const verifier = record.isNative ? undefined : record.incident.resolutionEvidence?.reason;
+  if (verifier === "NO_PROVIDER" || verifier === "MCP_ERROR") {
+    spots.push(say(`Monitoring could not be read to verify recovery: ${verifier}`, "incident.json"));
+  }
+  return groupedBy(spots, ({ text }) => text).map(({ first }) => first);
+}
+
+export const contributingFactors = (story: Story): Sentence[] => [
+  ...failedSteps(story.record).map(describeFailedStep),
+  ...failedPreconditions(story),
+  ...failedRollbacks(story).map(({ sentence }) => sentence),
+  ...story.observations
+    .filter(({ verified }) => !verified)
+    .map((row) => say(`An observation was never confirmed: ${quote(row.observation)}`, row)),
+  ...blindSpots(story),
+];

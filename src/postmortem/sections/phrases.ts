@@ -1,0 +1,68 @@
+// What several sections say in the same words. They name actions and systems, never people.
+import type { Sentence } from "../../incident/postmortem/events.ts";
+import { figure } from "../../incident/text.ts";
+import type { Change } from "../changes.ts";
+import { say } from "../citations.ts";
+import { groupedBy, type IncidentRecord, type Line } from "../record.ts";
+import type { Recovery, Story } from "../story.ts";
+import { clause, quote } from "../wording.ts";
+
+type Step = Line<"runbook-execution.jsonl">;
+
+export const because = (reason: string | undefined): string => (reason ? `: ${clause(reason)}` : "");
+
+export const actionName = ({ id, description }: Change): string => `${id} ${quote(description, 120)}`;
+
+export const priorChangeName = ({ type, ref, id, service }: Change): string =>
+  `${type} ${ref ?? id}${service ? ` of ${service}` : ""}`;
+
+export const stepName = ({ stepNumber, runbookName, title }: Step): string =>
+  `${stepNumber}${title ? ` ${quote(title, 120)}` : ""} of the playbook ${clause(runbookName)}`;
+
+/** `logs:loki` is "the logs from loki". */
+export const sourceName = (source: string): string =>
+  clause(source)
+    .replace(/^observability-mcp:/, "")
+    .replace(/^(metrics|logs|traces|changes):/, "the $1 from ")
+    .replace(/^probe:.*/, "a read-only probe");
+
+const STEP_TROUBLE = new Map([
+  ["precondition_failed", "did not start, as its precondition failed"],
+  ["execution_failed", "failed"],
+  ["postcondition_failed_no_rollback", "failed its postcondition and had no rollback"],
+  ["rollback_failed", "failed, and so did its rollback"],
+  ["recovered_via_rollback", "failed and was rolled back"],
+  ["escalated", "had to be escalated"],
+]);
+
+export const failedSteps = ({ steps }: IncidentRecord): Step[] =>
+  steps.filter(({ status }) => STEP_TROUBLE.has(status));
+
+export const describeFailedStep = (step: Step): Sentence =>
+  say(`Step ${stepName(step)} ${STEP_TROUBLE.get(step.status)}${because(step.detail)}`, step);
+
+/** Those that were tried, by the id of the change that they were to undo. */
+export function failedRollbacks({ record, changes }: Story): { id: string; sentence: Sentence }[] {
+  const logged = groupedBy(
+    record.rollbacks.filter(({ status, undoNotRun }) => status === "rolled-back-failed" && !undoNotRun),
+    ({ originalChangeId }) => originalChangeId,
+  ).map(({ last: { originalChangeId: id, errorMessage }, rows }) => ({ id, errorMessage, rows }));
+  const unlogged = changes
+    .filter(({ id, last }) => last.status === "rolled-back-failed" && !logged.some((known) => known.id === id))
+    .map(({ id, last }) => ({ id, errorMessage: undefined, rows: [last] }));
+  return [...logged, ...unlogged].map(({ id, errorMessage, rows }) => {
+    const change = changes.find((known) => known.id === id);
+    const text = `The rollback of ${change ? actionName(change) : id} did not succeed${because(errorMessage)}`;
+    return { id, sentence: say(text, ...rows, change) };
+  });
+}
+
+export function recoveryReading({ verified, metric, goal, observedValue }: Recovery): string {
+  const subject = metric ? clause(metric, 200) : "the metric";
+  const unread = verified ? "passed" : "gave no usable reading";
+  const reading = observedValue === undefined ? unread : `read ${figure(observedValue)}`;
+  return `${subject} ${reading}${goal ? `, where the goal was ${clause(goal)}` : ""}`;
+}
+
+export const describeRecovery = (recovery: Recovery): Sentence =>
+  say(`Recovery was ${recovery.verified ? "" : "not "}verified: ${recoveryReading(recovery)}`, ...recovery.sources);

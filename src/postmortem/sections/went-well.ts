@@ -1,0 +1,55 @@
+import type { Sentence } from "../../incident/postmortem/events.ts";
+import { didItsJob, isInPlace } from "../changes.ts";
+import { say } from "../citations.ts";
+import { groupedBy, momentsOf } from "../record.ts";
+import type { Story } from "../story.ts";
+import { clause, quote } from "../wording.ts";
+import { actionName, describeRecovery, stepName } from "./phrases.ts";
+
+/** Of the verdicts on one hypothesis, the last stands. */
+function disprovedInTimeline({ record }: Story): Sentence[] {
+  const verdicts = momentsOf(record, "loop_ended", "hypothesis_ruled_out", "hypothesis_confirmed").filter(
+    ({ outcome }) => outcome !== "unsettled",
+  );
+  return groupedBy(verdicts, ({ cause }) => cause?.statement ?? "").flatMap(({ last }) => {
+    const hypothesis = `The hypothesis ${quote(last.cause?.statement ?? "")}`;
+    if (last.kind === "hypothesis_ruled_out") return say(`${hypothesis} was ruled out`, last);
+    return last.outcome === "disproved" ? say(`${hypothesis} was tested and disproved`, last) : [];
+  });
+}
+
+/** agent-bober keeps no verdicts, only notes and evidence. */
+function disprovedInNotes({ record, leading }: Story): Sentence[] {
+  const noted = (record.files.get("hypotheses.md") ?? "").split("\n").flatMap((line, index) => {
+    const statement = /^[\s*-]*Disproved:\**(.+)/i.exec(line)?.[1];
+    return statement ? say(`A hypothesis was disproved: ${clause(statement)}`, `hypotheses.md#L${index + 1}`) : [];
+  });
+  const latest = record.diagnoses.at(-1);
+  const contradicted = (latest?.hypotheses ?? []).flatMap(({ id, statement, contradictingEvidence: [against] }) => {
+    if (!against || id === leading?.id) return [];
+    const text = `The hypothesis ${quote(statement)} was tested, and contradicted by ${quote(against.snippet)}`;
+    return say(text, `${latest?.citation}#${id}`);
+  });
+  return [...noted, ...contradicted];
+}
+
+export function wentWell(story: Story): Sentence[] {
+  const { record, changes, recovery } = story;
+  const steps = record.steps.flatMap((step) => {
+    if (step.status === "success") return say(`Step ${stepName(step)} succeeded`, step);
+    return step.status === "recovered_via_rollback" ? say(`Step ${stepName(step)} was cleanly undone`, step) : [];
+  });
+  const actions = changes
+    .filter(({ role, type }) => role !== "undo" && type !== "manual")
+    .flatMap((change) => {
+      const action = `Action ${actionName(change)}`;
+      if (change.last.status === "rolled-back") return say(`${action} was cleanly undone`, change.last);
+      return isInPlace(change) && didItsJob(change) ? say(`${action} succeeded`, change.done) : [];
+    });
+  return [
+    ...(record.isNative ? disprovedInTimeline(story) : disprovedInNotes(story)),
+    ...steps,
+    ...actions,
+    ...(recovery?.verified ? [describeRecovery(recovery)] : []),
+  ];
+}

@@ -1,0 +1,129 @@
+import type { Sentence } from "../../incident/postmortem/events.ts";
+import { type Change, ranUnchecked } from "../changes.ts";
+import { type Source, say } from "../citations.ts";
+import { momentsOf } from "../record.ts";
+import type { Story } from "../story.ts";
+import { clause, clockOf, quote } from "../wording.ts";
+import { actionName, because, describeFailedStep, failedRollbacks, failedSteps, stepName } from "./phrases.ts";
+
+/** Something that went wrong, and the action item that answers it. */
+export interface Fault {
+  /** The same in every version, so that an item keeps its owner. */
+  id: string;
+  sentence: Sentence;
+  task: string;
+  /** Picks the team's principle that bears on it. */
+  topic: RegExp;
+}
+
+const lineOf = ({ citation }: { citation: string }): string => citation.replace(/.*#L/, "");
+
+function* faultsOfChange({ record }: Story, change: Change): Generator<Fault> {
+  const { id, role, rows, last, unmet } = change;
+  const name = actionName(change);
+  const failed = rows.find(({ status }) => status === "failed");
+  const unknown = rows.find(({ outcomeUnknown }) => outcomeUnknown) ?? (last.status === "pending" && last);
+  if (unknown) {
+    const settled = last.status === "pending" ? "is unknown" : "was unknown until a person checked it";
+    yield {
+      id: `unknown-${id}`,
+      sentence: say(`The outcome of action ${name} ${settled}`, unknown, last),
+      task: `Find out what interrupted action ${name}, and check what it left behind`,
+      topic: /idempoten|unknown|crash|interrupt/i,
+    };
+  }
+  // An undo that fails is told once, as a rollback.
+  if (failed && !unknown && role !== "undo") {
+    yield {
+      id: `failed-${id}`,
+      sentence: say(`Action ${name} ${failed.result ?? "failed"}`, failed),
+      task: `Find out why action ${name} failed, and rehearse it`,
+      topic: /rehears|staging|test|dry.run/i,
+    };
+  }
+  if (unmet) {
+    yield {
+      id: `unmet-${id}`,
+      sentence: say(`Action ${name} ran, but its postcondition was not met${because(unmet.reason)}`, change, unmet),
+      task: `Find out why action ${name} did not have the effect that was expected`,
+      topic: /postcondition|verif/i,
+    };
+  }
+  if (ranUnchecked(record, change)) {
+    yield {
+      id: `unchecked-${id}`,
+      sentence: say(`The risky action ${name} ran with no passed precondition`, change),
+      task: `Write a precondition check for action ${name}`,
+      topic: /precondition|check.* before|before.* check/i,
+    };
+  }
+}
+
+const stepFaults = ({ record }: Story): Fault[] =>
+  failedSteps(record).map((step) => ({
+    id: `step-${lineOf(step)}`,
+    sentence: describeFailedStep(step),
+    task: `Review step ${stepName(step)}, and repair it or what it relies on`,
+    topic: /playbook|runbook/i,
+  }));
+
+const rollbackFaults = (story: Story): Fault[] =>
+  failedRollbacks(story).map(({ id, sentence }) => ({
+    id: `rollback-${id}`,
+    sentence,
+    task: `Make the rollback of ${id} work, and rehearse it`,
+    topic: /roll(?:ed)?.?back|undo|revers|revert/i,
+  }));
+
+const failedChecks = ({ record, changes }: Story): Fault[] =>
+  momentsOf(record, "recovery_checked")
+    .filter(({ outcome }) => outcome === "failing")
+    .map((check) => {
+      const tried = changes.find(({ stillFailing }) => stillFailing === check);
+      const when = tried ? `after action ${actionName(tried)}` : `at ${clockOf(check.timestamp)}`;
+      return {
+        id: `failing-${lineOf(check)}`,
+        sentence: say(`The metric had not recovered ${when}${because(check.reason)}`, check, tried),
+        task: `Find out why the service was still failing ${when}`,
+        topic: /remed|mitigat|roll.?back/i,
+      };
+    });
+
+const failedDiagnosis = ({ record }: Story): Fault[] =>
+  momentsOf(record, "diagnosis_failed")
+    .slice(0, 1)
+    .map((moment) => ({
+      id: "undiagnosed",
+      sentence: say(clause(moment.summary), moment),
+      task: "Remove what kept the diagnosis from running",
+      topic: /diagnos/i,
+    }));
+
+function overrides({ record, ending, recovery }: Story): Fault[] {
+  const fault = (id: string, reason: string, source: Source): Fault => ({
+    id: `override-${id}`,
+    sentence: say(
+      `The incident was closed with no proof of recovery, by a SKIP_METRIC_VERIFY override: ${quote(reason)}`,
+      source,
+    ),
+    task: recovery
+      ? "Confirm that the service has recovered, and find out why the metric did not prove it"
+      : "Give this service a recovery metric, so that its next incident can close on proof",
+    topic: /overrid|proof|prove|verif/i,
+  });
+  if (!record.isNative) return ending?.override ? [fault("0", ending.override, ending.source)] : [];
+  return momentsOf(record, "incident_resolved_override").map((at) => fault(lineOf(at), at.reason ?? "", at));
+}
+
+const reopenings = ({ record }: Story): Fault[] =>
+  momentsOf(record, "incident_reopened").map((moment) => ({
+    id: `reopened-${lineOf(moment)}`,
+    sentence: say(`The incident had to be reopened: ${quote(moment.reason ?? moment.summary)}`, moment),
+    task: "Find out why the incident looked resolved when it was not",
+    topic: /reopen|recur|root cause/i,
+  }));
+
+export const wentWrong = (story: Story): Fault[] => [
+  ...story.changes.flatMap((change) => [...faultsOfChange(story, change)]),
+  ...[stepFaults, rollbackFaults, failedChecks, failedDiagnosis, overrides, reopenings].flatMap((find) => find(story)),
+];
