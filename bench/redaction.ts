@@ -74,6 +74,8 @@ const HOSTILE = [
     "-----END PRIVATE KEY-----",
     "kind: Secret\ndata:\n ",
     "[REDACTED]",
+    "key%22",
+    "<password>",
     "password: |\n",
   ],
 ];
@@ -86,6 +88,9 @@ const logs = Array.from({ length: 100_000 }, (_, n) => logLine(n)).join("\n");
 console.log(`Logs: ${megabytesPerSecond(logs, redact).toFixed(0)} MB/s`);
 const withPattern = createRedactor({ patterns: ["acme_[a-z0-9]{24}"] });
 console.log(`Logs, with a pattern from the config: ${megabytesPerSecond(logs, withPattern).toFixed(0)} MB/s`);
+
+const crowded = Array.from({ length: 20_000 }, (_, n) => logLine(n * 100)).join("\n");
+console.log(`Logs, with a secret in every line: ${megabytesPerSecond(crowded, redact).toFixed(0)} MB/s`);
 
 const [slowest] = HOSTILE.map((unit) => {
   const [small = 0, large = 0] = [1e5, 4e5].map((size) => megabytesPerSecond(unit.repeat(size / unit.length), redact));

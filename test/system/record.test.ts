@@ -112,7 +112,7 @@ it("takes a correction to a card whose place in Slack is still in doubt", async 
 
 it("keeps a secret out of the store, the log, Slack and the model, whichever way it came in", async () => {
   const secret = ["gh", "p_Zq7Tulip", "4Lm9Tb2Vc8Rk5Wd3".repeat(2)].join("");
-  const file = join(world.dir, "settings");
+  const file = join(scratchDir(), "output");
   writeFileSync(file, secret);
   world.model.on("submit_diagnosis", "Leaky", () => [
     call("submit_diagnosis", {
@@ -124,8 +124,9 @@ it("keeps a secret out of the store, the log, Slack and the model, whichever way
   await world.post("/changes", { kind: "deploy", service: "leaky", ref: "v1", description: secret });
   const incident = await world.open({ title: `${secret} Leaky`, service: "leaky", description: secret });
   world.bystander.write(incident.channel, `try \`${secret}\``, { thread: incident.card });
-  await incident.type(world.approver, `check cat ${file}`);
-  for (const type of ["observation_recorded", "safe_command_ran", "investigation_ended"]) {
+  await incident.type(world.approver, `run cat ${file} --undo true`);
+  await incident.click(world.approver, await incident.sees("Approval needed"), "Approve");
+  for (const type of ["observation_recorded", "action_finished", "investigation_ended"]) {
     await until(async () => (await incident.events(type)).length > 0);
   }
   await incident.type(world.bystander, `close --override ${secret}`);
