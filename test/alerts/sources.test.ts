@@ -185,9 +185,12 @@ it("follows a Sentry metric alert from warning to critical as one episode", () =
   expect(at("critical")).toEqual({ ...at("warning"), severity: "sev1" });
 });
 
-it("leaves Datadog's graph and row of links out of the description", () => {
+it("leaves Datadog's markup, graph and links out of the description", () => {
   const { body, title } = stockDatadog("Errors");
-  const withGraph = body.replace("many", "many\n[![Metric Graph](http://127.0.0.1/a.png)](http://127.0.0.1/b)");
+  const withGraph = body.replace(
+    "many",
+    "**[many](http://127.0.0.1)**\n @webhook-a \nhttp://127.0.0.1\n[![Metric Graph](http://127.0.0.1/a.png)](http://127.0.0.1/b)",
+  );
   expect(read("datadog", { title, body: withGraph }).description).toBe("Too many");
 });
 

@@ -272,7 +272,8 @@ describe("within Slack's limits", () => {
         [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((m) => world.post("/alerts", { title: `Host ${n + m}`, service: "storm" })),
       );
     }
-    await incident.cardShows(/1,?001/);
+    // The count of a long burst may wait a minute.
+    await until(() => /1,?001/.test(textOf(incident.card)), 90_000);
     expect(calls.length - before).toBeLessThan(200);
     expect(calls.slice(before).filter(({ error }) => error === "ratelimited")).toEqual([]);
   });

@@ -7,6 +7,8 @@ const PREFIXES = /^(?:\[(?:P\d|TEST|(?:Re-)?(?:Triggered|Warn|No Data|Recovered|
 const TRANSITION = /\[((?:Re-)?(?:Triggered|Warn|No Data|Recovered|Renotify))(?: on ([^\]]*))?/i;
 const MONITOR_LINK = /\[Monitor Status\]\([^\s)]{0,200}\/monitors[/#](\d+)(?:\?([^\s)]{0,2000}))?/;
 const GRAPH = /\[!\[[^\]]{0,100}\]\([^\s)]{0,2000}\)\]\([^\s)]{0,2000}\)/g;
+const LINK = /\[([^\]]{0,300})\]\([^\s)]{0,2000}\)/g;
+const ADDRESS_OR_HANDLE = /^(?:https?:\/\/|@)\S+$/;
 
 /** People name a template's keys as they like: `ALERT_ID`, `alertId` or `alert_id`. */
 const inSnakeCase = (body: unknown): unknown =>
@@ -53,7 +55,15 @@ function readMessage(markdown = ""): { description?: string; monitor?: string; s
   const [, monitor, query] = MONITOR_LINK.exec(markdown) ?? [];
   const rule = monitor ? markdown.lastIndexOf("- - -") : -1;
   const prose = rule < 0 ? markdown : markdown.slice(0, rule);
-  const description = prose.replaceAll("%%%", "").replace(GRAPH, "").trim() || undefined;
+  const description =
+    prose
+      .replace(/%%%|\*\*/g, "")
+      .replace(GRAPH, "")
+      .replace(LINK, "$1")
+      .split("\n")
+      .map((line) => line.trim())
+      .filter((line) => line && !ADDRESS_OR_HANDLE.test(line))
+      .join("\n") || undefined;
   return { description, monitor, scope: texts.parse(new URLSearchParams(query).get("group")) };
 }
 
