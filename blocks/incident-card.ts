@@ -66,17 +66,18 @@ function alertCount({ tally, storm, alerts, title }: Incident): Maybe<Block> {
   return section(join([md`*${heading}*`, join([...shown, more], " · "), hint]));
 }
 
-function controls({ id: incidentId, status, severity, lead, archived }: Incident): Maybe<Block> {
+function controls({ id: incidentId, status, severity, lead, archived, recovery }: Incident): Maybe<Block> {
   if (status === "aborted" || archived) return undefined;
   const update = { incidentId, id: WRITE_UPDATE, label: "Post update" };
   if (status === "resolved") return buttons(update, { incidentId, id: REOPEN, label: "Reopen" });
+  const proven = status === "monitoring" && recovery?.check?.verdict === "recovered";
   return buttons(
     { incidentId, id: TAKE_LEAD, label: "Take the lead", style: lead ? undefined : "primary" },
     { incidentId, id: CATCH_ME_UP, label: "Status" },
     update,
     { incidentId, id: CHANGE_SEVERITY, label: "Severity", ref: severity },
     { incidentId, id: DIAGNOSE_AGAIN, label: "Diagnose" },
-    { incidentId, id: CLOSE, label: "Close" },
+    { incidentId, id: CLOSE, label: "Close", style: proven ? "primary" : undefined },
   );
 }
 

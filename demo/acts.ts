@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { FAULTS, type FaultName } from "./shop/faults.ts";
 import type { Channel } from "./slack/workspace.ts";
-import type { Stage } from "./stage.ts";
+import { BASELINE_SECONDS, type Stage } from "./stage.ts";
 import type { MessageView } from "./view.ts";
 
 const channel = z.string();
@@ -33,6 +33,9 @@ export async function perform(
   const { workspace } = slack;
   switch (act.kind) {
     case "break":
+      // Each fault gets a fresh shop: the last remedy would hide it, and the last outage would pass for normal.
+      shop.reset();
+      shop.forget(BASELINE_SECONDS);
       return FAULTS[act.fault].inject(shop);
     case "reset":
       return shop.reset();

@@ -14,7 +14,7 @@ import { type StandIn, startStandIn } from "./slack/stand-in.ts";
 import { BOT } from "./slack/workspace.ts";
 
 /** Triage needs this many healthy seconds to compare a fault with. */
-const BASELINE_SECONDS = 15;
+export const BASELINE_SECONDS = 15;
 
 export interface Stage {
   slack: StandIn;

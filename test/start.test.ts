@@ -24,3 +24,9 @@ it("names a token that Slack refuses", async () => {
   const { exitCode, stderr } = await start(scratchDir(), { ...slack.env("socket"), SLACK_BOT_TOKEN: "xoxb-wrong" });
   expect([exitCode, stderr]).toEqual([1, "Slack refused SLACK_BOT_TOKEN: invalid_auth"]);
 });
+
+it("answers an unknown command with help", async () => {
+  const { exitCode, stderr } = await execa(process.execPath, [CLI, "frobnicate"], { reject: false });
+  expect(exitCode).toBe(2);
+  expect(stderr).toMatch(/unknown command 'frobnicate'.*demo.*init.*doctor/s);
+});

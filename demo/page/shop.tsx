@@ -39,8 +39,8 @@ export function ShopPanel({ errorRatios, secondsUntilReady, faults, hasModel }: 
       </svg>
       {failing > 0 ? (
         <button type="button" onClick={() => act({ kind: "reset" })}>
-          <b>Start over</b>
-          <small>Repairs the shop behind Sitrep's back.</small>
+          <b>Repair it by hand</b>
+          <small>Then close the incident yourself.</small>
         </button>
       ) : (
         <Faults faults={faults} secondsUntilReady={secondsUntilReady} />

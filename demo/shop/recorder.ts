@@ -43,8 +43,8 @@ export class Recorder {
   }
 
   /** Drops old lines, so that a demo left running does not fill the disk. */
-  trim(): void {
-    this.#lines = this.#lines.filter(({ time }) => time > Date.now() - KEEP_MS);
+  trim(keepMs = KEEP_MS): void {
+    this.#lines = this.#lines.filter(({ time }) => time > Date.now() - keepMs);
     for (const [name, header] of Object.entries(HEADERS)) {
       const path = join(this.#dir, name);
       writeFileSync(

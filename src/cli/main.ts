@@ -17,16 +17,18 @@ const program = new Command("sitrep")
   .description("A Slack bot that takes an incident from alert to postmortem.")
   .exitOverride();
 
-startCommand(program);
-replayCommand(program);
-classifyCommand(program);
 demoCommand(program);
 initCommand(program);
 doctorCommand(program);
+startCommand(program);
+replayCommand(program);
+classifyCommand(program);
 backupCommands(program);
 checkFixCommand(program);
 recordCommands(program);
 redactCommand(program);
+// Set last, so that the commands do not inherit it.
+program.showHelpAfterError();
 
 try {
   await program.parseAsync();

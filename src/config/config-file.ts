@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { alternatives, configJsonSchema, type JsonSchema, within } from "./json-schema.ts";
 import { Config } from "./schema.ts";
@@ -53,13 +53,33 @@ function hint(key: string, schemas: JsonSchema[]): string {
   return close ? `did you mean “${nearest}”?` : `the nearest is “${nearest}”, of ${known.join(", ")}`;
 }
 
+/** Text pasted from a web page has no-break spaces where YAML needs plain ones. */
+const withPlainSpaces = (text: string): string =>
+  text.replace(/^[\s-]*(?:[\w.-]+:\s*)?/gm, (start) => start.replaceAll("\u00a0", " "));
+
+function plainly({ code, input }: z.core.$ZodRawIssue): string | undefined {
+  if (code !== "invalid_type") return undefined;
+  if (input === undefined) return "is required";
+  return typeof input === "string" && /^\w+:\S/.test(input) ? "needs a space after the colon" : undefined;
+}
+
 /** Each problem names its line and key. */
 export function parseConfig(text: string, name: string): { config?: Config; problems: string[] } {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(withPlainSpaces(text), { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${name} line ${lineCounter.linePos(offset).line}`;
-  if (document.errors.length > 0)
-    return { problems: document.errors.map(({ pos, message }) => `${at(pos[0])}: ${message}`) };
+  const malformed = document.errors.map(
+    ({ pos, code, message }) => `${at(pos[0])}: ${code === "MULTIPLE_DOCS" ? "remove this ---" : message}`,
+  );
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document))
+        malformed.push(
+          `${at(alias.range?.[0] ?? 0)}: no anchor is named ${alias.source}; put a value that starts with * in quotes`,
+        );
+    },
+  });
+  if (malformed.length > 0) return { problems: malformed };
 
   const root = alternatives(configJsonSchema());
   const problem = (path: Path, what: string): string =>
@@ -71,6 +91,6 @@ export function parseConfig(text: string, name: string): { config?: Config; prob
         )
       : [problem(issue.path, issue.message)];
 
-  const { data, error } = Config.safeParse(tidy(document.toJS(), root));
+  const { data, error } = Config.safeParse(tidy(document.toJS({ maxAliasCount: -1 }), root), { error: plainly });
   return { config: data, problems: error?.issues.flatMap(explain) ?? [] };
 }

@@ -69,3 +69,10 @@ export function misspeltSettings(envText: string, variables: Variables, referred
       : [];
   });
 }
+
+/** dotenv ends an unquoted value at any #, where shells and Docker do not: a token would be cut short in silence. */
+export const truncatedSettings = (envText: string): string[] =>
+  envText.split("\n").flatMap((line, index) => {
+    const name = /^\s*(?:export\s+)?(\w+)\s*=\s*[^\s"'`#]+#/.exec(line)?.[1];
+    return name && name in Environment.shape ? `.env line ${index + 1}: ${name}: holds a #, so put it in quotes` : [];
+  });

@@ -4,7 +4,13 @@ import { parse as parseDotenv } from "dotenv";
 import { InputError } from "../incident/errors.ts";
 import { messageOf, problemsOf } from "../incident/text.ts";
 import { parseConfig } from "./config-file.ts";
-import { Environment, missingSlackSettings, misspeltSettings, type Variables } from "./environment.ts";
+import {
+  Environment,
+  missingSlackSettings,
+  misspeltSettings,
+  truncatedSettings,
+  type Variables,
+} from "./environment.ts";
 import { referencesIn } from "./expand.ts";
 import type { Config } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
@@ -88,6 +94,7 @@ export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings
   const problems = [
     ...(needsSlack ? missingSlackSettings(variables) : []),
     ...misspeltSettings(envTextIn(cwd), variables, referencesIn(file.text)),
+    ...truncatedSettings(envTextIn(cwd)),
     ...(env.error ? problemsOf(env.error) : []),
     ...(file.problem ? [file.problem] : []),
     ...configProblems,

@@ -18,6 +18,7 @@ it.each([
   ["a byte order mark and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["quotes", (text) => text.replace(/(high|4000|abc)/g, '"$1"')],
+  ["no-break spaces", (text) => text.replaceAll(" ", "\u00a0")],
   ["another letter case", (text) => text.replace("high", "HIGH")],
   ["a lone item for a list, and a key left blank", (text) => text.replace("[U012AB3CD]", "U012AB3CD\nproviders:")],
 ])("reads files saved with %s", (_how, save) => {
@@ -48,6 +49,10 @@ it.each([
   ["sitrep.yml", "approvers: []\napprovers: []", "line 2"],
   [".env", "\nSLACK_BOT_TOKN=x", ".env line 2: SLACK_BOT_TOKN: unknown setting; did you mean SLACK_BOT_TOKEN?"],
   [".env", "SLCK_BOT_TOKEN=x", "did you mean SLACK_BOT_TOKEN?"],
+  ["sitrep.yml", "approvers:[U012AB3CD]", "line 1: needs a space after the colon"],
+  ["sitrep.yml", "providers:\n  - type: logs", "line 2: providers.0.files: is required"],
+  ["sitrep.yml", "\nprinciples: *.md", "line 2: no anchor is named .md"],
+  [".env", "SITREP_API_TOKEN=ab#cd", "line 1: SITREP_API_TOKEN: holds a #"],
   [".env", "port=1", "did you mean PORT?"],
   [".env", "SITREP_CONFIG=sitrep.yml", "SITREP_CONFIG (sitrep.yml): ENOENT"],
   ["sitrep.yaml", "approvers: []", "sitrep.yaml: not read; rename it to sitrep.yml"],
