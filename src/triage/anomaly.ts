@@ -21,6 +21,8 @@ export interface Anomaly {
   shift?: { metric: string; by: number };
   /** For a log line: one example, whole. */
   sample?: string;
+  /** For a log line: it stopped well before the alert, as an earlier incident's does. */
+  ended?: boolean;
   /** The requests that show it, where they are known. */
   traceIds?: ReadonlySet<string>;
   /** For a line that stopped: what the traces show of the requests that should have logged it. */

@@ -89,7 +89,7 @@ export function judgeChanges(
   { period, services, templates, topology }: Survey,
 ): ChangeVerdict {
   const [{ onset: first }] = suspect.clues;
-  const errors = suspect.clues.filter(({ symptom, sample }) => symptom === "errors" && sample);
+  const errors = suspect.clues.filter(({ symptom, sample, ended }) => symptom === "errors" && sample && !ended);
   const said = errors.map(({ sample }) => sample).join("\n");
   const onset = errors[0]?.onset ?? first;
   // Names of services, and what the suspect logs when it is well, would match a change whether or not it is at fault.

@@ -85,6 +85,16 @@ test.each(["checkout", "payments"])("an earlier, ended fault in %s is not taken 
   expect(summary).toMatch(/began at 03:00:5[01]Z/);
 });
 
+test("a change is not tied to this fault by the errors of an earlier one", () => {
+  const faults = [
+    { service: "checkout", from: 20, to: 32, error: COUPONS },
+    { service: "checkout", from: 70, error: POOL },
+  ];
+  const changes = [deploy(19, "checkout", "v41", "Stack coupon discounts")];
+  const { leading } = diagnose(shop({ seconds: 75, faults, changes }));
+  expect(leading).toMatchObject({ statement: expect.stringContaining(POOL), change: undefined });
+});
+
 describe("a change", () => {
   const failing = (...changes) =>
     diagnose(shop({ faults: [{ service: "checkout", from: 40, error: COUPONS }], changes }));

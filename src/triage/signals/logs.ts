@@ -80,7 +80,7 @@ function surge(template: Template, { start, end, firedAt }: Period): Anomaly[] {
     best,
     `${count(best.after, "time")}${best.before ? ` against ${best.before} before` : ""}`,
   );
-  return [paused.at(-1) ? { ...found, strength: found.strength * ASIDE } : found];
+  return [paused.at(-1) ? { ...found, ended: true, strength: found.strength * ASIDE } : found];
 }
 
 /** A steady line that stopped while other lines kept coming. */
