@@ -59,7 +59,9 @@ export async function startSite({ roles = ["all"], env: extra, config }: SiteOpt
   const bystander = slack.addMember("U0BYSTANDER", "bystander");
   // Every service is to get its own incident, however fast they come.
   const alerts = { storm: { threshold: 1_000_000 } };
-  writeFileSync(join(dir, "sitrep.yml"), stringify({ approvers: [approver.id], alerts, ...config }));
+  // A shipped playbook would run kubectl against whatever cluster this machine knows.
+  const playbooks = { shipped: false };
+  writeFileSync(join(dir, "sitrep.yml"), stringify({ approvers: [approver.id], alerts, playbooks, ...config }));
   const env = {
     PATH: process.env.PATH ?? "",
     PORT: "0",
