@@ -105,6 +105,6 @@ export const report: Step = async (fix, { draft: { clone, provable }, artifacts,
   const written = reportOn(fix, changes, posted.includes("[REDACTED") ? [PATCH_ALTERED] : []);
   await artifacts.write(incidentId, written.patchPath, posted);
   const kept = await clone.keep(head, commitMessage({ ...fix, report: written }));
-  await memory.add(incidentId, lessonOf(fix.service, written));
+  await memory.add(incidentId, lessonOf(fix, written));
   return [{ type: "fix_reported", fixId: fix.id, report: written, kept }];
 };

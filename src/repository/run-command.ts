@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import type { Variables } from "../config/environment.ts";
 import type { TestResult } from "../incident/fix/gate.ts";
@@ -81,11 +82,13 @@ export async function runCommand(command: string, launch: Launch): Promise<TestR
   const result = await child;
   signal.throwIfAborted();
 
+  // Colour codes are noise in Slack, and can hide a secret from redaction.
+  const plain = stripVTControlCharacters(output).replace(STARTED, "");
   const exitCode = result.signal ? 128 + constants.signals[result.signal] : (result.exitCode ?? null);
   return {
-    outcome: timedOut ? "timed_out" : started ? outcomeOf(exitCode, output) : "not_run",
+    outcome: timedOut ? "timed_out" : started ? outcomeOf(exitCode, plain) : "not_run",
     exitCode,
     durationMs: Math.round(result.durationMs),
-    output: output.replace(STARTED, "") || (started ? "" : (result.originalMessage ?? "")),
+    output: plain || (started ? "" : (result.originalMessage ?? "")),
   };
 }

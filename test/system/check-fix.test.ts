@@ -254,6 +254,11 @@ describe("a clone", () => {
     expect(shop.digest()).toBe(before);
   });
 
+  it("keeps a test's output without its colours", async () => {
+    const result = await inClone(shop, open, (clone, base) => clone.run(base, "printf '\\033[31mred\\033[0m'"));
+    expect(result.output).toBe("red");
+  });
+
   it("does not take a sandbox that fails to start for a failing test", async () => {
     for (const prefix of [["false"], ["no-such-sandbox"]]) {
       const result = await inClone(shop, customSandbox(prefix, process.env), (clone, base) => clone.run(base, "false"));

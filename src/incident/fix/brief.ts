@@ -53,7 +53,7 @@ export function groundBrief(claimed: Brief, grounds: Grounds): { brief: Brief; a
   return { brief, ask: expected ? undefined : { question, guess: claimed.expected?.behaviour ?? claimed.guess } };
 }
 
-export const describeReference = ({ file, line, note }: Reference): string => `${file}:${line} ${note}`;
+export const describeReference = ({ file, line, note }: Reference): string => `${file}:${line} – ${note}`;
 
 const list = (items: readonly string[]): string => items.map((item) => `- ${oneLine(item)}`).join("\n");
 

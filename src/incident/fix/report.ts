@@ -62,8 +62,11 @@ export const commitMessage = (fix: Fix): string =>
 /** How every lesson about this service's code begins, by which later fixes find them. */
 export const lessonTopic = (service: string): string => `Code fix in ${service} (`;
 
-export const lessonOf = (service: string, { bug, rootCause, files, fix, proven }: FixReport): string =>
-  oneLine(
-    `${lessonTopic(service)}${files.join(", ")}), ${verdictOf({ proven })}. ` +
+/** A lesson is short, so it names the source files only. */
+export function lessonOf({ service, testPaths }: Fix, { bug, rootCause, files, fix, proven }: FixReport): string {
+  const source = files.filter((file) => !isTestFile(file, testPaths));
+  return oneLine(
+    `${lessonTopic(service)}${source.join(", ")}), ${verdictOf({ proven })}. ` +
       `Bug: ${cut(bug, 120)} · Cause: ${cut(rootCause, 170)} · Fix: ${cut(fix, 170)}`,
   );
+}
