@@ -318,6 +318,8 @@ describe("the fixer", () => {
     await later.begin('fix pages.py again --test "python3 -m unittest"');
     await later.seen(/I need help/);
     expect(later.told.submit_brief.facts.remembered).toEqual([expect.stringMatching(/pages\.py.*It rounds down/)]);
+    const diagnosing = ({ tools }) => tools.some(({ name }) => name === "submit_diagnosis");
+    await until(() => JSON.stringify(world.model.requests.filter(diagnosing)).includes("Code fix in pages (pages.py)"));
   });
 
   it("shows neither the model nor Slack a secret that only its surroundings give away", async () => {
