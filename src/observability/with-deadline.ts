@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { duration, messageOf } from "../incident/text.ts";
 
 /** Gives up at the limit even if the work ignores its signal. */
@@ -7,6 +8,8 @@ export async function withDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const control = new AbortController();
+  // The work may have many parts that each listen, and that is no leak.
+  setMaxListeners(0, control.signal);
   const abandoned = new Promise<never>((_resolve, reject) => {
     control.signal.addEventListener("abort", () => reject(control.signal.reason));
   });
