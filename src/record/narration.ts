@@ -9,7 +9,7 @@ import { citableLines } from "../postmortem/excerpt.ts";
 import { objectionTo } from "../postmortem/fact-check.ts";
 import type { Files } from "../postmortem/format.ts";
 import { PROPOSED } from "../postmortem/sections/action-items.ts";
-import { harmless } from "../postmortem/wording.ts";
+import { capitalised, harmless } from "../postmortem/wording.ts";
 import { storable } from "../redaction/prose.ts";
 import { recordIn } from "./rebuild.ts";
 
@@ -25,6 +25,8 @@ export interface Commission {
   signal: AbortSignal;
 }
 
+/** The document adds the citations itself. */
+const INLINE_CITATIONS = / ?\([\w./:-]+\.jsonl?(?:#\w+)?(?:, [\w./:#-]+)*\)/g;
 const BY_CLAUDE = "Claude wrote the summary.";
 
 export const lastVersion = (events: IncidentEvent[]): EventOf<"postmortem_written"> | undefined =>
@@ -34,10 +36,10 @@ export const lastVersion = (events: IncidentEvent[]): EventOf<"postmortem_writte
 const touchesProposal = (event: IncidentEvent): boolean =>
   event.type === "follow_up_changed" && event.id.startsWith(PROPOSED);
 
-export const withoutClaude = (events: IncidentEvent[], why: string): Contribution => ({
+export const withoutClaude = (events: IncidentEvent[], why: string, detail = ""): Contribution => ({
   narrative: [],
   proposals: lastVersion(events)?.proposals ?? [],
-  notes: [`${why}, so the summary is assembled from the record.`],
+  notes: [`${why}, so the summary is assembled from the record.${detail && ` ${cut(capitalised(detail), 100)}`}`],
 });
 
 export async function askClaude(
@@ -57,11 +59,14 @@ export async function askClaude(
   const shown = citableLines(record);
   const draft = summary.map(({ sentence }) => sentence);
   const reply = await narrate({ lines: Object.fromEntries(shown), draft, actionItems, principles }, signal);
-  if (!reply.ok) return withoutClaude(events, `Claude did not answer (${cut(reply.reason, 80)})`);
+  if (!reply.ok) return withoutClaude(events, "Claude did not answer", `${reply.reason}.`);
 
   const backed = (sentences: Sentence[]): Sentence[] =>
     sentences
-      .map(({ text, citations }) => ({ text: harmless(storable(redact(text))), citations }))
+      .map(({ text, citations }) => ({
+        text: harmless(storable(redact(text.replace(INLINE_CITATIONS, "")))),
+        citations,
+      }))
       .filter((sentence) => !objectionTo(sentence, shown));
   const [narrative, proposed] = [backed(reply.summary), backed(reply.actionItems)];
   const dropped = reply.summary.length + reply.actionItems.length - narrative.length - proposed.length;

@@ -59,7 +59,7 @@ it("posts a document that the export rebuilds, keeps only what Claude can back, 
   world.model.on("submit_postmortem", "Cart errors", () => [
     call("submit_postmortem", {
       summary: [
-        cite("The cart failed for 12% of requests."),
+        cite("The cart failed for 12% of requests (timeline.jsonl#L1)."),
         cite("It cost 9000 orders."),
         cite("A cable was cut.", "timeline.jsonl#L999"),
       ],

@@ -46,8 +46,8 @@ function cause({ record, leading, opening }: Story): Point {
 function fix({ remedy, changes }: Story): Point | undefined {
   if (remedy) {
     const { description, approvedBy, executedAt, done } = remedy;
-    const approved = approvedBy?.length ? ` with approval from ${listed(approvedBy)}` : "";
-    const text = `The remedy was ${quote(description)}, applied at ${clockOf(executedAt)}${approved}`;
+    const approved = approvedBy?.length ? `approved by ${listed(approvedBy)} and ` : "";
+    const text = `The remedy was ${quote(description)}, ${approved}applied at ${clockOf(executedAt)}`;
     return point(say(text, remedy, done), "Remedy", description);
   }
   const tried = changes.filter(({ role }) => role === "remedy");
