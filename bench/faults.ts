@@ -24,7 +24,9 @@ const began = performance.now();
 const rounds = plans
   .filter(({ layout }) => layout === (options.only ?? layout))
   .map(async (plan) => {
-    const { incidents, commandsRun, faults, problems } = await faultRound(plan);
+    const { incidents, commandsRun, faults, problems } = await faultRound(plan, (news) =>
+      console.error(`${plan.layout}: ${news}`),
+    );
     const seconds = Math.round((performance.now() - began) / 1000);
     const struck = [...faults].map(([name, times]) => `${name}: ${times}`).join(", ");
     console.log(
@@ -34,4 +36,11 @@ const rounds = plans
     if (problems.length > 0) process.exitCode = 1;
   });
 // Each round stops its own processes, so none may be abandoned because the other has failed.
-for (const round of await Promise.allSettled(rounds)) if (round.status === "rejected") throw round.reason;
+await Promise.all(
+  rounds.map((round) =>
+    round.catch((error: unknown) => {
+      console.error(error);
+      process.exitCode = 1;
+    }),
+  ),
+);

@@ -20,10 +20,11 @@ const options = new Command("npm run bench --")
   .option("--size <n>", "events in an incident, and incidents stored", positive, 10_000)
   .option("--samples <n>", "incidents timed one by one", positive, 10)
   .option("--soak <minutes>", "measure only memory, under steady load, on both stores at once", positive)
+  .option("--every <seconds>", "the time between two incidents in a soak", positive, 2)
   .addOption(new Option("--store <store>", "measure one store").choices(STORES))
   .addOption(new Option("--only <part>", "measure one part").choices(PARTS))
   .parse()
-  .opts<Sizes & { soak?: number; store?: Store; only?: (typeof PARTS)[number] }>();
+  .opts<Sizes & { soak?: number; every: number; store?: Store; only?: (typeof PARTS)[number] }>();
 
 const stores = STORES.filter((store) => store === (options.store ?? store));
 console.log(
@@ -44,7 +45,8 @@ async function onSite(store: Store, config: object, measure: (site: Site) => Pro
 async function measureAll(store: Store): Promise<Figure[]> {
   const withTriage = { providers: [{ type: "prometheus", url: metrics.url, queries: QUERIES }] };
   const { soak: minutes } = options;
-  if (minutes) return onSite(store, { ...withTriage, delivery: { paced: false } }, (site) => soak(site, minutes));
+  if (minutes)
+    return onSite(store, { ...withTriage, delivery: { paced: false } }, (site) => soak(site, minutes, options.every));
 
   const bareDatabase = store === "postgres" ? await postgres?.createDatabase() : undefined;
   const parts = {
@@ -79,7 +81,7 @@ try {
   for (const [work, target] of new Map(columns.flat().map((figure) => [figure.work, figure.target]))) {
     const cells = columns.map((column) => {
       const figure = column.find((one) => one.work === work);
-      return figure ? `${figure.measured}${figure.met ? "" : " **(missed)**"}` : "failed to run";
+      return figure ? `${figure.measured}${figure.met === false ? " **(missed)**" : ""}` : "failed to run";
     });
     row([work, target, ...cells]);
   }

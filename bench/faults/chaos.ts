@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis as RedisClient } from "ioredis";
 import type { Fault } from "../../demo/slack/faults.ts";
+import { CALL_TIMEOUT_MS } from "../../src/slack/client.ts";
 import type { Daemon, Postgres, Redis } from "../rig/programs.ts";
 import type { Site } from "../rig/site.ts";
 import type { Dice } from "./dice.ts";
 
 export const LEASE_SECONDS = 2;
+export const KILL = "SIGKILL";
 
 export interface Servers {
   postgres: Postgres;
@@ -30,15 +32,15 @@ const SLACK_FAULTS: Record<string, Fault> = {
   "Slack is silent": { dropReply: true },
 };
 
-/** Kills processes until it has killed enough, with the other faults alongside. Returns how often each struck. */
-export async function wreak(
-  site: Site,
-  servers: Servers | undefined,
-  kills: number,
-  dice: Dice,
-): Promise<Map<string, number>> {
-  const tally = new Map<string, number>();
-  const count = (name: string): void => void tally.set(name, (tally.get(name) ?? 0) + 1);
+export interface Arena {
+  site: Site;
+  /** Left out for the embedded store. */
+  servers: Servers | undefined;
+  onStrike(fault: string): void;
+}
+
+/** Kills processes until it has killed enough, with the other faults alongside. */
+export async function wreak({ site, servers, onStrike }: Arena, kills: number, dice: Dice): Promise<void> {
   // Each strand has its own dice, so that their pace does not change each other's choices.
   const [killDice, slackDice, outageDice] = [dice.fork(), dice.fork(), dice.fork()];
   let killing = true;
@@ -49,7 +51,7 @@ export async function wreak(
       await victim.ready();
       await sleep(killDice.between(0, servers ? 600 : 3000));
       victim.kill();
-      count("SIGKILL");
+      onStrike(KILL);
     }
   }
 
@@ -57,12 +59,12 @@ export async function wreak(
     while (killing) {
       for (const [name, fault] of Object.entries(SLACK_FAULTS)) {
         site.slack.faults.add({ ...fault, method: slackDice.pick(METHODS) });
-        count(name);
+        onStrike(name);
         await sleep(slackDice.between(200, 1000));
       }
       if (slackDice.between(1, 3) > 1) continue;
       site.slack.link.hangUp();
-      count("Slack hangs up");
+      onStrike("Slack hangs up");
     }
   }
 
@@ -73,6 +75,10 @@ export async function wreak(
   }
 
   const outages: Record<string, () => Promise<unknown>> = {
+    "Slack does the work after Sitrep has stopped waiting": async () => {
+      const method = outageDice.pick(["chat.postMessage", "conversations.create"]);
+      site.slack.faults.add({ method, delayMs: CALL_TIMEOUT_MS + 1000 });
+    },
     "A worker is frozen": async () => {
       const worker = outageDice.pick(site.processes.filter(({ role }) => role !== "gateway"));
       await worker.ready();
@@ -95,7 +101,7 @@ export async function wreak(
       for (const [name, cause] of Object.entries(outages)) {
         await sleep(outageDice.between(1000, servers ? 5000 : 15_000));
         await cause();
-        count(name);
+        onStrike(name);
       }
     } while (killing);
   }
@@ -105,5 +111,4 @@ export async function wreak(
   });
   await Promise.all([killer, upsetSlack(), causeOutages()]);
   site.slack.faults.clear();
-  return tally;
 }

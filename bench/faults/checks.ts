@@ -1,18 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Post, Team } from "../../blocks/post.ts";
-import { liveCards, postsFor } from "../../blocks/timeline.ts";
-import { textsIn } from "../../demo/slack/block-kit.ts";
-import { BOT, type Channel, type Message } from "../../demo/slack/workspace.ts";
 import type { IncidentEvent } from "../../src/incident/events.ts";
-import { emptyIncident, evolve } from "../../src/incident/state.ts";
-import { type Site, textOf } from "../rig/site.ts";
+import type { Site } from "../rig/site.ts";
 import { RAN, REPLY, type Story } from "./story.ts";
 
 /** Every incident's log, by its id. */
 export type Logs = ReadonlyMap<string, IncidentEvent[]>;
 
-const repeatsIn = (items: string[]): string[] => items.filter((item, index) => items.indexOf(item) !== index);
+export const repeatsIn = (items: string[]): string[] => items.filter((item, index) => items.indexOf(item) !== index);
 
 export function checkAlerts(site: Site, { title, receipts, stranger }: Story, logs: Logs): string[] {
   const problems = receipts.flatMap(({ description, incidentId }) => {
@@ -50,55 +45,6 @@ export function checkCommands(ran: string[], stories: Story[], logs: Logs): stri
       .map((word) => `${word} ran unapproved`),
     ...ran.filter((word) => !started.some((command) => command.includes(word))).map((word) => `${word} ran unrecorded`),
   ];
-}
-
-const keyOn = ({ metadata }: Message): string | undefined =>
-  (metadata as { event_payload?: { key?: string } } | undefined)?.event_payload?.key;
-
-/** Compares the channel with what the log calls for. Merged lines are told apart by their blocks. */
-export function checkTimeline(id: string, events: IncidentEvent[], channel: Channel, team: Team): string[] {
-  const incident = events.reduce(evolve, emptyIncident(id));
-  const live = liveCards(incident, team);
-  const all = events.flatMap((event) => postsFor(event, incident, team));
-  const posts = new Map(all.flatMap((post) => (post.kind === "reaction" ? [] : [[post.key, post] as const])));
-  const isLine = (post?: Post): boolean =>
-    post?.kind === "message" && post.chatter === true && !live.some(({ key }) => key === post.key);
-  const linesOf = (blocks: unknown[] = []): string[] => blocks.map((block) => textsIn(block).join(" "));
-
-  const wanted = [...posts.values()].flatMap((post) => {
-    const threaded = post.threadOf !== undefined || (post.kind === "message" && post.threadTs !== undefined);
-    const names = post.kind === "file" ? [post.name] : isLine(post) ? linesOf(post.message.blocks) : [post.key];
-    return names.map((name) => ({ name, threaded }));
-  });
-  const fromBot = channel.messages.filter((message) => message.user === BOT.userId);
-  const found = fromBot.flatMap((message) => {
-    const key = keyOn(message) ?? "";
-    const names = message.files?.map(({ name }) => name) ?? (isLine(posts.get(key)) ? linesOf(message.blocks) : [key]);
-    return posts.has(key) || message.files ? names.map((name) => ({ name, threaded: Boolean(message.thread_ts) })) : [];
-  });
-
-  const problems = repeatsIn(fromBot.flatMap((message) => keyOn(message) ?? [])).map(
-    (key) => `${key} was posted twice`,
-  );
-  const mayMove = ({ name, threaded }: { name: string; threaded: boolean }): boolean =>
-    threaded || name.startsWith("action-");
-  const arrange = (items: typeof wanted): string[] => [
-    ...items.filter((item) => !mayMove(item)).map(({ name }) => name),
-    ...items
-      .filter(mayMove)
-      .map(({ name }) => name)
-      .sort(),
-  ];
-  const [expected, actual] = [arrange(wanted), arrange(found)];
-  const first = [...expected, undefined].findIndex((name, index) => name !== actual[index]);
-  if (first >= 0) problems.push(`post ${first + 1} should be "${expected[first]}", and is "${actual[first]}"`);
-
-  for (const { key, message } of live) {
-    const shown = fromBot.find((candidate) => keyOn(candidate) === key);
-    if (shown && textOf(shown) !== textsIn(message.blocks).join("\n")) problems.push(`${key} is out of date`);
-  }
-  if (channel.pins.length !== 1) problems.push(`${channel.pins.length} messages are pinned`);
-  return problems.map((problem) => `${id}: ${problem}`);
 }
 
 const CITATION = /\(((?:[\w./-]+\.(?:jsonl?|md|txt|csv)(?:#[\w.:-]+)?(?:, ?)?)+)\)/g;

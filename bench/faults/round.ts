@@ -9,11 +9,12 @@ import { reachStore } from "../../src/store/reach.ts";
 import { until } from "../rig/basics.ts";
 import { startPostgres, startRedis } from "../rig/programs.ts";
 import { type Site, startSite } from "../rig/site.ts";
-import { LEASE_SECONDS, type Servers, wreak } from "./chaos.ts";
-import { checkAlerts, checkCitations, checkCommands, checkTimeline, commandsRun } from "./checks.ts";
+import { KILL, LEASE_SECONDS, type Servers, wreak } from "./chaos.ts";
+import { checkAlerts, checkCitations, checkCommands, commandsRun } from "./checks.ts";
 import { createDice, type Dice } from "./dice.ts";
 import { startFlakyModel } from "./model.ts";
-import { play, type Story } from "./story.ts";
+import { PATIENCE, play, type Story } from "./story.ts";
+import { checkTimeline } from "./timeline.ts";
 
 export type Layout = "cluster" | "embedded";
 
@@ -24,6 +25,8 @@ export interface Plan {
   incidents: number;
   seed: string;
 }
+
+type Tell = (news: string) => void;
 
 export interface Report {
   incidents: number;
@@ -39,7 +42,7 @@ async function audit(site: Site, stories: Story[]): Promise<string[]> {
   try {
     const owed =
       "SELECT kind FROM pending_work WHERE lane = 'delivery' AND coalesce(run_at, now()) < now() + interval '1 minute'";
-    await until("delivery to end", async () => (await db.query(owed)).rows.length === 0, { everyMs: 300 });
+    await until("delivery to end", async () => (await db.query(owed)).rows.length === 0, PATIENCE);
     const store = createIncidentStore(db, String, () => {});
     const ids = (await store.list({ limit: 1_000_000 })).map(({ id }) => id);
     const logs = new Map(await Promise.all(ids.map(async (id) => [id, await store.events(id)] as const)));
@@ -64,11 +67,19 @@ async function audit(site: Site, stories: Story[]): Promise<string[]> {
   }
 }
 
-async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: Dice): Promise<Report> {
+async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: Dice, tell: Tell): Promise<Report> {
   const stories: Story[] = [];
   const problems: string[] = [];
   let calm = false;
-  const chaos = wreak(site, servers, plan.kills, dice.fork()).finally(() => {
+  const faults = new Map<string, number>();
+  function onStrike(name: string): void {
+    const times = (faults.get(name) ?? 0) + 1;
+    faults.set(name, times);
+    if (name === KILL && times % 10 === 0)
+      tell(`${times} kills, ${stories.length} incidents, ${problems.length} stuck`);
+  }
+  site.slack.faults.rateLimits = true;
+  const chaos = wreak({ site, servers, onStrike }, plan.kills, dice.fork()).finally(() => {
     calm = true;
   });
 
@@ -80,13 +91,10 @@ async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: D
       await sleep(own.between(0, 1000));
     }
   }
-  const [faults] = await Promise.all([
-    chaos,
-    ...Array.from({ length: plan.incidents }, () => keepPlaying(dice.fork())),
-  ]);
+  await Promise.all([chaos, ...Array.from({ length: plan.incidents }, () => keepPlaying(dice.fork()))]);
 
   for (const bot of site.processes) {
-    await until(`the ${bot.role} to be ready`, async () => (await fetch(`${bot.url}/readyz`)).ok, { everyMs: 300 });
+    await until(`the ${bot.role} to be ready`, async () => (await fetch(`${bot.url}/readyz`)).ok, PATIENCE);
     problems.push(...bot.crashes.map((lastWords) => `A ${bot.role} crashed:\n${lastWords}`));
   }
   // A late job may add an event between reading the log and reading the channel, so a problem must be seen twice.
@@ -96,7 +104,7 @@ async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: D
 }
 
 /** Runs incidents against the built bot while everything around it fails, and then checks what it promises. */
-export async function faultRound(plan: Plan): Promise<Report> {
+export async function faultRound(plan: Plan, tell: Tell = () => {}): Promise<Report> {
   const dice = createDice(`${plan.seed} ${plan.layout}`);
   const model = await startFlakyModel(dice.fork());
   let servers: Servers | undefined;
@@ -112,7 +120,7 @@ export async function faultRound(plan: Plan): Promise<Report> {
       },
       config: { jobs: { leaseSeconds: LEASE_SECONDS } },
     });
-    return await run(site, servers, plan, dice);
+    return await run(site, servers, plan, dice, tell);
   } finally {
     await site?.stop();
     await Promise.all([servers?.postgres.remove(), servers?.redis.stop(), model.close()]);

@@ -18,7 +18,7 @@ export interface Story {
   approved: Set<string>;
 }
 
-const PATIENCE = { timeoutMs: 300_000, everyMs: 300 };
+export const PATIENCE = { timeoutMs: 300_000, everyMs: 300 };
 const State = z.object({ status: z.string() });
 
 /** Does something again and again, as a person would, until its effect shows. */

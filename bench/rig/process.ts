@@ -57,7 +57,7 @@ export class BotProcess {
   }
 
   ready(): Promise<string> {
-    return until(`the ${this.role} process`, () => this.url, { timeoutMs: 120_000 }).catch((cause: unknown) => {
+    return until(`the ${this.role} process`, () => this.url, { timeoutMs: 300_000 }).catch((cause: unknown) => {
       throw new Error(`The bot did not start:\n${this.troubles.join("\n")}`, { cause });
     });
   }

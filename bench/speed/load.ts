@@ -45,7 +45,12 @@ export async function intake(site: Site, { seconds }: Sizes, bareDatabase?: stri
   const against = bare ? `, ${(rate / bare).toFixed(2)} of the bare server's ${Math.round(bare)}/s` : "";
   const measured = `${Math.round(rate)}/s${against}`;
   return [
-    { work: "Durable alert intake", target: "half a bare server's rate", measured, met: rate >= (bare ?? 0) / 2 },
+    {
+      work: "Durable alert intake",
+      target: "half a bare server's rate",
+      measured,
+      met: bare === undefined ? undefined : rate >= bare / 2,
+    },
   ];
 }
 

@@ -14,7 +14,8 @@ export interface Figure {
   work: string;
   target: string;
   measured: string;
-  met: boolean;
+  /** Undefined where there is nothing to compare with. */
+  met: boolean | undefined;
 }
 
 export function quantile(values: number[], q: number): number {

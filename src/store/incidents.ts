@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Actor } from "../incident/basics.ts";
+import { type Actor, isOpen } from "../incident/basics.ts";
 import { type Acceptance, type Decider, inTurn, type Occasion, stamp } from "../incident/decision.ts";
 import { InputError } from "../incident/errors.ts";
 import type { IncidentEvent } from "../incident/events.ts";
@@ -37,6 +37,9 @@ export interface IncidentStore extends Incidents {
   /** For a change that spans incidents or tables. Inside, use only what is handed in. */
   transaction<T>(work: (incidents: Incidents, sql: Sql) => Promise<T>): Promise<T>;
 }
+
+// Long enough for the postmortem to be written and delivered.
+const KEEP_ENDED_MS = 60_000;
 
 interface Session {
   sql: Sql;
@@ -145,8 +148,9 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
 /** `onAppend` is told when new work may be due. */
 export function createIncidentStore(db: Database, redact: Redact, onAppend: () => void): IncidentStore {
   // Every read catches up with the log, so an entry can be old but never wrong.
-  const folded = new LRUCache<string, Incident>({ max: 500 });
-  const remember = (incident: Incident): void => void folded.set(incident.id, incident);
+  const folded = new LRUCache<string, Incident>({ max: 500, ttlAutopurge: true });
+  const remember = (incident: Incident): void =>
+    void folded.set(incident.id, incident, { ttl: isOpen(incident) ? 0 : KEEP_ENDED_MS });
 
   return {
     ...incidentsIn({ sql: db, redact, recall: (id) => folded.get(id), remember, appended: onAppend }),
