@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Redis as RedisClient } from "ioredis";
 import type { Fault } from "../../demo/slack/faults.ts";
 import { CALL_TIMEOUT_MS } from "../../src/slack/client.ts";
+import { until } from "../rig/basics.ts";
 import type { Daemon, Postgres, Redis } from "../rig/programs.ts";
 import type { Site } from "../rig/site.ts";
 import type { Dice } from "./dice.ts";
 
 export const LEASE_SECONDS = 2;
+const LULL_MS = 10_000;
 export const KILL = "SIGKILL";
 
 export interface Servers {
@@ -49,7 +51,10 @@ export async function wreak({ site, servers, onStrike }: Arena, kills: number, d
     for (let done = 0; done < kills; done++) {
       const victim = killDice.pick(site.processes);
       await victim.ready();
-      await sleep(killDice.between(0, servers ? 600 : 3000));
+      // Counted in Slack calls, so that a slow machine gets as much done between two kills as a fast one.
+      const enough = site.slack.calls.length + killDice.between(0, servers ? 10 : 30);
+      await until("some progress", () => site.slack.calls.length >= enough, { timeoutMs: LULL_MS }).catch(() => {});
+      await sleep(killDice.between(0, 100));
       victim.kill();
       onStrike(KILL);
     }
@@ -58,8 +63,12 @@ export async function wreak({ site, servers, onStrike }: Arena, kills: number, d
   async function upsetSlack(): Promise<void> {
     while (killing) {
       for (const [name, fault] of Object.entries(SLACK_FAULTS)) {
-        site.slack.faults.add({ ...fault, method: slackDice.pick(METHODS) });
-        onStrike(name);
+        // Faults that nothing has run into yet would pile up, and Slack would then do nothing but fail.
+        const method = slackDice.pick(METHODS);
+        if (!site.slack.faults.awaits(method)) {
+          site.slack.faults.add({ ...fault, method });
+          onStrike(name);
+        }
         await sleep(slackDice.between(200, 1000));
       }
       if (slackDice.between(1, 3) > 1) continue;

@@ -75,8 +75,7 @@ async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: D
   function onStrike(name: string): void {
     const times = (faults.get(name) ?? 0) + 1;
     faults.set(name, times);
-    if (name === KILL && times % 10 === 0)
-      tell(`${times} kills, ${stories.length} incidents, ${problems.length} stuck`);
+    if (name === KILL && times % 10 === 0) tell(`${times} kills, ${stories.length} incidents`);
   }
   site.slack.faults.rateLimits = true;
   const chaos = wreak({ site, servers, onStrike }, plan.kills, dice.fork()).finally(() => {
@@ -87,7 +86,10 @@ async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: D
     while (!calm) {
       const story: Story = { title: `Drill ${stories.length + 1} fault`, receipts: [], approved: new Set() };
       stories.push(story);
-      await play(site, story, own).catch((error: unknown) => problems.push(messageOf(error)));
+      await play(site, story, own).catch((error: unknown) => {
+        problems.push(messageOf(error));
+        tell(messageOf(error));
+      });
       await sleep(own.between(0, 1000));
     }
   }

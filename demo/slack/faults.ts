@@ -33,6 +33,10 @@ export class Faults {
     this.#planned = [];
   }
 
+  awaits(method: string): boolean {
+    return this.#planned.some((planned) => planned.times && planned.method === method);
+  }
+
   take(method: string): Fault {
     const fault = this.#planned.find((planned) => planned.times && (planned.method ?? method) === method);
     if (fault?.times) fault.times--;

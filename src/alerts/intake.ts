@@ -3,7 +3,7 @@ import { invite, receive } from "../incident/alerts/decide.ts";
 import type { Actor } from "../incident/basics.ts";
 import { type Decider, inTurn } from "../incident/decision.ts";
 import type { Redact } from "../incident/ports.ts";
-import type { Sql } from "../store/database.ts";
+import { type Sql, together } from "../store/database.ts";
 import type { IncidentStore, Incidents } from "../store/incidents.ts";
 import { type Arrival, arrivalOf } from "./arrival.ts";
 import { groupCommit, Overloaded } from "./group-commit.ts";
@@ -27,8 +27,7 @@ const LIMITS = { batch: 500, waiting: 10_000 };
 class Outdated extends Error {}
 
 async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settings: AlertSettings): Promise<Place[]> {
-  await lockLinks(sql);
-  const picture = await loadPicture(sql, arrivals, settings);
+  const [, picture] = await together(lockLinks(sql), loadPicture(sql, arrivals, settings));
   const { places, deliveries, changedLinks } = plan(arrivals, picture, settings);
   const openings: LinkRow[] = [];
   const joins = new Map<string, Decider>();
@@ -44,9 +43,9 @@ async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settin
       joins.set(target.id, step);
     }
   }
-  if (!(await incidents.decideEach(MONITORING, joins))) throw new Outdated();
   const links = [...changedLinks].map(([name, { target, ...link }]) => ({ ...link, name, incidentId: target.id }));
-  await saveLinks(sql, [...links, ...openings]);
+  const [joined] = await together(incidents.decideEach(MONITORING, joins), saveLinks(sql, [...links, ...openings]));
+  if (!joined) throw new Outdated();
   return places;
 }
 

@@ -32,23 +32,6 @@ const Found = z.object({
   open: z.int(),
 });
 
-// LATERAL with LIMIT keeps each look-up on its index, even while the statistics still describe an empty table.
-const LOOK = `
-  SELECT
-    (SELECT coalesce(json_agg(found), '[]') FROM unnest($1::text[]) AS wanted, LATERAL (
-       SELECT name, id, status, private, ended_at, alert, firing, touched_at
-       FROM alert_links JOIN incidents ON id = incident_id WHERE name = wanted LIMIT 1
-     ) found) AS links,
-    (SELECT coalesce(json_agg(found), '[]') FROM unnest($2::text[], $3::text[]) AS wanted (name, service), LATERAL (
-       SELECT wanted.name, id, status FROM incidents
-       WHERE lower(incidents.service) = lower(wanted.service) AND ended_at IS NULL AND NOT private
-       ORDER BY lower(incidents.service), number LIMIT 1
-     ) found) AS services,
-    (SELECT count(*)::integer FROM (
-       SELECT FROM alert_links WHERE name LIKE 'opening %' AND touched_at > $4 LIMIT $5
-     ) recent) AS openings,
-    (SELECT count(*)::integer FROM (SELECT FROM incidents WHERE ended_at IS NULL LIMIT $6) still) AS open`;
-
 /** One statement, however many alerts there are. */
 export async function loadPicture(sql: Sql, arrivals: readonly Arrival[], settings: AlertSettings): Promise<Picture> {
   const now = new Date();
@@ -58,7 +41,7 @@ export async function loadPicture(sql: Sql, arrivals: readonly Arrival[], settin
       names.service && !route.private ? [[names.service, alert.service]] : [],
     ),
   );
-  const [found] = await select(sql, Found, LOOK, [
+  const [found] = await select(sql, Found, "SELECT * FROM alert_picture($1, $2, $3, $4, $5, $6)", [
     [...names],
     [...services.keys()],
     [...services.values()],

@@ -18,5 +18,14 @@ export async function select<Row>(sql: Sql, row: z.ZodType<Row>, text: string, p
   return rows.map((value) => row.parse(value));
 }
 
+/**
+ * Waits for two steps of a transaction that were sent without waiting for each other, which saves a round trip. They
+ * still run in order. If one fails, the other ends first, so that none of its statements follows the rollback.
+ */
+export async function together<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}
+
 /** SQL for the store's own time, plus a parameter's milliseconds. */
 export const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;

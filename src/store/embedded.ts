@@ -85,7 +85,8 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
       turns.runExclusive(async () => {
         await run("BEGIN");
         try {
-          const result = await work({ query: run });
+          const inOrder = new Mutex();
+          const result = await work({ query: (text, params) => inOrder.runExclusive(() => run(text, params)) });
           await run("COMMIT");
           return result;
         } catch (error) {

@@ -22,35 +22,6 @@ export const readEvents = (sql: Sql, id: string, afterSeq: number): Promise<Inci
 export const readLoudEvents = (sql: Sql, id: string, afterSeq: number): Promise<IncidentEvent[]> =>
   select(sql, StoredEvent, `${EVENTS_AFTER} AND body->'quiet' IS DISTINCT FROM 'true' ORDER BY seq`, [id, afterSeq]);
 
-const COLUMNS = "version, title, status, severity, service, private, channel_id, opened_at, ended_at";
-const CREATE_HEADS = `INSERT INTO incidents (id, ${COLUMNS}) SELECT id, ${COLUMNS} FROM given WHERE id = ANY($2)
-  ON CONFLICT DO NOTHING`;
-// The list of ids keeps the planner on the index: it cannot tell how few rows the JSON holds.
-const MOVE_HEADS = `UPDATE incidents SET (${COLUMNS}) = (${COLUMNS.replace(/\w+/g, "given.$&")}) FROM given
-  WHERE incidents.id = ANY($2) AND incidents.id = given.id AND incidents.version = given.expected`;
-
-// One statement, so it is atomic with no transaction. When a head row is not won, nothing else is written for it.
-const appendAfter = (heads: string): string => `
-  WITH given AS (
-    SELECT * FROM jsonb_to_recordset($1::jsonb) AS given (
-      id text, expected integer, version integer, title text, status text, severity text, service text,
-      private boolean, channel_id text, opened_at timestamptz, ended_at timestamptz, events jsonb, work jsonb)
-  ), head AS (
-    ${heads} RETURNING incidents.id
-  ), appended AS (
-    INSERT INTO events (incident_id, seq, format, body)
-    SELECT id, (body->>'seq')::integer, ${EVENT_FORMAT}, body
-    FROM head JOIN given USING (id), jsonb_array_elements(given.events) AS body
-  ), owed AS (
-    INSERT INTO pending_work AS pending (incident_id, kind, ref, lane, run_at)
-    SELECT id, kind, coalesce(ref, ''), lane, min(greatest(at, now()))
-    FROM head JOIN given USING (id), jsonb_to_recordset(given.work) AS job (kind text, ref text, lane text, at timestamptz)
-    GROUP BY 1, 2, 3, 4
-    ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = excluded.run_at
-    WHERE pending.run_at IS NULL OR excluded.run_at < pending.run_at
-  )
-  SELECT id FROM head`;
-
 export interface Append {
   /** The state after `events`. */
   incident: Incident;
@@ -58,15 +29,26 @@ export interface Append {
   work: Work[];
 }
 
-/** Compare-and-set, for new incidents or for known ones. Returns the ids of those whose log had not grown meanwhile. */
+/** Compare-and-set, for new incidents and known ones. Returns the ids of those whose log had not grown meanwhile. */
 export async function append(sql: Sql, appends: readonly Append[]): Promise<Set<string>> {
   if (appends.length === 0) return new Set();
-  const given = appends.map(({ incident, events, work }) => {
-    const { id, version, title, status, severity, service, channel, openedAt, endedAt } = incident;
-    const head = { id, version, title, status, severity, service, private: incident.private, channel_id: channel?.id };
-    return { ...head, opened_at: openedAt, ended_at: endedAt, expected: version - events.length, events, work };
-  });
-  const text = appendAfter(given[0]?.expected === 0 ? CREATE_HEADS : MOVE_HEADS);
+  const given = appends.map(({ incident, events, work }) => ({
+    id: incident.id,
+    expected: incident.version - events.length,
+    version: incident.version,
+    title: incident.title,
+    status: incident.status,
+    severity: incident.severity,
+    service: incident.service,
+    private: incident.private,
+    channel_id: incident.channel?.id,
+    opened_at: incident.openedAt,
+    ended_at: incident.endedAt,
+    events,
+    work,
+  }));
+  // One statement, so it is atomic with no transaction.
+  const text = `SELECT append_events($1::text::jsonb, $2, ${EVENT_FORMAT}) AS id`;
   const won = await select(sql, Id, text, [JSON.stringify(given), given.map(({ id }) => id)]);
   return new Set(won.map(({ id }) => id));
 }

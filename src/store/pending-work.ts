@@ -32,7 +32,7 @@ export interface PendingWork {
   /** The work that has been due for `ms` and more, oldest first, up to a limit for each lane. */
   overdue(ms: number, limits: Record<Lane, number>): Promise<Due[]>;
   load(): Promise<LaneLoad[]>;
-  /** For each incident with a channel that is open, or has ended within a day. */
+  /** For each incident with a channel that is open, or has ended within a day. The newest open one comes first. */
   askForRecentIncidents(job: JobKind): Promise<void>;
   /** For a process that knows it is the only one, and need not wait for its predecessor's leases to run out. */
   endLeases(): Promise<void>;
@@ -82,7 +82,8 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
     await sql.query(
       `INSERT INTO pending_work (incident_id, kind, ref, lane)
        SELECT id, $1, '', $2 FROM incidents
-       WHERE coalesce(ended_at, now()) > now() - interval '1 day' AND channel_id IS NOT NULL ORDER BY id
+       WHERE coalesce(ended_at, now()) > now() - interval '1 day' AND channel_id IS NOT NULL
+       ORDER BY ended_at IS NOT NULL, number DESC
        ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = now()`,
       [kind, lane],
     );

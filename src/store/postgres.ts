@@ -1,6 +1,6 @@
 import pg from "pg";
 import type { Logger } from "../observability/logger.ts";
-import type { Database, Sql } from "./database.ts";
+import { type Database, type Sql, together } from "./database.ts";
 
 export function connectPostgres(connectionString: string, log: Logger): Database {
   const createPool = (config: pg.PoolConfig): pg.Pool => {
@@ -10,7 +10,7 @@ export function connectPostgres(connectionString: string, log: Logger): Database
     created.on("connect", (client) => client.on("error", () => {}));
     return created;
   };
-  const pool = createPool({ query_timeout: 15_000, idle_in_transaction_session_timeout: 15_000 });
+  const pool = createPool({ pipeline: true, query_timeout: 15_000, idle_in_transaction_session_timeout: 15_000 });
   const over = (client: pg.Pool | pg.PoolClient): Sql => ({
     query: (text, params) => client.query(text, params && [...params]),
   });
@@ -20,8 +20,7 @@ export function connectPostgres(connectionString: string, log: Logger): Database
     async transaction(work) {
       const client = await pool.connect();
       try {
-        await client.query("BEGIN");
-        const result = await work(over(client));
+        const [, result] = await together(client.query("BEGIN"), work(over(client)));
         await client.query("COMMIT");
         client.release();
         return result;

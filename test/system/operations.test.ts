@@ -55,7 +55,26 @@ describe("with Redis down", () => {
     await (await world.open()).sees("Alert from");
     await redis.stop("SIGKILL");
     await (await world.open()).sees("Alert from");
+    await redis.start();
+    await until(async () => (await world.get("/readyz")).ok);
+    await (await world.open()).sees("Alert from");
+    await redis.stop("SIGKILL");
     expect((await world.bot.stop()).exitCode).toBe(0);
+  });
+});
+
+describe("with PostgreSQL down", () => {
+  it("refuses alerts so that they are sent again, says that it is not ready, and recovers", async () => {
+    const world = await worldFor({ env: { DATABASE_URL: await postgres.createDatabase() } });
+    await postgres.stop();
+    try {
+      expect((await world.post("/alerts", { title: "In the dark" })).status).toBe(503);
+      expect(await world.get("/readyz")).toMatchObject({ ok: false, checks: { store: "not answering", slack: "ok" } });
+    } finally {
+      await postgres.start();
+    }
+    await until(async () => (await world.get("/readyz")).ok);
+    await (await world.open({ title: "In the dark" })).sees("Alert from");
   });
 });
 

@@ -49,3 +49,41 @@ CREATE TABLE pending_work (
   UNIQUE (incident_id, kind, ref)
 );
 CREATE INDEX pending_work_due ON pending_work (run_at);
+
+-- Compare-and-set for several incidents. Returns those whose head row was won; nothing is written for the others.
+-- A function, because it keeps its plan, which costs as much as a run. That plan must outlast the tables' being small.
+CREATE FUNCTION append_events(appends jsonb, ids text[], event_format integer) RETURNS SETOF text
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+  RETURN QUERY
+  WITH given AS (
+    SELECT * FROM jsonb_to_recordset(appends) AS given (
+      id text, expected integer, version integer, title text, status text, severity text, service text,
+      private boolean, channel_id text, opened_at timestamptz, ended_at timestamptz, events jsonb, work jsonb)
+  ), created AS (
+    INSERT INTO incidents (id, version, title, status, severity, service, private, channel_id, opened_at, ended_at)
+    SELECT id, version, title, status, severity, service, private, channel_id, opened_at, ended_at
+    FROM given WHERE expected = 0
+    ON CONFLICT DO NOTHING RETURNING id
+  ), moved AS (
+    UPDATE incidents SET (version, title, status, severity, service, private, channel_id, opened_at, ended_at) = (
+      given.version, given.title, given.status, given.severity, given.service, given.private, given.channel_id,
+      given.opened_at, given.ended_at)
+    -- The list of ids keeps the planner from reading the whole index: it cannot tell how few rows the JSON holds.
+    FROM given WHERE incidents.id = ANY(ids) AND incidents.id = given.id AND incidents.version = given.expected
+    RETURNING incidents.id
+  ), won AS (
+    SELECT id, events, work FROM given WHERE id IN (TABLE created UNION ALL TABLE moved)
+  ), appended AS (
+    INSERT INTO events (incident_id, seq, format, body)
+    SELECT id, (body->>'seq')::integer, event_format, body FROM won, jsonb_array_elements(won.events) AS body
+  ), owed AS (
+    INSERT INTO pending_work AS pending (incident_id, kind, ref, lane, run_at)
+    SELECT id, kind, coalesce(ref, ''), lane, min(greatest(at, now()))
+    FROM won, jsonb_to_recordset(won.work) AS job (kind text, ref text, lane text, at timestamptz)
+    GROUP BY 1, 2, 3, 4
+    ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = excluded.run_at
+    WHERE pending.run_at IS NULL OR excluded.run_at < pending.run_at
+  )
+  SELECT id FROM won;
+END $$;
