@@ -14,18 +14,17 @@ const hooks = {
     }),
 };
 
-/**
- * Steps round two places where the library differs from Slack: it shows `verbatim` text with no formatting,
- * and it takes any two colons, as in 12:30:05, for an emoji.
- */
+/** The library takes any two colons, as in 12:30:05, for an emoji, and puts a space after a > in code. */
+const asSlackReads = (text: string): string =>
+  text.replace(/<[^<>]*>|`[^`]*`|:/g, (found) => {
+    if (found === ":") return "&#58;";
+    return found.startsWith("`") ? found.replaceAll("&gt;", ">") : found;
+  });
+
+/** Drops `verbatim`, with which the library, unlike Slack, shows no formatting. */
 const drawable = (blocks: Block[]): Drawn[] =>
   JSON.parse(JSON.stringify(blocks), (_key, value) =>
-    value?.type === "mrkdwn"
-      ? {
-          type: "mrkdwn",
-          text: value.text.replace(/<[^<>]*>|`[^`]*`|:/g, (found: string) => (found === ":" ? "&#58;" : found)),
-        }
-      : value,
+    value?.type === "mrkdwn" ? { type: "mrkdwn", text: asSlackReads(value.text) } : value,
   );
 
 /** Block Kit, drawn by a library, with its buttons made to work. With no channel, it is on the App Home. */

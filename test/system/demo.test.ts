@@ -124,6 +124,8 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   await page.keyboard.press("Escape");
 
   await press("# incidents");
+  await type("/incident help");
+  await see("/incident close [--override <reason>]");
   await type("/incident start");
   await page.getByLabel("What is wrong?").fill("Search is slow");
   await look("start");
