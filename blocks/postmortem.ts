@@ -82,6 +82,7 @@ export const dueForm = (): ModalView =>
   ]);
 
 export interface ListedFollowUp {
+  incidentId: string;
   title: string;
   channelId: string | null;
   text: string;
@@ -89,29 +90,25 @@ export interface ListedFollowUp {
   due: string | null;
 }
 
+function listedItem({ text, ownerId, due }: ListedFollowUp, today: string): Text {
+  const overdue = due !== null && due < today && md`*overdue*`;
+  return join([md`• ${fit(text, 250)}`, (ownerId ?? due) !== null && join([standing(ownerId, due), overdue], " · ")]);
+}
+
+/** By incident, in the order of their most urgent items. */
 export function followUpList(items: readonly ListedFollowUp[], today: string): Message {
   if (items.length === 0) return say("There are no open action items.");
   const heading = count(items.length, "open action item");
+  const shown = items.slice(0, MOST_LISTED);
+  const incidents = shown.filter(
+    (item, index) => shown.findIndex(({ incidentId }) => incidentId === item.incidentId) === index,
+  );
   return message(heading, [
     header(heading),
-    ...items
-      .slice(0, MOST_LISTED)
-      .map(({ title, channelId, text, ownerId, due }) =>
-        section(
-          join([
-            fit(text, 250),
-            join(
-              [
-                standing(ownerId, due),
-                due !== null && due < today && md`*overdue*`,
-                fit(title, 60),
-                channelId !== null && channel(channelId),
-              ],
-              " · ",
-            ),
-          ]),
-        ),
-      ),
+    ...incidents.flatMap(({ incidentId, title, channelId }) => [
+      context(join([md`*${fit(title, 60)}*`, channelId !== null && channel(channelId)], " · ")),
+      ...shown.filter((item) => item.incidentId === incidentId).map((item) => section(listedItem(item, today))),
+    ]),
     items.length > MOST_LISTED &&
       context(`And ${items.length - MOST_LISTED} more. \`/incident followups mine\` lists yours.`),
   ]);

@@ -39,6 +39,17 @@ export type IncidentFile = z.infer<typeof IncidentFile>;
 
 const Blamed = z.object({ statement: z.string(), service: text, change: text });
 
+const CodeFix = z.object({
+  id: z.string(),
+  rootCause: z.string(),
+  files: z.array(z.string()),
+  change: z.string(),
+  proven: z.boolean(),
+  /** In percent. */
+  confidence: z.number(),
+  risks: z.array(z.string()),
+});
+
 export const ROWS = {
   "timeline.jsonl": z.object({
     timestamp: z.string(),
@@ -64,6 +75,7 @@ export const ROWS = {
     diagnosisId: text,
     hypothesisId: text,
     cause: Blamed.optional(),
+    fix: CodeFix.optional(),
     followUp: z.object({ id: z.string(), owner: text, due: text, done: z.boolean().optional() }).optional(),
   }),
   /** Of the rows with one id, the last stands. */

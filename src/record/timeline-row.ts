@@ -76,14 +76,8 @@ function factsOf(event: IncidentEvent): Partial<TimelineRow> {
         observedValue: event.observedValue,
       };
     case "fix_reported": {
-      const { rootCause, confidence, risks, patchPath } = event.report;
-      const parts = [
-        summarise(event),
-        `Root cause: ${rootCause}`,
-        `Confidence: ${confidence}%`,
-        ...risks.map((risk) => `Risk: ${risk}`),
-      ];
-      return { refPath: patchPath, reason: parts.join(" · ") };
+      const { rootCause, files, fix: change, proven, confidence, risks, patchPath } = event.report;
+      return { refPath: patchPath, fix: { id: event.fixId, rootCause, files, change, proven, confidence, risks } };
     }
     case "postmortem_corrected":
       return { reason: event.text };

@@ -237,9 +237,9 @@ describe("the document", () => {
       risks: [],
       patchPath: "fix/f1/fix.patch",
     };
-    expect(section(documentOf([opened, { type: "fix_reported", fixId: "f1", report }]), "Root cause")).toMatch(
-      /Code fix.*f1 is proven.*A typo.*85%/s,
-    );
+    const markdown = documentOf([opened, { type: "fix_reported", fixId: "f1", report }]);
+    expect(section(markdown, "Root cause")).toMatch(/Code fix.*f1 is proven.*85%.*A typo.*db\.ts.*Pool of 20/s);
+    expect(section(markdown, "Summary")).toContain("a proven fix found one in the code: A typo");
   });
 
   test("warns when it rests on fewer than five citations", () => {

@@ -60,7 +60,14 @@ export const doubts = ({ leading }: Story): Sentence[] =>
       say(`Against the hypothesis, ${sourceName(source)} showed ${quote(snippet)}`, leading),
     );
 
-export const codeFixes = ({ record }: Story): Sentence[] =>
-  momentsOf(record, "fix_reported", "fix_checked").map((moment) =>
-    say(clause(moment.reason ?? moment.summary, 1500), moment),
-  );
+export const codeFixes = ({ record }: Story): Labelled[] =>
+  momentsOf(record, "fix_reported", "fix_checked").flatMap((moment) => {
+    if (!moment.fix) return say(clause(moment.summary), moment);
+    const { id, proven, confidence, rootCause, files, change, risks } = moment.fix;
+    return [
+      say(`Fix ${id} is ${proven ? "" : "not "}proven by tests, at ${confidence}% confidence`, moment),
+      level("Cause in the code", clause(rootCause, 800), moment),
+      level(`Change to ${clause(files.join(", "))}`, clause(change, 800), moment),
+      ...risks.map((risk) => level("Risk", clause(risk), moment)),
+    ];
+  });

@@ -32,9 +32,17 @@ function when({ title, openedAt, opening, status, ending }: Story): Point {
   );
 }
 
-function cause({ record, leading, opening }: Story): Point {
-  if (!leading)
-    return point(say("No cause was established", latestDiagnosis(record) ?? opening), "Cause", "Not established");
+function undiagnosed({ record, opening }: Story): Point {
+  const looked = latestDiagnosis(record) ?? opening;
+  const fixed = momentsOf(record, "fix_reported").findLast((moment) => moment.fix?.proven);
+  if (!fixed?.fix) return point(say("No cause was established", looked), "Cause", "Not established");
+  const text = `No diagnosis named a cause, but a proven fix found one in the code: ${clause(fixed.fix.rootCause)}`;
+  return point(say(text, looked, fixed), "Cause in the code", fixed.fix.rootCause);
+}
+
+function cause(story: Story): Point {
+  const { leading } = story;
+  if (!leading) return undiagnosed(story);
   const { statement, confidence, confirmation } = leading;
   const standing = confirmation
     ? "The cause, which a person confirmed"

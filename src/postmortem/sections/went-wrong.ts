@@ -108,7 +108,7 @@ function overrides({ record, ending, recovery }: Story): Fault[] {
     ),
     task: recovery
       ? "Confirm that the service has recovered, and find out why the metric did not prove it"
-      : "Give this service a recovery metric, so that its next incident can close on proof",
+      : "Confirm on a metric that the service has recovered, and set recovery criteria if it has none",
     topic: /overrid|proof|prove|verif/i,
   });
   if (!record.isNative) return ending?.override ? [fault("0", ending.override, ending.source)] : [];
