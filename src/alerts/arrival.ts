@@ -43,8 +43,8 @@ function storedForm(source: string, report: Report, redact: Redact): Alert {
     .slice(0, MOST_LABELS)
     .map(([name, value]) => [bound(name, LONGEST.labelName), bound(value, LONGEST.label)]);
   return Alert.parse({
-    ...report,
     source,
+    ...report,
     key: fingerprint([source, report.key]),
     title: oneLine(shorten(title, LONGEST.title)) || UNNAMED,
     service: service && oneLine(shorten(service, LONGEST.service)),
@@ -60,7 +60,7 @@ export function arrivalOf(source: string, report: Report, settings: AlertSetting
   const alert = storedForm(source, report, redact);
   const { key } = alert;
   // Rules see what was sent, so that nothing that is cut or redacted can take an alert past a private one.
-  const routed = route({ ...report, source }, settings);
+  const routed = route({ source, ...report }, settings);
   const { audience } = routed;
   return {
     status: report.status,

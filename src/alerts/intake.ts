@@ -43,7 +43,13 @@ async function place(incidents: Incidents, sql: Sql, arrivals: Arrival[], settin
       joins.set(target.id, step);
     }
   }
-  const links = [...changedLinks].map(([name, { target, ...link }]) => ({ ...link, name, incidentId: target.id }));
+  const links = [...changedLinks].map(([name, { target, alert, firing, touchedAt }]) => ({
+    name,
+    incidentId: target.id,
+    alert,
+    firing,
+    touchedAt,
+  }));
   const [joined] = await together(incidents.decideEach(MONITORING, joins), saveLinks(sql, [...links, ...openings]));
   if (!joined) throw new Outdated();
   return places;

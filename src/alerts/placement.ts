@@ -68,7 +68,7 @@ const openAt = (draft: Draft, name: string | undefined): Target | undefined =>
 const isCurrent = ({ firing }: Link, episode = ""): boolean => firing?.episodes.includes(episode) ?? false;
 
 function link(draft: Draft, name: string | undefined, to: Omit<Link, "touchedAt">): void {
-  if (name) draft.changedLinks.set(name, { ...to, touchedAt: draft.now });
+  if (name) draft.changedLinks.set(name, Object.assign({}, to, { touchedAt: draft.now }));
 }
 
 function tell({ deliveries }: Draft, target: Target, news: AlertNews, invite: string[] = []): void {
@@ -129,7 +129,7 @@ function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Pla
 
   const to = { target, alert: alert.key };
   const episodes = names.episode ? [names.episode] : [];
-  link(draft, names.alert, { ...to, firing: { episodes, severity: alert.severity, service: alert.service } });
+  link(draft, names.alert, { firing: { episodes, severity: alert.severity, service: alert.service }, ...to });
   link(draft, names.episode, to);
   link(draft, names.guests, to);
   for (const name of [names.group, names.service]) if (!openAt(draft, name)) link(draft, name, to);

@@ -34,6 +34,8 @@ const BEFORE_PASSWORD = new RegExp(
 );
 
 export const commandPasswords: Finder = function* (text) {
+  // `matchAll` copies the pattern, which costs more than searching a short text.
+  if (text.search(BEFORE_PASSWORD) < 0) return;
   let reached = 0;
   for (const match of text.matchAll(BEFORE_PASSWORD)) {
     if (match.index < reached) continue;

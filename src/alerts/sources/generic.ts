@@ -17,11 +17,12 @@ export const generic: Adapter = z
     startedAt: instant,
     labels,
   })
-  .transform(({ title, ...body }, context) => {
+  .transform((body, context) => {
+    const { title } = body;
     if (!title) return missing(context, "title", "some text");
     const status = readStatus(body.status ?? "firing");
     // These bodies come from people's own scripts, where a mistyped status would lose alerts unseen.
     if (status === "ignored") return missing(context, "status", '"firing" or "resolved"');
     const key = body.key ?? fingerprint([title, body.service]);
-    return [{ ...body, title, status, key, episode: body.startedAt, severity: readSeverity(body.severity) }];
+    return [{ episode: body.startedAt, ...body, title, status, key, severity: readSeverity(body.severity) }];
   });

@@ -36,7 +36,7 @@ const note =
     let left = messagesLeft(incident, now);
     const facts = news.flatMap((item): Fact[] => {
       const firing = item.type === "alert_fired" ? item.alert : item.type === "alert_worsened" && item;
-      const told = left-- > 0 ? item : { ...item, quiet: true };
+      const told = left-- > 0 ? item : Object.assign({}, item, { quiet: true });
       if (!firing || !isMoreSevere(firing.severity, severity)) return [told];
       const from = severity;
       severity = firing.severity;

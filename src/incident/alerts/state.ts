@@ -14,9 +14,9 @@ export function evolveAlerts(alerts: readonly TrackedAlert[], event: IncidentEve
 
   switch (event.type) {
     case "alert_fired": {
-      const fired = { ...event.alert, firing: true };
+      const fired = { firing: true, ...event.alert };
       if (alerts.some(({ key }) => key === fired.key)) return update(fired.key, fired);
-      return (alerts.length < KEPT_ALERTS ? alerts : alerts.toSpliced(1, 1)).concat(fired);
+      return (alerts.length < KEPT_ALERTS ? alerts : alerts.toSpliced(1, 1)).concat([fired]);
     }
     case "alert_resolved":
       return update(event.key, { firing: false });
