@@ -5,7 +5,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { borrowStore } from "../../src/store/socket.ts";
 import { CLI, dataDir, scratchDir, until } from "../support/basics.ts";
 import { call } from "../support/model.ts";
-import { labelsOn, textOf, useWorld } from "../support/world.ts";
+import { startPostgres } from "../support/programs.ts";
+import { labelsOn, startWorld, textOf, useWorld } from "../support/world.ts";
 
 const world = useWorld({
   config: { redaction: { patterns: ["ACME-\\d{6}"] } },
@@ -23,9 +24,9 @@ const sitrep = (args, options) =>
     ...options,
   });
 
-async function exported({ id }) {
+async function exported({ id }, where) {
   const out = scratchDir();
-  expect(await sitrep(["export", id, "--out", out])).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(await sitrep(["export", id, "--out", out], where)).toMatchObject({ exitCode: 0, stderr: "" });
   const folder = join(out, id);
   const files = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
   const { stdout: rebuilt } = await sitrep(["postmortem", folder], { cwd: out, env: {} });
@@ -222,4 +223,22 @@ it("exports while the bot is stopped", async () => {
   const posted = await version(incident, 1);
   await world.bot.stop();
   expect((await exported(incident)).rebuilt).toBe(posted);
+});
+
+it("scrubs and exports on a PostgreSQL server, while the bot is stopped", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(postgres.remove);
+  const served = await startWorld({ withModel: false, env: { DATABASE_URL: await postgres.createDatabase() } });
+  onTestFinished(served.stop);
+  const incident = await served.open({ description: "The door code is plum-kettle-42" });
+  await incident.type(served.bystander, "close --override a drill");
+  await version(incident, 1);
+  await served.bot.stop();
+
+  const there = { cwd: served.dir, env: served.variables };
+  expect((await exported(incident, there)).everything).toContain("plum-kettle");
+  expect(await sitrep(["scrub", incident.id, "plum-kettle-42"], there)).toMatchObject({ exitCode: 0 });
+  const { everything, rebuilt, read } = await exported(incident, there);
+  expect(everything + JSON.stringify(incident.channel.messages)).not.toContain("plum-kettle");
+  expect(rebuilt).toBe(read("postmortem.md"));
 });
