@@ -76,7 +76,8 @@ export async function openCheckout(dir: string, variables: Variables): Promise<C
     async remoteUrl(name) {
       const url = await ask("remote", "get-url", "--push", "--", name);
       if (!url) return undefined;
-      return existsSync(resolve(root, url)) ? resolve(root, url) : url;
+      // It is copied into the data folder, where no secret belongs.
+      return existsSync(resolve(root, url)) ? resolve(root, url) : url.replace(/^(https?:\/\/)[^/]*@/, "$1");
     },
   };
 }

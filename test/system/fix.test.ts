@@ -369,6 +369,7 @@ describe("the fixer", () => {
 
 describe("the fixer, in a process of its own", () => {
   const shop = makeRepository(SHOP.files);
+  git(shop.dir, "remote", "set-url", "origin", "https://ci:made-up-token@git.invalid/shop.git");
   const services = shops({ repository: shop.dir, fix: { test: "node", suite: "node --test" } });
   const world = useWorld({ run: runBuilt, config: { services, fix: { gate: "advisory" } } });
 
@@ -392,6 +393,8 @@ describe("the fixer, in a process of its own", () => {
     expect(await bug.events("fix_reproduced")).toHaveLength(1);
     expect(String(await bug.file(/fix\.patch/))).toContain(`+++ b/${PINS}`);
     await until(() => clonesLeft(world).length === 0);
+    const kept = join(world.variables.SITREP_DATA_DIR, "fixes", `${bug.id}-f1.git`);
+    expect(git(kept, "config", "remote.origin.url")).toBe("https://git.invalid/shop.git");
   });
 
   it("sees a weakened test when only the suite runs it", async () => {
@@ -399,6 +402,14 @@ describe("the fixer, in a process of its own", () => {
     const bug = await openBug(world, {});
     await bug.begin(`fix check ${shop.branch(weakened)} --keep true`);
     await bug.seen(/The fix is not proven.*test suite failed.*weakened/s);
+  });
+
+  it("takes no typed test command when free-form commands are off", async () => {
+    await world.bot.stop();
+    writeConfig(world.dir, { services, actions: { freeForm: false }, delivery: { paced: false } });
+    await world.start();
+    const bug = await openBug(world, {});
+    expect(await bug.type(world.bystander, 'fix --test "make test"')).toContain("Typed commands are turned off");
   });
 
   it("refuses to run tests when bubblewrap is missing", async () => {
