@@ -135,6 +135,9 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   await press("Sitrep's Home");
   await page.locator(".home").getByText("Search is slow").first().waitFor();
   await look("home");
+
+  await press("An exhausted pool");
+  await see("./shopctl pool checkout 24");
   expect(crashes).toEqual([]);
 
   process.kill(-child.pid, "SIGINT");
