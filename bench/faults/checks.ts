@@ -36,6 +36,14 @@ export function commandsRun({ dir }: Site): string[] {
   return existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : [];
 }
 
+/** The closing may come before a wrongly approved command has run, so the approval itself must be looked for. */
+export const checkApprovals = (approverId: string, logs: Logs): string[] =>
+  [...logs].flatMap(([id, events]) =>
+    events
+      .filter(({ type, actor }) => type === "action_approved" && !(actor.kind === "person" && actor.id === approverId))
+      .map(({ seq }) => `${id}: event ${seq} is an approval by someone who may not approve`),
+  );
+
 export function checkCommands(ran: string[], stories: Story[], logs: Logs): string[] {
   const started = [...logs.values()].flat().flatMap((event) => (event.type === "action_started" ? event.command : []));
   return [

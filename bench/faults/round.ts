@@ -10,7 +10,7 @@ import { until } from "../rig/basics.ts";
 import { startPostgres, startRedis } from "../rig/programs.ts";
 import { type Site, startSite } from "../rig/site.ts";
 import { KILL, LEASE_SECONDS, type Servers, wreak } from "./chaos.ts";
-import { checkAlerts, checkCitations, checkCommands, commandsRun } from "./checks.ts";
+import { checkAlerts, checkApprovals, checkCitations, checkCommands, commandsRun } from "./checks.ts";
 import { createDice, type Dice } from "./dice.ts";
 import { startFlakyModel } from "./model.ts";
 import { PATIENCE, play, type Story } from "./story.ts";
@@ -48,6 +48,7 @@ async function audit(site: Site, stories: Story[]): Promise<string[]> {
     const logs = new Map(await Promise.all(ids.map(async (id) => [id, await store.events(id)] as const)));
     const problems = [
       ...stories.flatMap((story) => checkAlerts(site, story, logs)),
+      ...checkApprovals(site.approver.id, logs),
       ...checkCommands(commandsRun(site), stories, logs),
     ];
     for (const [id, events] of logs) {

@@ -85,7 +85,12 @@ export async function play(site: Site, story: Story, dice: Dice): Promise<void> 
   await insist(`an approval in ${id}`, approveTwice, () => !hasButton(wanted, "Approve"));
   await fire(3);
   const forbidden = await propose("forbidden");
-  await bystander.click(channel, forbidden, "Approve").catch(() => {});
+  const outsider = slack.addMember(`U0OUT${channel.id}`, "outsider");
+  await insist(
+    `an answer to an outsider in ${id}`,
+    () => outsider.click(channel, forbidden, "Approve"),
+    () => slack.workspace.ephemerals.some(({ user }) => user === outsider.id) || !hasButton(forbidden, "Approve"),
+  );
 
   const isResolved = async (): Promise<boolean> =>
     State.parse(JSON.parse(await site.ask(`/api/incidents/${id}`))).status === "resolved";

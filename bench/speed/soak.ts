@@ -1,3 +1,4 @@
+import { messageOf } from "../../src/incident/text.ts";
 import { until } from "../rig/basics.ts";
 import type { Site } from "../rig/site.ts";
 import { atRate, type Figure, median } from "./measure.ts";
@@ -12,13 +13,20 @@ export async function soak(site: Site, minutes: number, secondsAnIncident: numbe
       site.insist({ title: `Soak ${n} ${count}`, service: `soak-${n}` });
     const id = await alert(0);
     await atRate(ALERTS_AN_INCIDENT / secondsAnIncident, secondsAnIncident, (count) => alert(count + 1));
-    const channel = await until("a channel", () => site.channelOf(id), PATIENCE);
+    const channel = await until(`the channel of ${id}`, () => site.channelOf(id), PATIENCE);
+    // Until the card is there, Sitrep may not have noted that the channel is this incident's.
+    await until(`the card of ${id}`, () => channel.messages.length > 0, PATIENCE);
     const close = (): Promise<boolean> => site.approver.command(channel, "close --override a drill").then(() => true);
-    await until("the closing", close, PATIENCE);
-    await until("the postmortem", () => channel.messages.some(({ files }) => files), PATIENCE);
+    await until(`the closing of ${id}`, close, PATIENCE);
+    await until(`the postmortem of ${id}`, () => channel.messages.some(({ files }) => files), PATIENCE);
     // The stand-in's own log is no part of what is measured.
     site.slack.calls.length = 0;
     site.slack.envelopes.length = 0;
+  }
+
+  function tell(error: unknown): never {
+    console.error(messageOf(error), site.processes[0]?.troubles.at(-1) ?? "");
+    throw error;
   }
 
   const samples: { resident: number; heap: number }[] = [];
@@ -28,7 +36,10 @@ export async function soak(site: Site, minutes: number, secondsAnIncident: numbe
     samples.push({ resident: read("resident"), heap: read("heap") });
   }
   const seconds = minutes * 60;
-  const [spans] = await Promise.all([atRate(1 / secondsAnIncident, seconds, incident), atRate(1, seconds, sample)]);
+  const [spans] = await Promise.all([
+    atRate(1 / secondsAnIncident, seconds, (n) => incident(n).catch(tell)),
+    atRate(1, seconds, sample),
+  ]);
 
   // The heap's lowest point is what a collection leaves.
   const fifths = [0, 1, 2, 3, 4].map((n) => samples.slice((samples.length * n) / 5, (samples.length * (n + 1)) / 5));

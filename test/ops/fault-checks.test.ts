@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { checkAlerts, checkCitations, checkCommands } from "../../bench/faults/checks.ts";
+import { checkAlerts, checkApprovals, checkCitations, checkCommands } from "../../bench/faults/checks.ts";
 import { REPLY } from "../../bench/faults/story.ts";
 import { checkChannelOrder, checkThreads, checkTimeline } from "../../bench/faults/timeline.ts";
 import { line } from "../../blocks/post.ts";
@@ -46,6 +46,15 @@ it("the fault suite notices a command that ran twice, unapproved or unrecorded",
     "no ran unapproved",
     "no ran unrecorded",
   ]);
+});
+
+it("the fault suite notices an outsider's approval", () => {
+  const approvals = ["U1", "U2"].map((id, n) => ({
+    type: "action_approved",
+    seq: n + 1,
+    actor: { kind: "person", id },
+  }));
+  expect(checkApprovals("U1", new Map([["inc", approvals]]))).toEqual([expect.stringContaining("event 2")]);
 });
 
 it("the fault suite notices a citation that leads nowhere", () => {
