@@ -49,7 +49,7 @@ export const templateForm = ({ command, parameters }: Template, values: Record<s
 
 export const rejectionForm = (actionId: string): ModalView =>
   form(REJECTION_FORM, "Why reject it?", "Send", [
-    section(md`Rejecting ${actionId} does not wait for this. A reason helps the next diagnosis.`),
+    section(md`A reason for rejecting ${actionId} is optional. It helps the next diagnosis.`),
     textField({ name: "reason", label: "What is wrong with it?", multiline: true, optional: true }),
   ]);
 

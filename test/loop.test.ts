@@ -101,6 +101,9 @@ describe("in Socket Mode", () => {
       world.slack.envelopes.find(({ event }) => event.ts === replies[0].ts),
       1,
     );
+    // It is handled after the redelivery, so its reaction shows that both are done.
+    replies.push(world.bystander.write(channel, "and in Asia", { thread }));
+    await until(() => replies.at(-1).reactions?.length === 1);
     await until(() =>
       ["p99 > 2s & rising", "only in Europe", "heap.txt"].every((text) => briefs.at(-1).includes(text)),
     );

@@ -10,5 +10,10 @@ import { recovery } from "./features/recovery.ts";
 import type { Feature, Services } from "./services.ts";
 
 /** In the order that `/incident help` lists their subcommands. */
-export const wireFeatures = (services: Services): Feature[] =>
-  [alerts, changes, lifecycle, diagnosis, actions, recovery, fix, postmortem, delivery].map((wire) => wire(services));
+const FEATURES = [alerts, changes, lifecycle, diagnosis, actions, recovery, fix, postmortem];
+
+export function wireFeatures(services: Services): Feature[] {
+  const features = FEATURES.map((wire) => wire(services));
+  const controls = features.flatMap((feature) => feature.controls ?? []);
+  return [...features, delivery(services, controls)];
+}

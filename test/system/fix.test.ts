@@ -52,7 +52,7 @@ const SHOP_FIX = {
 let serial = 0;
 
 /** An alert joins its service's open incident, so each bug gets a service of its own. */
-const shops = (settings) => Object.fromEntries(Array.from({ length: 16 }, (_, index) => [`shop-${index}`, settings]));
+const shops = (settings) => Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`shop-${index}`, settings]));
 
 /** Opens an incident whose fixer follows `phases`. A phase may be a function of its brief. */
 async function openBug(world, phases, alert = {}) {

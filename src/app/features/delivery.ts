@@ -1,18 +1,14 @@
 import { DELIVER } from "../../incident/work.ts";
-import { recordCorrection } from "../../slack/controls/postmortem.ts";
-import { recordReply } from "../../slack/controls/replies.ts";
+import type { Controls } from "../../slack/controls.ts";
 import { CATCH_UP, catchUpJob } from "../../slack/delivery/catch-up.ts";
 import { deliveryJob } from "../../slack/delivery/deliver.ts";
-import { recordFixAnswer } from "../../slack/fix-answers.ts";
 import type { Feature, Services } from "../services.ts";
 
-export function delivery(services: Services): Feature {
+/** Messages that were missed go to the same `controls` that would have heard them live. */
+export function delivery(services: Services, controls: Controls[]): Feature {
   const { pacedSlack: slack, db: sql, incidents, artifacts, team, config, log } = services;
-  const replies = { ...services, sql, batchSeconds: config.diagnosis.replyBatchSeconds };
   async function hear(message: object): Promise<void> {
-    await recordReply(replies, message);
-    await recordCorrection(replies, message);
-    await recordFixAnswer(replies, message);
+    for (const { events } of controls) await events?.message?.(message);
   }
   return {
     jobs: {

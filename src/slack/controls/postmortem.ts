@@ -28,7 +28,7 @@ export interface PostmortemControlParts {
 }
 
 /** Records a message as a correction, if it is a person's reply under a postmortem's card and is new. */
-export async function recordCorrection(
+async function recordCorrection(
   { incidents, sql, people }: Omit<PostmortemControlParts, "visibility">,
   event: unknown,
 ): Promise<void> {

@@ -61,7 +61,7 @@ function typedProposal(typed: z.infer<typeof Typed>, basis: Partial<Proposal>): 
     reasoning: typed.reason ?? "",
     target: basis.target,
     command: typed.command,
-    inverse: { description: "Run this command", command: typed.undo },
+    inverse: { description: "The proposer's undo command", command: typed.undo },
     preconditions: checks(typed.precondition, basis.preconditions),
     postconditions: checks(typed.postcondition, basis.postconditions),
   };

@@ -40,7 +40,7 @@ export const remarkOf = (slack: Slack, channel: string, message: z.infer<typeof 
 });
 
 /** Records a person's reply in a thread as an observation. One that mentions Sitrep is a question instead. */
-export async function recordReply(parts: ReplyParts, event: unknown): Promise<void> {
+async function recordReply(parts: ReplyParts, event: unknown): Promise<void> {
   const { incidents, sql, slack, people, batchSeconds } = parts;
   const message = PersonsReply.safeParse(event).data;
   if (!message || message.text.includes(`<@${slack.botUserId}`)) return;
