@@ -9,7 +9,7 @@ import type { Incident } from "../src/incident/state.ts";
 import { cut } from "../src/incident/text.ts";
 import { fixCard, fixThread } from "./fix.ts";
 import { type Block, buttons, code, context, type Maybe, message, section } from "./kit.ts";
-import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
+import { fit, join, md, mention } from "./mrkdwn.ts";
 import { type FilePost, line, type MessagePost, type Presenters, post } from "./post.ts";
 
 export const CONFIRM_GUESS = "confirm_fix_guess";
@@ -41,7 +41,11 @@ const quoted = ({ quote, source }: Quote): string => `“${cut(quote, 1200)}” 
 
 function ledger(proof: Proof): Maybe<Block>[] {
   const output = proof.runs.at(-1)?.output;
-  const rows = proof.runs.map((run): Mrkdwn => md`${isAsRequired(run) ? "✓" : "✗"} ${describeRun(run)}`);
+  const results = proof.runs.map((run) => `${isAsRequired(run) ? "✓" : "✗"} ${describeRun(run)}`);
+  const rows = [...new Set(results)].map((result) => {
+    const times = results.filter((other) => other === result).length;
+    return times > 1 ? `${result} (${times} runs)` : result;
+  });
   return [
     heading(`${proof.proven ? "✅" : "❌"} Regression gate: ${verdictOf(proof)}`, proof.reason),
     section(join(rows)),

@@ -91,7 +91,7 @@ function status(incidentId: string, fix: Fix, team: Team): Maybe<Block>[] {
 
 export function fixCard(incidentId: string, fix: Fix, team: Team): MessagePost {
   const waiting = fix.phase === "approval";
-  const heading = `${waiting ? "Approval needed for fix" : "Fix"} ${fix.id}`;
+  const heading = `${waiting ? "✋ Approval needed for fix" : "Fix"} ${fix.id}`;
   const commit = (ref: string, id: string): Mrkdwn => md`${fit(ref, 200)} (${id.slice(0, 10)})`;
   return post(
     fixThread(fix.id),

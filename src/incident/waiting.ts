@@ -24,6 +24,9 @@ export function waitingFor(incident: Incident): string | undefined {
     if (recovery.check) return `Usable data: ${recovery.check.reason}`;
     return `The metric to stay ${describeGoal(recovery.criteria)}`;
   }
+  const fix = incident.fixes.find(({ phase, asking }) => phase === "approval" || asking);
+  if (fix)
+    return fix.asking ? `An answer in the thread of fix ${fix.id}` : `An approver to approve or reject fix ${fix.id}`;
   if (investigation.running || investigation.runs === 0) return "The diagnosis";
   return "A person: reply in a thread with what you see, or propose a remedy with /incident run";
 }

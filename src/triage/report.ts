@@ -166,7 +166,7 @@ function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
     const why = looked
       ? `nothing stands out in ${duration(period.end - period.start)} of telemetry`
       : "there is no telemetry";
-    const hint = looked || snapshot.degraded.length > 0 ? [] : ["Add providers to sitrep.yml to give it some."];
+    const hint = looked || snapshot.degraded.length > 0 ? [] : ["Check the providers in sitrep.yml."];
     return [`Inconclusive: ${why}.`, ...unseen, ...hint, ...snapshot.degraded].join(" ");
   }
   const { suspect, confidence, changes, witnesses } = leading;

@@ -144,6 +144,7 @@ describe("the fixer", () => {
     await bug.click(world.bystander, offer, "Fix the bug");
     const card = await bug.seen(/Approval needed for fix/);
     for (const shown of [shop.dir, "main", "node --test {tests}"]) expect(textOf(card)).toContain(shown);
+    await bug.cardShows("An approver to approve or reject fix f1");
     expect(await bug.click(world.bystander, card, "Approve")).toMatch(/Only an approver/);
     expect(bug.told).toEqual({});
     await bug.begin(null);
