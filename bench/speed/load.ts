@@ -58,27 +58,27 @@ export async function underLoad(site: Site, { seconds }: Sizes): Promise<Figure[
   const next = alertMaker("steady");
   const channel = site.slack.workspace.addChannel("general", site.approver.id);
   await atRate(RATE / 2, seconds / 4, () => site.alert(next()));
+  const alone = await atRate(RATE, seconds, () => site.alert(next()));
 
-  const [answers, acks, triaged] = [
+  const triaged: string[] = [];
+  const [beside, acks] = await Promise.all([
     atRate(RATE, seconds, () => site.alert(next())),
     atRate(20, seconds, () => site.approver.command(channel, "help")),
-    [] as string[],
-  ];
-  await atRate(1, seconds, async (n) =>
-    triaged.push(await site.alert({ title: `Slow ${n}`, service: `service-${n}` })),
-  );
-  const waits = await Promise.all([answers, acks]);
+    atRate(1, seconds, async (n) => triaged.push(await site.alert({ title: `Slow ${n}`, service: `service-${n}` }))),
+  ]);
   const logs = await Promise.all(triaged.map((id) => site.ask(`/api/incidents/${id}`)));
   const runs = logs.filter((log) => log.includes('"diagnosis_completed"')).length;
 
-  const works = [
-    `Webhook answer at ${RATE} alerts a second`,
-    "Slack acknowledgement under that load, with triage running",
-  ];
-  return waits.map((spans, index) => ({
-    work: works[index] ?? "",
+  const figure = (work: string, spans: number[]): Figure => ({
+    work,
     target: "p99 under 100 ms",
-    measured: `p99 ${ms(quantile(spans, 0.99))}, median ${ms(median(spans))}${index ? ` (${runs} triage runs)` : ""}`,
-    met: quantile(spans, 0.99) < 100 && runs > 0,
-  }));
+    measured: `p99 ${ms(quantile(spans, 0.99))}, median ${ms(median(spans))}`,
+    met: quantile(spans, 0.99) < 100,
+  });
+  if (runs === 0) throw new Error("Triage never ran");
+  return [
+    figure(`Webhook answer at ${RATE} alerts a second`, alone),
+    figure("The same, while an incident opens and is triaged each second", beside),
+    figure("Slack acknowledgement under that load, with triage running", acks),
+  ];
 }

@@ -10,7 +10,13 @@ export function connectPostgres(connectionString: string, log: Logger): Database
     created.on("connect", (client) => client.on("error", () => {}));
     return created;
   };
-  const pool = createPool({ pipeline: true, query_timeout: 15_000, idle_in_transaction_session_timeout: 15_000 });
+  // A few connections stay open: a new one must plan everything again, and the first alert would wait for that.
+  const pool = createPool({
+    min: 4,
+    pipeline: true,
+    query_timeout: 15_000,
+    idle_in_transaction_session_timeout: 15_000,
+  });
   const over = (client: pg.Pool | pg.PoolClient): Sql => ({
     query: (text, params) => client.query(text, params && [...params]),
   });

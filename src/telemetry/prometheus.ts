@@ -20,6 +20,8 @@ const Matrix = z.object({
   ),
 });
 
+type RawSeries = z.infer<typeof Matrix>["result"][number];
+
 const stepSeconds = ({ start, end }: TimeWindow, points: number): number =>
   Math.max(0.1, Math.round((Date.parse(end) - Date.parse(start)) / points) / 1000);
 
@@ -34,21 +36,24 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
   const { name, serviceLabels } = settings;
   const get = queryApi(settings, variables);
 
-  async function series(
+  async function matrix(query: string, window: TimeWindow, signal: AbortSignal, points: number): Promise<RawSeries[]> {
+    const params = { query, ...window, step: String(stepSeconds(window, points)) };
+    return Matrix.parse(await get("api/v1/query_range", params, signal)).result;
+  }
+
+  const series = async (
     query: string,
     window: TimeWindow,
     signal: AbortSignal,
     points = POINTS.shown,
-  ): Promise<Series[]> {
-    const params = { query, ...window, step: String(stepSeconds(window, points)) };
-    return Matrix.parse(await get("api/v1/query_range", params, signal)).result.map(({ metric, values }) => ({
+  ): Promise<Series[]> =>
+    (await matrix(query, window, signal, points)).map(({ metric, values }) => ({
       labels: metric,
       samples: values.map(([seconds, value]) => ({
         timestamp: new Date(seconds * 1000).toISOString(),
         value: Number(value),
       })),
     }));
-  }
 
   const metricNames = async (selectors: string[], signal: AbortSignal): Promise<string[]> =>
     z.array(z.string()).parse(
@@ -84,13 +89,14 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
     return queriesFor(await metricNames(selectors, signal), selectors, serviceLabels, range);
   }
 
-  function rowsOf(metric: string, { labels, samples }: Series): MetricRow[] {
+  function rowsOf(metric: string, { metric: labels, values }: RawSeries): MetricRow[] {
     const service = serviceIn(labels, serviceLabels);
     const others = Object.entries(labels).filter(([label]) => label !== "__name__" && !serviceLabels.includes(label));
     const full = others.length > 0 ? `${metric}{${others.map((pair) => pair.join("=")).join(",")}}` : metric;
-    return samples.flatMap(({ timestamp, value }) =>
-      service && Number.isFinite(value) ? { time: Date.parse(timestamp), service, metric: full, value } : [],
-    );
+    if (!service) return [];
+    return values
+      .map(([seconds, value]) => ({ time: Math.trunc(seconds * 1000), service, metric: full, value: Number(value) }))
+      .filter(({ value }) => Number.isFinite(value));
   }
 
   return {
@@ -100,7 +106,7 @@ export function prometheus(settings: ProviderSettings<"prometheus">, variables: 
 
     async collect(scope) {
       const { answers, failures } = await gather(await triageQueries(scope), scope, async (metric, query, signal) =>
-        (await series(query, scope.window, signal, POINTS.collected)).flatMap((found) => rowsOf(metric, found)),
+        (await matrix(query, scope.window, signal, POINTS.collected)).flatMap((found) => rowsOf(metric, found)),
       );
       return { metrics: answers.flat(), failures };
     },

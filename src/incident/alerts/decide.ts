@@ -45,7 +45,7 @@ const note =
       return [told, { type: "severity_changed", from, to: severity, reason }];
     });
     const allQuiet = facts.length > 0 && facts.every(isQuiet);
-    return accept(facts, allQuiet && incident.channel ? [deliverLater(incident, now)] : []);
+    return accept(facts, allQuiet ? [deliverLater(incident, now)] : []);
   };
 
 /** When the last alert stops, the metric is asked whether it is true. */
