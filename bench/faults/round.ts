@@ -87,7 +87,7 @@ async function run(site: Site, servers: Servers | undefined, plan: Plan, dice: D
     while (!calm) {
       const story: Story = { title: `Drill ${stories.length + 1} fault`, receipts: [], approved: new Set() };
       stories.push(story);
-      await play(site, story, own).catch((error: unknown) => {
+      await play(site, story, own, () => calm).catch((error: unknown) => {
         problems.push(messageOf(error));
         tell(messageOf(error));
       });

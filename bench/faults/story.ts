@@ -21,26 +21,44 @@ export interface Story {
 export const PATIENCE = { timeoutMs: 300_000, everyMs: 300 };
 const State = z.object({ status: z.string() });
 
-/** Does something again and again, as a person would, until its effect shows. */
-function insist<T>(
-  what: string,
-  act: () => Promise<unknown>,
-  effect: () => Promise<T | undefined> | T | undefined,
-): Promise<T> {
-  let actedAt = Number.NEGATIVE_INFINITY;
-  const look = async (): Promise<T | undefined> => {
-    const seen = await effect();
-    if (seen || performance.now() - actedAt < 4000) return seen;
-    // An attempt that is not acknowledged is repeated at once.
-    await act();
-    actedAt = performance.now();
-    return undefined;
-  };
-  return until(what, look, PATIENCE);
+type Look<T> = () => Promise<T | undefined> | T | undefined;
+
+interface Waiting {
+  waitFor<T>(what: string, look: Look<T>): Promise<T>;
+  insist<T>(what: string, act: () => Promise<unknown>, effect: Look<T>): Promise<T>;
+}
+
+/** How people wait. Their patience counts from the end of the faults, which may leave the bot no time to work. */
+function waiting(isCalm: () => boolean): Waiting {
+  async function waitFor<T>(what: string, look: Look<T>): Promise<T> {
+    const meanwhile = async (): Promise<{ seen: T | undefined } | false> => {
+      if (isCalm()) return { seen: undefined };
+      const seen = await look();
+      return Boolean(seen) && { seen };
+    };
+    const { seen } = await until(what, meanwhile, { ...PATIENCE, timeoutMs: Number.POSITIVE_INFINITY });
+    return seen ?? until(what, look, PATIENCE);
+  }
+
+  /** Does something again, ever less often, until its effect shows. */
+  function insist<T>(what: string, act: () => Promise<unknown>, effect: Look<T>): Promise<T> {
+    let [nextAt, pauseMs] = [0, 4000];
+    return waitFor(what, async () => {
+      const seen = await effect();
+      if (seen || performance.now() < nextAt) return seen;
+      // An attempt that is not acknowledged is repeated at once.
+      await act();
+      nextAt = performance.now() + pauseMs;
+      pauseMs = Math.min(2 * pauseMs, 60_000);
+      return undefined;
+    });
+  }
+  return { waitFor, insist };
 }
 
 /** One incident, from its alerts to its postmortem. */
-export async function play(site: Site, story: Story, dice: Dice): Promise<void> {
+export async function play(site: Site, story: Story, dice: Dice, isCalm: () => boolean): Promise<void> {
+  const { waitFor, insist } = waiting(isCalm);
   const { approver, bystander, slack } = site;
   const { title } = story;
   const service = title.replaceAll(" ", "-");
@@ -50,17 +68,13 @@ export async function play(site: Site, story: Story, dice: Dice): Promise<void> 
   async function fire(n: number): Promise<string> {
     const description = `Alert ${n} of ${title}`;
     const alert = { title, service, description, key: description };
-    const incidentId = await until(description, () => site.alert(alert), PATIENCE);
+    const incidentId = await waitFor(description, () => site.alert(alert));
     story.receipts.push({ description, incidentId });
     return incidentId;
   }
   const [id] = await Promise.all([fire(1), fire(1), fire(2)]);
-  const channel = await until(`the channel of ${id}`, () => site.channelOf(id), PATIENCE);
-  const card = await until(
-    `the card of ${id}`,
-    () => channel.messages.find(({ user }) => user === BOT.userId),
-    PATIENCE,
-  );
+  const channel = await waitFor(`the channel of ${id}`, () => site.channelOf(id));
+  const card = await waitFor(`the card of ${id}`, () => channel.messages.find(({ user }) => user === BOT.userId));
 
   bystander.write(channel, REPLY, { thread: card });
 
@@ -94,8 +108,8 @@ export async function play(site: Site, story: Story, dice: Dice): Promise<void> 
 
   const isResolved = async (): Promise<boolean> =>
     State.parse(JSON.parse(await site.ask(`/api/incidents/${id}`))).status === "resolved";
-  await until(`the reply in ${id}`, async () => (await site.ask(`/api/incidents/${id}`)).includes(REPLY), PATIENCE);
+  await waitFor(`the reply in ${id}`, async () => (await site.ask(`/api/incidents/${id}`)).includes(REPLY));
   await insist(`the closing of ${id}`, () => approver.command(channel, "close --override it was a drill"), isResolved);
   const isPostmortem = ({ files = [] }: Message): boolean => files.some(({ name }) => name.endsWith("postmortem.md"));
-  await until(`the postmortem of ${id}`, () => channel.messages.some(isPostmortem), PATIENCE);
+  await waitFor(`the postmortem of ${id}`, () => channel.messages.some(isPostmortem));
 }
