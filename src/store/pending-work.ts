@@ -34,6 +34,7 @@ export interface PendingWork {
   load(): Promise<LaneLoad[]>;
   /** For each incident with a channel that is open, or has ended within a day. The newest open one comes first. */
   askForRecentIncidents(job: JobKind): Promise<void>;
+  isOwedToOpenIncident(job: JobKind): Promise<boolean>;
   /** For a process that knows it is the only one, and need not wait for its predecessor's leases to run out. */
   endLeases(): Promise<void>;
   claim(ticket: Ticket, leaseMs: number): Promise<Claim | undefined>;
@@ -87,6 +88,12 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
        ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = now()`,
       [kind, lane],
     );
+  },
+
+  async isOwedToOpenIncident({ kind }) {
+    const text = `SELECT 1 FROM pending_work JOIN incidents ON incidents.id = incident_id
+      WHERE kind = $1 AND ended_at IS NULL LIMIT 1`;
+    return (await sql.query(text, [kind])).rows.length > 0;
   },
 
   async endLeases() {

@@ -214,6 +214,25 @@ describe("when Slack misbehaves", () => {
     expect(await incident.events("observation_recorded")).toMatchObject([{ text: "Written in the dark" }]);
   });
 
+  it("reads open incidents for missed replies before ended ones", async () => {
+    const [ended, current] = [await opened(), await opened()];
+    await ended.type(world.approver, "close --override a drill");
+    await ended.file(/postmortem\.md/);
+    const { calls, link } = world.slack;
+    const before = calls.length;
+    link.hangUp();
+    const readOf = ({ channel }) =>
+      calls
+        .slice(before)
+        .findIndex(({ method, args }) => method === "conversations.history" && args.channel === channel.id);
+    await until(() => readOf(ended) >= 0);
+    const lastOfCurrent = calls
+      .slice(before)
+      .findLastIndex(({ method, args }) => method === "conversations.replies" && args.channel === current.channel.id);
+    expect(readOf(current)).toBeGreaterThanOrEqual(0);
+    expect(readOf(ended)).toBeGreaterThan(Math.max(readOf(current), lastOfCurrent));
+  });
+
   it("starts and takes alerts while Slack is down, and picks up the replies written while it was stopped", async () => {
     const incident = await opened();
     world.bystander.write(incident.channel, "Heard", { thread: incident.card });

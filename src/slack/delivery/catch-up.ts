@@ -1,12 +1,17 @@
+import { isOpen } from "../../incident/basics.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { JobHandler, JobKind } from "../../incident/work.ts";
+import { RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";
+import { createPendingWork } from "../../store/pending-work.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";
 import type { Slack } from "../client.ts";
 import { history, type Posted } from "./history.ts";
 import { unlessRefused } from "./refusals.ts";
 
 export const CATCH_UP: JobKind = { kind: "catch-up", lane: "delivery" };
+
+const STAND_BACK_MS = 2000;
 
 export interface CatchUpParts {
   slack: Slack;
@@ -41,7 +46,11 @@ export function catchUpJob({ slack, sql, incidents, hear }: CatchUpParts): JobHa
   }
 
   return async ({ incidentId, signal }) => {
-    const { channel } = await incidents.load(incidentId);
+    const { channel, status } = await incidents.load(incidentId);
+    // Slack allows few reads a minute, and a reply in an open incident needs them more.
+    if (!isOpen({ status }) && (await createPendingWork(sql).isOwedToOpenIncident(CATCH_UP))) {
+      throw new RetryLater(STAND_BACK_MS);
+    }
     if (channel) await unlessRefused(read(incidentId, channel.id, signal));
   };
 }
