@@ -4,10 +4,11 @@ import { z } from "zod";
 import { Confidence } from "../src/incident/diagnosis/result.ts";
 import { enforceEvidence } from "../src/incident/diagnosis/rules.ts";
 import { InputError } from "../src/incident/errors.ts";
+import { groupBy } from "../src/incident/groups.ts";
 import { parseJson } from "../src/triage/files/json.ts";
 import { readTextFile } from "../src/triage/files/text-file.ts";
 import { readSnapshot } from "../src/triage/read-snapshot.ts";
-import { groupBy, largest, median } from "../src/triage/statistics.ts";
+import { largest, median } from "../src/triage/statistics.ts";
 import { createTriage } from "../src/triage/triage.ts";
 import { FLOORS, type Guess, mostCommonFirst } from "./diagnosis-floors.ts";
 

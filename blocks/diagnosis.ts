@@ -10,6 +10,7 @@ import {
 } from "../src/incident/diagnosis/result.ts";
 import { rulingOn } from "../src/incident/diagnosis/state.ts";
 import type { EventOf } from "../src/incident/events.ts";
+import { groupedBy } from "../src/incident/groups.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { count } from "../src/incident/text.ts";
 import { evidenceBlocks, quote } from "./evidence.ts";
@@ -32,8 +33,8 @@ export const cardKey = ({ seq }: Answer): string => `diagnosis-${seq}`;
 /** One quote from each source, since their agreement earns the confidence. One that restates the headline goes last. */
 function strongest({ supportingEvidence, statement }: Hypothesis): Evidence[] {
   const restates = ({ snippet }: Evidence): number => Number(likeness(snippet, statement) >= RESTATES);
-  return supportingEvidence
-    .filter(({ source }, index, all) => all.findIndex((other) => other.source === source) === index)
+  return groupedBy(supportingEvidence, ({ source }) => source)
+    .map(({ first }) => first)
     .sort((a, b) => restates(a) - restates(b))
     .slice(0, SHOWN.sources);
 }

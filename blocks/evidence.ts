@@ -1,7 +1,8 @@
 import type { ModalView } from "@slack/types";
 import type { Evidence, ToolResult } from "../src/incident/diagnosis/result.ts";
+import { groupedBy } from "../src/incident/groups.ts";
 import { count, cut, oneLine } from "../src/incident/text.ts";
-import { type Block, buttons, code, context, type Maybe, plain, section } from "./kit.ts";
+import { type Block, buttons, code, context, type Maybe, plain, section, theRest } from "./kit.ts";
 import { clock, join, type Mrkdwn, md } from "./mrkdwn.ts";
 
 export const OPEN_EVIDENCE = "open_evidence";
@@ -17,19 +18,17 @@ export const quote = (evidence: Evidence): Mrkdwn => md`“${evidence.snippet}�
 
 /** The first few quotes, with one button for each result. It carries the start of a quote, to open at that place. */
 export function evidenceBlocks(incidentId: string, label: string, evidence: Evidence[], most: number): Maybe<Block>[] {
-  const shown = evidence.slice(0, most);
-  const blocks = shown
-    .filter(({ path }, index) => shown.findIndex((other) => other.path === path) === index)
-    .flatMap(({ path, source, snippet }) => [
-      ...shown.filter((item) => item.path === path).map((item) => context(md`*${label}:* ${quote(item)}`)),
-      buttons({
-        id: OPEN_EVIDENCE,
-        label: `Open ${source.split(":")[0]}`,
-        incidentId,
-        ref: `${path} ${cut(snippet, 60)}`,
-      }),
-    ]);
-  return [...blocks, evidence.length > most && context(`…and ${evidence.length - most} more`)];
+  const byResult = groupedBy(evidence.slice(0, most), ({ path }) => path);
+  const blocks = byResult.flatMap(({ first: { path, source, snippet }, rows }) => [
+    ...rows.map((item) => context(md`*${label}:* ${quote(item)}`)),
+    buttons({
+      id: OPEN_EVIDENCE,
+      label: `Open ${source.split(":")[0]}`,
+      incidentId,
+      ref: `${path} ${cut(snippet, 60)}`,
+    }),
+  ]);
+  return [...blocks, theRest(evidence, most)];
 }
 
 function excerpt(output: string, quoted: string): Block[] {

@@ -74,12 +74,12 @@ const button = ({ id, label, incidentId, ref, style, confirm }: ButtonSpec): But
 export const buttons = (...specs: Maybe<ButtonSpec>[]): Maybe<Block> =>
   specs.some(Boolean) && { type: "actions", elements: present(specs).slice(0, 25).map(button) };
 
+export const theRest = (items: readonly unknown[], shown: number): Maybe<Block> =>
+  items.length > shown && context(`…and ${items.length - shown} more`);
+
 /** The blocks of the first few items, and a count of the rest. */
 export const firstFew = <T>(items: readonly T[], limit: number, show: (item: T) => Block | Maybe<Block>[]): Block[] =>
-  present([
-    ...items.slice(0, limit).flatMap(show),
-    items.length > limit && context(`…and ${items.length - limit} more`),
-  ]);
+  present([...items.slice(0, limit).flatMap(show), theRest(items, limit)]);
 
 function characters(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;

@@ -1,4 +1,5 @@
 import type { ModalView } from "@slack/types";
+import { groupedBy } from "../src/incident/groups.ts";
 import type { FollowUp } from "../src/incident/postmortem/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { count, cut } from "../src/incident/text.ts";
@@ -99,15 +100,12 @@ function listedItem({ text, ownerId, due }: ListedFollowUp, today: string): Text
 export function followUpList(items: readonly ListedFollowUp[], today: string): Message {
   if (items.length === 0) return say("There are no open action items.");
   const heading = count(items.length, "open action item");
-  const shown = items.slice(0, MOST_LISTED);
-  const incidents = shown.filter(
-    (item, index) => shown.findIndex(({ incidentId }) => incidentId === item.incidentId) === index,
-  );
+  const byIncident = groupedBy(items.slice(0, MOST_LISTED), ({ incidentId }) => incidentId);
   return message(heading, [
     header(heading),
-    ...incidents.flatMap(({ incidentId, title, channelId }) => [
+    ...byIncident.flatMap(({ first: { title, channelId }, rows }) => [
       context(join([md`*${fit(title, 60)}*`, channelId !== null && channel(channelId)], " · ")),
-      ...shown.filter((item) => item.incidentId === incidentId).map((item) => section(listedItem(item, today))),
+      ...rows.map((item) => section(listedItem(item, today))),
     ]),
     items.length > MOST_LISTED &&
       context(`And ${items.length - MOST_LISTED} more. \`/incident followups mine\` lists yours.`),

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { decodeText } from "../incident/decode.ts";
 import { InputError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 
@@ -12,12 +13,9 @@ function checkDepth(value: unknown, depth = 1): void {
 
 /** Scripts on Windows send UTF-16 or Latin-1 unless they are told not to. */
 function decode(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  const text = new TextDecoder().decode(bytes);
   // One bad byte among good characters is UTF-8 that the sender cut short.
-  const isLatin1 = !isUtf8(bytes) && !/[\u0080-\ufffc]/.test(text);
-  return isLatin1 ? new TextDecoder("latin1").decode(bytes) : text;
+  const isLatin1 = !isUtf8(bytes) && !/[\u0080-\ufffc]/.test(new TextDecoder().decode(bytes));
+  return decodeText(bytes, isLatin1 ? "latin1" : "utf-8");
 }
 
 /** JSON or a form, told by its content: senders mislabel both. */

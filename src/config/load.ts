@@ -77,15 +77,18 @@ function envTextIn(cwd: string): string {
 }
 
 /** The environment wins over `.env`. */
-export const readVariables = (cwd: string, given: Variables): Variables => ({
-  ...cleaned(parseDotenv(envTextIn(cwd))),
+const merged = (envText: string, given: Variables): Variables => ({
+  ...cleaned(parseDotenv(envText)),
   ...cleaned(given),
 });
+
+export const readVariables = (cwd: string, given: Variables): Variables => merged(envTextIn(cwd), given);
 
 /** Throws one InputError that lists every problem. */
 export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings): Settings {
   const envFile = resolve(cwd, ".env");
-  const variables = readVariables(cwd, given);
+  const envText = envTextIn(cwd);
+  const variables = merged(envText, given);
   const env = Environment.safeParse(variables);
   const name = variables.SITREP_CONFIG ?? DEFAULT_CONFIG;
   const file = readConfigText(cwd, variables.SITREP_CONFIG);
@@ -93,8 +96,8 @@ export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings
 
   const problems = [
     ...(needsSlack ? missingSlackSettings(variables) : []),
-    ...misspeltSettings(envTextIn(cwd), variables, referencesIn(file.text)),
-    ...truncatedSettings(envTextIn(cwd)),
+    ...misspeltSettings(envText, variables, referencesIn(file.text)),
+    ...truncatedSettings(envText),
     ...(env.error ? problemsOf(env.error) : []),
     ...(file.problem ? [file.problem] : []),
     ...configProblems,

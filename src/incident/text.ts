@@ -1,10 +1,11 @@
 import type { z } from "zod";
 
-/** At most `limit` UTF-16 units, never ending in half a character; an ellipsis marks the cut. */
-export function cut(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
+/** At most `limit` UTF-16 units, never ending in half a character. */
+export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+
+/** Like `startOf`, and an ellipsis marks the cut. */
+export const cut = (text: string, limit: number): string =>
+  text.length <= limit ? text : `${startOf(text, limit - 1)}…`;
 
 /** Like `cut`, but between words where it can: that reads better, and half a secret could no longer be redacted. */
 export function abridge(text: string, limit: number): string {
@@ -13,6 +14,8 @@ export function abridge(text: string, limit: number): string {
 }
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;
 

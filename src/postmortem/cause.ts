@@ -1,9 +1,10 @@
 // Which hypothesis leads, and what its evidence says.
 import { isSameCause, isSameRef } from "../incident/diagnosis/likeness.ts";
-import { DEGRADED } from "../incident/diagnosis/result.ts";
+import { Confidence, causesIn, standingAnswer } from "../incident/diagnosis/result.ts";
+import { groupedBy } from "../incident/groups.ts";
 import type { Change } from "./changes.ts";
 import type { DiagnosisFile } from "./format.ts";
-import { type Cited, groupedBy, type IncidentRecord, type Moment, momentsOf } from "./record.ts";
+import { type Cited, type IncidentRecord, type Moment, momentsOf } from "./record.ts";
 
 type Hypothesis = DiagnosisFile["hypotheses"][number];
 
@@ -11,16 +12,11 @@ export interface Leading extends Cited<Hypothesis> {
   confirmation?: Moment;
 }
 
-const causesIn = ({ hypotheses }: DiagnosisFile): Hypothesis[] => hypotheses.filter(({ id }) => id !== DEGRADED);
+export const latestDiagnosis = ({ diagnoses }: IncidentRecord): Cited<DiagnosisFile> | undefined =>
+  standingAnswer(diagnoses, causesIn);
 
-/** Each run starts with triage's answer. One that brings no news does not displace what Claude found before it. */
-export function latestDiagnosis({ diagnoses }: IncidentRecord): Cited<DiagnosisFile> | undefined {
-  const claudes = diagnoses.findLastIndex(({ by }) => by === "claude");
-  const isNews = (diagnosis: DiagnosisFile): boolean => !diagnosis.repeats && causesIn(diagnosis).length > 0;
-  return claudes < 0 || diagnoses.slice(claudes + 1).some(isNews) ? diagnoses.at(-1) : diagnoses[claudes];
-}
-
-const strength = ({ confidence }: Hypothesis): number => ["low", "medium", "high"].indexOf(confidence);
+const LEVELS: readonly string[] = Confidence.options;
+const strength = ({ confidence }: Hypothesis): number => LEVELS.indexOf(confidence);
 
 export function leadingOf(record: IncidentRecord): Leading | undefined {
   const rulings = momentsOf(record, "hypothesis_confirmed", "hypothesis_ruled_out");

@@ -1,6 +1,7 @@
 // The changes of an incident, and what became of each.
 import { MINUTE } from "../incident/basics.ts";
-import { groupedBy, type IncidentRecord, type Line, type Moment, momentsOf } from "./record.ts";
+import { groupedBy } from "../incident/groups.ts";
+import { type IncidentRecord, type Line, type Moment, momentsOf } from "./record.ts";
 import { timeOf } from "./wording.ts";
 
 type ChangeRow = Line<"changelog.jsonl">;

@@ -111,14 +111,3 @@ export function rowsIn(record: IncidentRecord): { citation: string }[] {
   const { timeline, observations, actions, changelog, steps, rollbacks } = record;
   return [timeline, observations, actions, changelog, steps, rollbacks].flat();
 }
-
-/** The rows that share each key, in the order that the keys first appear. */
-export function groupedBy<T>(rows: readonly T[], keyOf: (row: T) => string): { first: T; last: T; rows: T[] }[] {
-  const groups = new Map<string, { first: T; last: T; rows: T[] }>();
-  for (const row of rows) {
-    const group = groups.get(keyOf(row)) ?? { first: row, last: row, rows: [] };
-    group.rows.push(row);
-    groups.set(keyOf(row), { ...group, last: row });
-  }
-  return [...groups.values()];
-}

@@ -1,9 +1,11 @@
 // What the record says happened, whichever tool wrote it. Each section is worded from this.
+
+import { groupedBy } from "../incident/groups.ts";
 import { describeGoal } from "../incident/recovery/criteria.ts";
 import { type Leading, leadingOf } from "./cause.ts";
 import { type Change, changesIn, didItsJob, isInPlace } from "./changes.ts";
 import type { Source } from "./citations.ts";
-import { groupedBy, type IncidentRecord, type Line, momentsOf } from "./record.ts";
+import { type IncidentRecord, type Line, momentsOf } from "./record.ts";
 
 export interface Recovery {
   verified: boolean;

@@ -22,8 +22,6 @@ export function quote(text: string, limit?: number): string {
 
 export const listed = (items: readonly string[]): string => new Intl.ListFormat("en-GB").format(items);
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 export function utc(timestamp: string): string {
   const time = timeOf(timestamp);
   return Number.isNaN(time) ? timestamp : new Date(time).toISOString().slice(0, 19).replace("T", " ");

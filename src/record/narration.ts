@@ -3,13 +3,13 @@ import type { EventOf, IncidentEvent } from "../incident/events.ts";
 import type { Redact } from "../incident/ports.ts";
 import type { Edition, Sentence } from "../incident/postmortem/events.ts";
 import type { Narrate } from "../incident/postmortem/narrator.ts";
-import { count, cut } from "../incident/text.ts";
+import { capitalised, count, cut } from "../incident/text.ts";
 import { writePostmortem } from "../postmortem/document.ts";
 import { citableLines } from "../postmortem/excerpt.ts";
 import { objectionTo } from "../postmortem/fact-check.ts";
 import type { Files } from "../postmortem/format.ts";
 import { PROPOSED } from "../postmortem/sections/action-items.ts";
-import { capitalised, harmless } from "../postmortem/wording.ts";
+import { harmless } from "../postmortem/wording.ts";
 import { storable } from "../redaction/prose.ts";
 import { recordIn } from "./rebuild.ts";
 

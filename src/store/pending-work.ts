@@ -138,3 +138,9 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
     );
   },
 });
+
+/** The ids of the incidents for which a job of this kind is pending, the longest waiting first. */
+export async function incidentsOwed(sql: Sql, { kind }: JobKind): Promise<string[]> {
+  const text = "SELECT incident_id AS id FROM pending_work WHERE kind = $1 GROUP BY 1 ORDER BY min(pending_work.id)";
+  return (await select(sql, z.object({ id: z.string() }), text, [kind])).map(({ id }) => id);
+}

@@ -1,9 +1,9 @@
 import type { Confidence } from "../incident/diagnosis/result.ts";
+import { groupBy } from "../incident/groups.ts";
 import { count, duration } from "../incident/text.ts";
 import { percent, rounded } from "./anomaly.ts";
 import type { ChangeVerdict } from "./changes.ts";
 import { type Clue, type Ranking, type Suspect, standing } from "./rank.ts";
-import { groupBy } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 /** One way in which blaming a service could be wrong, and what the data says to it. */

@@ -1,8 +1,9 @@
 import { isHash, isSameRef } from "../incident/diagnosis/likeness.ts";
+import { groupBy } from "../incident/groups.ts";
 import type { Change } from "../incident/snapshot.ts";
 import type { Suspect } from "./rank.ts";
 import { wordsOf } from "./signals/metric-names.ts";
-import { groupBy, sum } from "./statistics.ts";
+import { sum } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 /** A commit and its deploys, as one. */

@@ -1,8 +1,9 @@
+import { groupBy } from "../incident/groups.ts";
 import type { Snapshot } from "../incident/snapshot.ts";
 import { type Anomaly, ASIDE, type Symptom, saturate } from "./anomaly.ts";
 import type { Period } from "./signals/logs.ts";
 import { subjectOf } from "./signals/metric-names.ts";
-import { groupBy, largest, maxBy } from "./statistics.ts";
+import { largest, maxBy } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Clue extends Anomaly {

@@ -1,7 +1,7 @@
 import type { Claim, Quote } from "../incident/diagnosis/findings.ts";
 import type { Confidence, Signal, ToolResult } from "../incident/diagnosis/result.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
-import { count, cut, duration, oneLine } from "../incident/text.ts";
+import { capitalised, count, cut, duration, oneLine } from "../incident/text.ts";
 import { clock, type Measured, rounded } from "./anomaly.ts";
 import { type Check, headlineOf, type Witness } from "./challenge.ts";
 import type { ChangeVerdict, Lead, Release } from "./changes.ts";
@@ -113,7 +113,7 @@ function statementOf({ suspect: { service, clues }, changes: { blamed }, confide
   const change = `${blamed.kind} ${shortRef(blamed.ref)}`;
   const measured = clues.find(({ symptom, sample }) => symptom === "errors" && !sample);
   if (confidence === "low" || !measured) return `Since ${change}, ${service} ${headlineOf(clues).phrase}.`;
-  return `${change.replace(/^./, (first) => first.toUpperCase())} broke ${service}, which ${measured.phrase}.`;
+  return `${capitalised(change)} broke ${service}, which ${measured.phrase}.`;
 }
 
 function claimOf(each: Case, label: string): Claim {

@@ -1,4 +1,4 @@
-import { groupBy } from "./statistics.ts";
+import { groupBy } from "../incident/groups.ts";
 
 export interface Call {
   caller: string;

@@ -86,7 +86,17 @@ export type DiagnosisResult = z.infer<typeof DiagnosisResult>;
 /** A diagnosis before it is given its place in an incident. */
 export type Assessment = Omit<DiagnosisResult, "diagnosisId" | "incidentId" | "timestamp">;
 
-export const causesIn = ({ hypotheses }: Pick<Assessment, "hypotheses">): Hypothesis[] =>
+export const causesIn = <Found extends { id: string }>({ hypotheses }: { hypotheses: readonly Found[] }): Found[] =>
   hypotheses.filter(({ id }) => id !== DEGRADED);
+
+/** Each run starts with triage's answer. One that brings no news does not displace what Claude found before it. */
+export function standingAnswer<Answer extends { by?: string; repeats?: boolean }>(
+  answers: readonly Answer[],
+  causesOf: (answer: Answer) => unknown[],
+): Answer | undefined {
+  const claudes = answers.findLastIndex(({ by }) => by === "claude");
+  const hasNews = answers.slice(claudes + 1).some((answer) => !answer.repeats && causesOf(answer).length > 0);
+  return answers.at(hasNews ? -1 : claudes);
+}
 
 export const causeOf = ({ statement, service, change }: Cause): Cause => ({ statement, service, change });

@@ -1,6 +1,6 @@
 // What counts as a source: something that the system said, and that the investigator did not put in its mouth.
 import { selectorsIn } from "../selectors.ts";
-import { oneLine } from "../text.ts";
+import { oneLine, startOf } from "../text.ts";
 import type { Quote } from "./findings.ts";
 import { isHash } from "./likeness.ts";
 import type { Cause, Evidence, ToolResult } from "./result.ts";
@@ -65,8 +65,7 @@ export function sourcesIn(stored: readonly ToolResult[]): Sources {
     if (!result || !quoted) return [];
     if (!result.output.includes(quoted) && !oneLine(result.output).includes(quoted)) return [];
     // With no ellipsis, so that what is recorded is still a quote.
-    const kept = quoted.slice(0, SNIPPET_LIMIT).replace(/[\ud800-\udbff]$/, "");
-    return [{ source: sourceOf(result), path, snippet: kept, timestamp: result.at }];
+    return [{ source: sourceOf(result), path, snippet: startOf(quoted, SNIPPET_LIMIT), timestamp: result.at }];
   }
 
   function counts({ path, snippet }: Evidence): boolean {

@@ -2,7 +2,7 @@ import type { EventOf, IncidentEvent } from "../events.ts";
 import { blamesAnother, isSameCause } from "./likeness.ts";
 import type { Precedent } from "./memory.ts";
 import { disprovedBy, type Loop, type RootCauseReport } from "./report.ts";
-import { type Cause, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
+import { type Cause, causesIn, type DiagnosisResult, type Hypothesis, standingAnswer } from "./result.ts";
 
 export type Ruling = EventOf<"hypothesis_confirmed" | "hypothesis_ruled_out">;
 
@@ -70,15 +70,6 @@ export interface Lead {
   confirmed: boolean;
 }
 
-/** Each run starts with triage's answer. One that brings no news does not displace what Claude found before it. */
-function latestDiagnosis({ answers }: Investigation): DiagnosisResult | undefined {
-  const claudes = answers.findLastIndex(({ by }) => by === "claude");
-  const hasNews = answers
-    .slice(claudes + 1)
-    .some(({ repeats, diagnosis }) => !repeats && causesIn(diagnosis).length > 0);
-  return answers.at(hasNews ? -1 : claudes)?.diagnosis;
-}
-
 /** The last confirmation, unless a fresh start has since found another cause. */
 function standingConfirmation(investigation: Investigation): Ruling | undefined {
   const { diagnoses, rulings, freshStart } = investigation;
@@ -91,11 +82,11 @@ function standingConfirmation(investigation: Investigation): Ruling | undefined 
 
 /** The hypothesis that a person confirmed last; or else the latest diagnosis's first that nobody has ruled out. */
 export function leadOf(investigation: Investigation): Lead | undefined {
-  const { diagnoses } = investigation;
+  const { diagnoses, answers } = investigation;
   const confirmed = standingConfirmation(investigation);
   const diagnosis = confirmed
     ? diagnoses.find(({ diagnosisId }) => diagnosisId === confirmed.diagnosisId)
-    : latestDiagnosis(investigation);
+    : standingAnswer(answers, (answer) => causesIn(answer.diagnosis))?.diagnosis;
   const hypothesis =
     diagnosis &&
     causesIn(diagnosis).find((found) =>

@@ -1,5 +1,7 @@
 import { Severity } from "../basics.ts";
 
+export const SEVERITY_SCALE = "The severities are 1 (a full outage) to 4 (minor)";
+
 const rank = (severity: Severity): number => Severity.options.indexOf(severity);
 
 export const isMoreSevere = (a: Severity, b: Severity): boolean => rank(a) < rank(b);

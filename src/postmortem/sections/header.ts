@@ -1,8 +1,9 @@
+import { capitalised } from "../../incident/text.ts";
 import { isTiedIn } from "../cause.ts";
 import { citationsOf, type Source } from "../citations.ts";
 import type { TableRow } from "../markdown.ts";
 import type { Story } from "../story.ts";
-import { capitalised, elapsed, utc } from "../wording.ts";
+import { elapsed, utc } from "../wording.ts";
 import { priorChangeName } from "./phrases.ts";
 
 type Fact = [value: string | undefined, ...sources: Source[]];

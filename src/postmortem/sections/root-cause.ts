@@ -1,13 +1,13 @@
 import { CHANGE_WINDOW_MS } from "../../incident/postmortem/decide.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { count, duration } from "../../incident/text.ts";
+import { capitalised, count, duration } from "../../incident/text.ts";
 import { isTiedIn, type Leading, strongestEvidence } from "../cause.ts";
 import type { Change } from "../changes.ts";
 import { type Source, say } from "../citations.ts";
 import type { Labelled } from "../markdown.ts";
 import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
-import { capitalised, clause, quote, timeOf } from "../wording.ts";
+import { clause, quote, timeOf } from "../wording.ts";
 import { priorChangeName, sourceName } from "./phrases.ts";
 
 const LEVELS = 5;

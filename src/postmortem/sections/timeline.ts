@@ -1,8 +1,9 @@
+import { capitalised } from "../../incident/text.ts";
 import type { Change } from "../changes.ts";
 import { citationsOf } from "../citations.ts";
 import type { TableRow } from "../markdown.ts";
 import type { Story } from "../story.ts";
-import { capitalised, clause, listed, utc } from "../wording.ts";
+import { clause, listed, utc } from "../wording.ts";
 import { priorChangeName } from "./phrases.ts";
 
 export const timeline = ({ record }: Story): TableRow[] =>

@@ -1,7 +1,8 @@
+import { groupedBy } from "../../incident/groups.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { didItsJob, isInPlace } from "../changes.ts";
 import { say } from "../citations.ts";
-import { groupedBy, momentsOf } from "../record.ts";
+import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
 import { clause, quote } from "../wording.ts";
 import { actionName, describeRecovery, stepName } from "./phrases.ts";

@@ -14,6 +14,7 @@ import type { Decider } from "../../incident/decision.ts";
 import { requestDiagnosis } from "../../incident/diagnosis/decide.ts";
 import { reopen } from "../../incident/lifecycle/decide.ts";
 import { assignLead, postUpdate, setSeverity, snooze } from "../../incident/lifecycle/running.ts";
+import { SEVERITY_SCALE } from "../../incident/lifecycle/severity.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { Slack } from "../client.ts";
 import {
@@ -73,7 +74,7 @@ export function lifecycleControls({ incidents, slack, people }: LifecycleParts):
           if (!text) return openFormHere(incidents, request, (incident) => severityForm(incident?.severity ?? ""));
           const [, level, reason = ""] = /^((?:sev[ -])?\w+)(?:[\s:,]+(.*))?$/is.exec(text) ?? [];
           const severity = severityOf(level);
-          if (!severity) return "The severities are 1 (a full outage) to 4 (minor): `/incident sev 2`.";
+          if (!severity) return `${SEVERITY_SCALE}: \`/incident sev 2\`.`;
           return grade(request, severity, unwrap(reason));
         },
       },

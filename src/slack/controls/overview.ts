@@ -5,7 +5,7 @@ import { EXPIRE } from "../../incident/actions/jobs.ts";
 import { openFollowUps } from "../../record/follow-ups.ts";
 import type { Sql } from "../../store/database.ts";
 import type { Incidents } from "../../store/incidents.ts";
-import { incidentsOwed } from "../../store/owed.ts";
+import { incidentsOwed } from "../../store/pending-work.ts";
 import type { IsApprover } from "../approvers.ts";
 import type { Slack } from "../client.ts";
 import type { Answer, Controls, Request } from "../controls.ts";

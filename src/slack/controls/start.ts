@@ -6,6 +6,7 @@ import { type Person, Severity } from "../../incident/basics.ts";
 import { type Decider, record } from "../../incident/decision.ts";
 import { InputError } from "../../incident/errors.ts";
 import type { Opening } from "../../incident/lifecycle/events.ts";
+import { SEVERITY_SCALE } from "../../incident/lifecycle/severity.ts";
 import { observe } from "../../incident/observations/decide.ts";
 import type { IncidentLog, Redact } from "../../incident/ports.ts";
 import { cut, oneLine } from "../../incident/text.ts";
@@ -39,8 +40,7 @@ function readDraft(text: string): StartDraft & { severity: Severity; private: bo
   const rest = text.replace(PRIVATE, "").replace(SERVICE, "").trim();
   const [, level = "3", title = ""] = /^(?:(?:sev[ -]?|p(?=[1-4]\b))(\d+):?(?:\s+|$))?(.*)$/is.exec(rest) ?? [];
   const severity = Severity.safeParse(`sev${level}`).data;
-  if (!severity)
-    throw new InputError("The severities are 1 (a full outage) to 4 (minor): `/incident start sev2 <title>`.");
+  if (!severity) throw new InputError(`${SEVERITY_SCALE}: \`/incident start sev2 <title>\`.`);
   return {
     title: unwrap(title),
     severity,

@@ -1,10 +1,10 @@
+import { groupBy } from "../../incident/groups.ts";
 import { abridge, count, oneLine } from "../../incident/text.ts";
 import { type Anomaly, ASIDE, clock, percent, saturate } from "../anomaly.ts";
 import {
   CONVINCING,
   contrast,
   findRise,
-  groupBy,
   maxBy,
   median,
   type Rise,

@@ -1,6 +1,7 @@
+import { groupBy } from "../../incident/groups.ts";
 import type { MetricRow } from "../../incident/snapshot.ts";
 import { type Anomaly, clock, rounded, type Symptom, saturate } from "../anomaly.ts";
-import { byTime, groupBy, largest, maxBy, median, quantile, sum } from "../statistics.ts";
+import { byTime, largest, maxBy, median, quantile, sum } from "../statistics.ts";
 import { meaningOf } from "./metric-names.ts";
 
 const MIN_BASELINE = 4;

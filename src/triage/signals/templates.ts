@@ -1,5 +1,6 @@
+import { groupBy } from "../../incident/groups.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
-import { byTime, groupBy } from "../statistics.ts";
+import { byTime } from "../statistics.ts";
 
 export type Level = "error" | "warning" | "routine";
 

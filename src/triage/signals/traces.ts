@@ -1,10 +1,10 @@
+import { groupBy } from "../../incident/groups.ts";
 import { duration } from "../../incident/text.ts";
 import { type Anomaly, clock, percent, saturate } from "../anomaly.ts";
 import {
   CONVINCING,
   contrast,
   findRise,
-  groupBy,
   largest,
   maxBy,
   median,
