@@ -4,8 +4,9 @@ import { positive } from "./rig/basics.ts";
 import { startPostgres } from "./rig/programs.ts";
 import { type Site, startSite } from "./rig/site.ts";
 import { growths } from "./speed/growth.ts";
+import { intake } from "./speed/intake.ts";
 import { latencies } from "./speed/latency.ts";
-import { intake, underLoad } from "./speed/load.ts";
+import { underLoad } from "./speed/load.ts";
 import type { Figure, Sizes } from "./speed/measure.ts";
 import { QUERIES, startMetrics } from "./speed/prometheus.ts";
 import { soak } from "./speed/soak.ts";
@@ -54,7 +55,7 @@ async function measureAll(store: Store): Promise<Figure[]> {
     load: () =>
       onSite(store, withTriage, async (site) => [
         ...(await underLoad(site, options)),
-        ...(await intake(site, options, bareDatabase)),
+        await intake(site, options, bareDatabase),
       ]),
     growth: () => onSite(store, {}, (site) => growths(site, options)),
   };

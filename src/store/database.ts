@@ -19,12 +19,14 @@ export async function select<Row>(sql: Sql, row: z.ZodType<Row>, text: string, p
 }
 
 /**
- * Waits for two steps of a transaction that were sent without waiting for each other, which saves a round trip. They
- * still run in order. If one fails, the other ends first, so that none of its statements follows the rollback.
+ * Waits for steps of a transaction that were sent without waiting for each other, which saves round trips. They still
+ * run in order. If one fails, the others end first, so that none of their statements follows the rollback.
  */
-export async function together<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
-  await Promise.allSettled([first, second]);
-  return [await first, await second];
+export async function together<Results extends unknown[]>(
+  ...steps: { [Index in keyof Results]: Promise<Results[Index]> }
+): Promise<Results> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps) as Promise<Results>;
 }
 
 /** SQL for the store's own time, plus a parameter's milliseconds. */

@@ -10,7 +10,7 @@ import { workOwed } from "../incident/lifecycle/upkeep.ts";
 import type { IncidentLog, Outcome, Redact } from "../incident/ports.ts";
 import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
 import { redactProse } from "../redaction/prose.ts";
-import type { Database, Sql } from "./database.ts";
+import { type Database, type Sql, together } from "./database.ts";
 import {
   type Append,
   append,
@@ -122,11 +122,8 @@ function incidentsIn({ sql, redact, recall, remember, appended }: Session): Inci
         return known && decision?.ok && decision.facts.length > 0 ? [prepare(known, decision, occasion)] : [];
       });
       const won = await write(hopeful);
-      let allAccepted = true;
-      for (const [id, decider] of deciders) {
-        if (!won.has(id) && !(await decide(id, actor, decider)).ok) allAccepted = false;
-      }
-      return allAccepted;
+      const rest = [...deciders].filter(([id]) => !won.has(id)).map(([id, decider]) => decide(id, actor, decider));
+      return (await together(...rest)).every(({ ok }) => ok);
     },
 
     async open(opening, actor, ...firstSteps) {

@@ -2,6 +2,16 @@ import pg from "pg";
 import type { Logger } from "../observability/logger.ts";
 import { type Database, type Sql, together } from "./database.ts";
 
+/** Statements that are sent in the same tick leave in one write, which wakes the server once. */
+const inFewWrites = (client: pg.PoolClient): Sql => ({
+  query(text, params) {
+    const { stream } = client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    return client.query(text, params && [...params]);
+  },
+});
+
 export function connectPostgres(connectionString: string, log: Logger): Database {
   const createPool = (config: pg.PoolConfig): pg.Pool => {
     const created = new pg.Pool({ connectionString, connectionTimeoutMillis: 2000, keepAlive: true, ...config });
@@ -10,23 +20,19 @@ export function connectPostgres(connectionString: string, log: Logger): Database
     created.on("connect", (client) => client.on("error", () => {}));
     return created;
   };
-  // A few connections stay open: a new one must plan everything again, and the first alert would wait for that.
-  const pool = createPool({
-    min: 4,
-    pipeline: true,
-    query_timeout: 15_000,
-    idle_in_transaction_session_timeout: 15_000,
-  });
-  const over = (client: pg.Pool | pg.PoolClient): Sql => ({
-    query: (text, params) => client.query(text, params && [...params]),
-  });
+  // Some connections stay open: a new one must plan everything again, and the first alert would wait for that.
+  const session = { pipeline: true, query_timeout: 15_000, idle_in_transaction_session_timeout: 15_000 };
+  const statements = createPool({ ...session, min: 3 });
+  // Intake is a transaction. With a pool of its own, it never queues behind the statements of a burst of jobs.
+  const transactions = createPool({ ...session, min: 1 });
 
   return {
-    ...over(pool),
+    query: (text, params) => statements.query(text, params && [...params]),
     async transaction(work) {
-      const client = await pool.connect();
+      const client = await transactions.connect();
       try {
-        const [, result] = await together(client.query("BEGIN"), work(over(client)));
+        const sql = inFewWrites(client);
+        const [, result] = await together(sql.query("BEGIN"), work(sql));
         await client.query("COMMIT");
         client.release();
         return result;
@@ -38,6 +44,6 @@ export function connectPostgres(connectionString: string, log: Logger): Database
     },
     // The queue may lose anything, so its commits need not wait for the disk.
     queuePool: () => createPool({ options: "-c search_path=bullmq -c synchronous_commit=off" }),
-    close: () => pool.end(),
+    close: async () => void (await Promise.all([statements.end(), transactions.end()])),
   };
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Triage } from "../incident/ports.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
@@ -8,6 +8,7 @@ import type { Delivery } from "./worker.ts";
 /** Copying rows to a thread blocks the sender, so they go a few milliseconds' worth at a time. */
 const BATCH = 2000;
 const KEPT_MS = 30_000;
+const LONGEST_TURN_MS = 2000;
 
 function startWorker(): Worker {
   if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("./worker.js", import.meta.url));
@@ -28,7 +29,7 @@ async function send(worker: Worker, snapshot: Snapshot, label: string, signal: A
 }
 
 /** Analyses each snapshot in a thread, which is ended if `signal` fires. One is kept a while, since incidents cluster. */
-export function createTriage(): Triage {
+function inThreads(): Triage {
   let spare: { worker: Worker; retirement: NodeJS.Timeout } | undefined;
 
   function take(): Worker | undefined {
@@ -59,5 +60,19 @@ export function createTriage(): Triage {
       await worker.terminate();
       throw error;
     }
+  };
+}
+
+/**
+ * A new thread compiles the analysis afresh, and a burst of them would take every core from intake. So analyses take
+ * turns on the one that is warm, and the next starts its own only when a turn runs long.
+ */
+export function createTriage(): Triage {
+  const triage = inThreads();
+  let line: Promise<unknown> = Promise.resolve();
+  return (snapshot, label, signal) => {
+    const report = line.then(() => triage(snapshot, label, signal));
+    line = line.then(() => Promise.race([report.catch(() => {}), sleep(LONGEST_TURN_MS, undefined, { ref: false })]));
+    return report;
   };
 }

@@ -63,6 +63,22 @@ describe("with Redis down", () => {
   });
 });
 
+describe("with jobs stuck on every connection", () => {
+  it("still takes alerts", async () => {
+    const url = await postgres.createDatabase();
+    const world = await worldFor({ env: { DATABASE_URL: url } });
+    const db = connect(url);
+    const waiters = async () => (await db.query("SELECT FROM pg_locks WHERE NOT granted")).rows.length;
+    await db.transaction(async (sql) => {
+      await sql.query("LOCK TABLE slack_cursors");
+      const alerts = Array.from({ length: 16 }, (_, n) => ({ labels: { alertname: `Stuck ${n}`, service: `s${n}` } }));
+      await Promise.all(alerts.map((alert) => world.post("/alerts/alertmanager", { alerts: [alert] })));
+      await until(async () => (await waiters()) >= 9);
+      for (const n of [1, 2, 3]) expect((await world.post("/alerts", { title: `One more ${n}` })).status).toBe(202);
+    });
+  });
+});
+
 describe("with PostgreSQL down", () => {
   it("refuses alerts so that they are sent again, says that it is not ready, and recovers", async () => {
     const world = await worldFor({ env: { DATABASE_URL: await postgres.createDatabase() } });

@@ -27,6 +27,23 @@ test("the worker thread gives what the analysis gives, each time, and stops when
   await expect(triage({ ...SNAPSHOT, alert: undefined }, "t", new AbortController().signal)).rejects.toThrow(/firedAt/);
 });
 
+test("analyses that are asked for at once share a thread, and one that fails or is stopped spoils no other", async () => {
+  const threads = [];
+  const count = (worker) => threads.push(worker);
+  process.on("worker", count);
+  onTestFinished(() => process.off("worker", count));
+  const triage = createTriage();
+  const run = (snapshot, signal = new AbortController().signal) => triage(snapshot, "t", signal).catch(() => "failed");
+
+  const snapshots = [SNAPSHOT, ...Array(7).fill(shop({}))];
+  expect(await Promise.all(snapshots.map((one) => run(one)))).toEqual(snapshots.map((one) => analyse(one, "t")));
+  // On a slow machine a turn may run long.
+  expect(threads.length).toBeLessThan(snapshots.length / 2);
+
+  const mixed = [run({ ...SNAPSHOT, alert: undefined }), run(SNAPSHOT, AbortSignal.abort()), run(SNAPSHOT)];
+  expect(await Promise.all(mixed)).toEqual(["failed", "failed", analyse(SNAPSHOT, "t")]);
+});
+
 test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
   const dir = folderWith(filesOf(SNAPSHOT));
   const [text, json] = [await node([CLI, "replay", dir]), await node([CLI, "replay", dir, "--json"])];
