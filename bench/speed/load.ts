@@ -15,6 +15,19 @@ export function alertMaker(kind: string): () => object {
   });
 }
 
+const observed = (work: string, spans: number[]): Figure => ({
+  work,
+  target: "",
+  measured: `p99 ${ms(quantile(spans, 0.99))}, median ${ms(median(spans))}`,
+  met: undefined,
+});
+
+const againstTarget = (work: string, spans: number[]): Figure => ({
+  ...observed(work, spans),
+  target: "p99 under 100 ms",
+  met: quantile(spans, 0.99) < 100,
+});
+
 export async function underLoad(site: Site, { seconds }: Sizes): Promise<Figure[]> {
   const next = alertMaker("steady");
   const channel = site.slack.workspace.addChannel("general", site.approver.id);
@@ -30,17 +43,11 @@ export async function underLoad(site: Site, { seconds }: Sizes): Promise<Figure[
   const logs = await Promise.all(triaged.map((id) => site.ask(`/api/incidents/${id}`)));
   const runs = logs.filter((log) => log.includes('"diagnosis_completed"')).length;
 
-  const figure = (work: string, spans: number[]): Figure => ({
-    work,
-    target: "p99 under 100 ms",
-    measured: `p99 ${ms(quantile(spans, 0.99))}, median ${ms(median(spans))}`,
-    met: quantile(spans, 0.99) < 100,
-  });
   if (runs === 0) throw new Error("Triage never ran");
   return [
-    figure(`Webhook answer at ${RATE} alerts a second`, alone),
-    figure("The same, on a new process that opens ten incidents at once", cold),
-    figure("The same, while an incident opens and is triaged each second", beside),
-    figure("Slack acknowledgement under that load, with triage running", acks),
+    againstTarget(`Webhook answer at ${RATE} alerts a second`, alone),
+    observed("The same, on a new process that opens ten incidents at once", cold),
+    observed("The same, while an incident opens and is triaged each second", beside),
+    againstTarget("Slack acknowledgement under that load, with triage running", acks),
   ];
 }

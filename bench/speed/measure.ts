@@ -7,6 +7,8 @@ export interface Sizes {
   /** The larger size in the two tests of growth. */
   size: number;
   samples: number;
+  /** How many send at once in the test of intake. */
+  clients: number;
 }
 
 /** One row of the table, for one store. */

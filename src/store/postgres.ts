@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import pg from "pg";
 import type { Logger } from "../observability/logger.ts";
 import { type Database, type Sql, together } from "./database.ts";
@@ -25,9 +26,16 @@ export function connectPostgres(connectionString: string, log: Logger): Database
   const statements = createPool({ ...session, min: 3 });
   // Intake is a transaction. With a pool of its own, it never queues behind the statements of a burst of jobs.
   const transactions = createPool({ ...session, min: 1 });
+  // One statement starts in each turn of the event loop, which keeps turns short in a burst of jobs. Node accepts one
+  // connection a turn, so long turns would leave senders waiting at the door.
+  let line = Promise.resolve();
 
   return {
-    query: (text, params) => statements.query(text, params && [...params]),
+    async query(text, params) {
+      line = line.then(() => nextTurn());
+      await line;
+      return statements.query(text, params && [...params]);
+    },
     async transaction(work) {
       const client = await transactions.connect();
       try {
