@@ -1,5 +1,5 @@
 // Secrets that span lines.
-import { endOfLine, type Finder, matchAt, matching, type Span } from "./spans.ts";
+import { endOfLine, type Finder, matchAt, matchesOf, matching, type Span } from "./spans.ts";
 
 const ARMOUR = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?(?: ?-{1,5})?/g;
 const GAP = /(?:\s|\\{1,4}[nr]){0,200}/y;
@@ -51,9 +51,10 @@ function startOfTail(text: string, end: number, floor: number): number {
 }
 
 export const privateKeys: Finder = function* (text) {
+  if (!text.includes("PRIVATE KEY")) return;
   let reached = 0;
   let opened: number | undefined;
-  for (const match of text.matchAll(ARMOUR)) {
+  for (const match of matchesOf(ARMOUR, text)) {
     const after = match.index + match[0].length;
     if (match[1] === "BEGIN") {
       opened = match.index;
@@ -78,7 +79,7 @@ const JSON_DATA = /"(?:data|stringData)": ?\{([^{}]{1,65536})\}/g;
 
 /** Every value of a Kubernetes Secret, whatever its key is called. */
 export const kubernetesSecrets: Finder = function* (text) {
-  if (!/kind"?: ?"?Secret\b/.test(text)) return;
+  if (!text.includes("Secret") || !/kind"?: ?"?Secret\b/.test(text)) return;
   const belongsToSecret = (start: number, end: number): boolean => {
     const next = /^[\s,]*"?kind"?: ?"?(\w+)/.exec(text.slice(end, end + 80));
     const earlier = [...text.slice(Math.max(0, start - 1000), start).matchAll(/kind"?: ?"?(\w+)/g)].at(-1);
@@ -86,7 +87,7 @@ export const kubernetesSecrets: Finder = function* (text) {
   };
 
   let reached = 0;
-  for (const { index, 0: heading } of text.matchAll(YAML_DATA)) {
+  for (const { index, 0: heading } of matchesOf(YAML_DATA, text)) {
     const indent = /(?:^|\n)( *)$/.exec(text.slice(Math.max(0, index - 40), index))?.[1];
     if (indent === undefined || index < reached) continue;
     const values: [number, number][] = [];
@@ -100,7 +101,7 @@ export const kubernetesSecrets: Finder = function* (text) {
     if (belongsToSecret(index, reached)) yield* values.filter(([start]) => !/[|>$]/.test(text.charAt(start)));
   }
 
-  for (const { index, 0: whole } of text.matchAll(JSON_DATA)) {
+  for (const { index, 0: whole } of matchesOf(JSON_DATA, text)) {
     if (!belongsToSecret(index, index + whole.length)) continue;
     for (const { index: at, 0: entry, 1: value = "" } of whole.matchAll(/": ?"([^"\\]+)(?=")/g)) {
       yield [index + at + entry.length - value.length, index + at + entry.length];

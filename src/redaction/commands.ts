@@ -1,5 +1,5 @@
 // Passwords that a program takes by position, or after a flag of one letter.
-import type { Finder } from "./spans.ts";
+import { type Finder, matchesOf } from "./spans.ts";
 import { isPlaceholder, valueAt } from "./values.ts";
 
 const ARGUMENTS = String.raw`(?= )[^\n|;&]{0,300}?`;
@@ -34,10 +34,8 @@ const BEFORE_PASSWORD = new RegExp(
 );
 
 export const commandPasswords: Finder = function* (text) {
-  // `matchAll` copies the pattern, which costs more than searching a short text.
-  if (text.search(BEFORE_PASSWORD) < 0) return;
   let reached = 0;
-  for (const match of text.matchAll(BEFORE_PASSWORD)) {
+  for (const match of matchesOf(BEFORE_PASSWORD, text)) {
     if (match.index < reached) continue;
     const { span } = valueAt(text, match.index + match[0].length);
     reached = span[1];

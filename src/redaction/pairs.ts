@@ -1,5 +1,5 @@
 import { secrecyOf } from "./names.ts";
-import { type Finder, nextMatch } from "./spans.ts";
+import { type Finder, matchesOf, nextMatch } from "./spans.ts";
 import { END_OF_YAML_VALUE, glanceAt, isPlaceholder, looksRandom, valueAt } from "./values.ts";
 
 const QUOTE = String.raw`(?:\\{0,3}["'])?`;
@@ -20,7 +20,7 @@ function isSecret(name: string, value: string): boolean {
 /** `name: DB_PASSWORD`, then `value: …`, as Kubernetes, ECS and CloudFormation list settings. */
 export const nameValuePairs: Finder = function* (text) {
   let reached = 0;
-  for (const { index, 0: label, 1: name = "" } of text.matchAll(VALUE_OF_NAME)) {
+  for (const { index, 0: label, 1: name = "" } of matchesOf(VALUE_OF_NAME, text)) {
     if (index < reached) continue;
     const from = index + label.length;
     const { value, quoted } = glanceAt(text, from);
@@ -30,7 +30,7 @@ export const nameValuePairs: Finder = function* (text) {
     reached = isYaml ? from + nextMatch(END_OF_YAML_VALUE, text.slice(from, from + LONGEST_BARE), 0) : span[1];
     yield [span[0], reached];
   }
-  for (const { index, 0: pair, 1: name = "", 2: value = "" } of text.matchAll(XML_PAIR)) {
+  for (const { index, 0: pair, 1: name = "", 2: value = "" } of matchesOf(XML_PAIR, text)) {
     if (isSecret(name, value)) yield [index + pair.length - value.length, index + pair.length];
   }
 };

@@ -30,11 +30,10 @@ function overMarks(text: string, [start, end]: Span): Span {
 /** Replaces whatever the finders find. */
 export function redactorOf(finders: readonly Finder[]): Redact {
   function redact(text: string, passesLeft: number): string {
-    const spans = finders.flatMap((find) => [...find(text)]).filter(([start, end]) => end > start);
-    const changed = markedLines(
-      text,
-      spans.map((span) => overMarks(text, span)),
-    );
+    const spans: Span[] = [];
+    for (const find of finders) for (const span of find(text)) if (span[1] > span[0]) spans.push(overMarks(text, span));
+    if (spans.length === 0) return text;
+    const changed = markedLines(text, spans);
     if (changed.length === 0 || passesLeft === 1) return withLines(text, changed);
     const again = redact(changed.map((line) => line.text).join(APART), passesLeft - 1).split(APART);
     return withLines(

@@ -11,15 +11,24 @@ export type Span = readonly [start: number, end: number];
 /** One way to recognise secrets. It must take time linear in the text. */
 export type Finder = (text: string) => Iterable<Span>;
 
+/** For a global pattern that matches no empty text. `matchAll` would copy it, which costs more than a short search. */
+export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches = [];
+  for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
+
 /** The secret is the pattern's first group, which must end the match, or else the whole match. */
-export const matching = (pattern: RegExp, isSecret: (value: string) => boolean = () => true): Finder =>
-  function* (text) {
-    // `matchAll` would copy the pattern for each text.
-    for (let match = matchAt(pattern, text, 0), end = 0; match; match = matchAt(pattern, text, end)) {
+export const matching =
+  (pattern: RegExp, isSecret: (value: string) => boolean = () => true): Finder =>
+  (text) => {
+    const spans: Span[] = [];
+    for (const match of matchesOf(pattern, text)) {
       const value = match[1] ?? match[0];
-      end = match.index + match[0].length;
-      if (isSecret(value)) yield [end - value.length, end];
+      const end = match.index + match[0].length;
+      if (isSecret(value)) spans.push([end - value.length, end]);
     }
+    return spans;
   };
 
 /** Where a global pattern first matches at or after `from`, or the end of the text. */
@@ -38,6 +47,17 @@ export function endOfLine(text: string, from: number): number {
   const end = text.indexOf("\n", from);
   return end < 0 ? text.length : end;
 }
+
+/** Each search of a whole log costs about as much as reading it. Finders that need `cue` on the line can share one. */
+export const onLinesWith = (cue: RegExp, finders: readonly Finder[]): Finder =>
+  function* (text) {
+    for (let at = nextMatch(cue, text, 0), end = 0; at < text.length; at = nextMatch(cue, text, end)) {
+      const start = text.lastIndexOf("\n", at) + 1;
+      end = endOfLine(text, at);
+      const line = text.slice(start, end);
+      for (const find of finders) for (const [from, to] of find(line)) yield [start + from, start + to];
+    }
+  };
 
 /** In order, with those that touch joined. */
 export function merged(spans: Span[]): Span[] {

@@ -64,7 +64,7 @@ const token = (prefix: string, rest: RegExp): string =>
   `${prefix}(?<=${START}${prefix})(?:${bounded(rest)}|${CUT_SHORT})`;
 
 /** V8 skips through a text quickly only while a pattern has few ways to begin. */
-const VENDORS_IN_A_PATTERN = 8;
+const VENDORS_IN_A_PATTERN = 6;
 const VENDOR_TOKENS = Array.from({ length: Math.ceil(VENDORS.length / VENDORS_IN_A_PATTERN) }, (_, index) => {
   const group = VENDORS.slice(index * VENDORS_IN_A_PATTERN, (index + 1) * VENDORS_IN_A_PATTERN);
   return new RegExp(group.map(([prefix, rest]) => token(prefix, rest)).join("|"), "g");

@@ -1,5 +1,5 @@
 // Secrets known by their place in a URL or a connection string.
-import { type Finder, matching } from "./spans.ts";
+import { type Finder, matchesOf, matching, onLinesWith } from "./spans.ts";
 import { isPlaceholder, looksRandom } from "./values.ts";
 
 const WEBHOOK =
@@ -19,15 +19,18 @@ const PGPASS = /:(?:[56]432|\*):[\w*-]{1,64}:[a-z_][\w-]{0,64}:([^\s"\\]{1,128})
 const GO_ADDRESS = /@(?:tcp|unix)\(/g;
 
 const goDataSources: Finder = function* (text) {
-  for (const { index } of text.matchAll(GO_ADDRESS)) {
+  for (const { index } of matchesOf(GO_ADDRESS, text)) {
     const password = /[\w-]:([^\s:"']+)$/.exec(text.slice(Math.max(0, index - 128), index))?.[1];
     if (password && !isPlaceholder(password)) yield [index - password.length, index];
   }
 };
 
+const passwordAt = (place: RegExp): Finder => matching(place, (value) => !isPlaceholder(value));
+
 export const urlSecrets: readonly Finder[] = [
   matching(WEBHOOK),
-  ...[PASSWORD, PASSWORD_CUT_SHORT, ORACLE, PGPASS].map((place) => matching(place, (value) => !isPlaceholder(value))),
-  ...[TOKEN_AS_USER, CODE].map((place) => matching(place, looksRandom)),
-  goDataSources,
+  onLinesWith(/@/g, [passwordAt(PASSWORD), passwordAt(ORACLE), matching(TOKEN_AS_USER, looksRandom), goDataSources]),
+  onLinesWith(/…/g, [passwordAt(PASSWORD_CUT_SHORT)]),
+  passwordAt(PGPASS),
+  matching(CODE, looksRandom),
 ];
