@@ -19,7 +19,7 @@ export type TimeWindow = z.infer<typeof TimeWindow>;
 export const Person = z.object({ kind: z.literal("person"), id: z.string(), name: z.string() });
 export type Person = z.infer<typeof Person>;
 
-export const Actor = z.union([
+export const Actor = z.discriminatedUnion("kind", [
   Person,
   z.object({ kind: z.enum(["system", "monitoring", "diagnoser", "deployer", "postmortemer", "fixer"]) }),
 ]);

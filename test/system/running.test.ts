@@ -8,7 +8,10 @@ const world = useWorld({
   config: ({ general }) => ({
     announcements: { channel: general.id },
     responders: ["U0GONE", "S0ONCALL"],
-    services: { billing: { owners: ["U0OWNER"], dashboard: "https://example.com/dashboard" } },
+    services: {
+      ledger: { owners: ["U0BOSS"] },
+      billing: { owners: ["U0OWNER"], dashboard: "https://example.com/dashboard" },
+    },
     escalation: { afterMinutes: SECOND, steps: ["U0OWNER", ["U0BOSS", "S0ONCALL"]] },
     updates: { everyMinutes: { sev1: 2 * SECOND } },
     channels: { archiveAfterHours: SECOND / 60 },
@@ -44,6 +47,19 @@ it("invites owners and responders past a bad id, and sets the topic and bookmark
   await until(() => channel.bookmarks.length === 3 && channel.topic);
   expect(channel.bookmarks.map(({ title }) => title)).toEqual(["Runbook", "Dashboard", "Alert"]);
   expect(channel.topic).toBe("SEV3 · Invoices &lt;!here&gt; fail");
+});
+
+it("invites the owners of a service whose first alert comes late in a burst", async () => {
+  const group = (service, names) => ({
+    groupKey: "late in a burst",
+    alerts: names.map((alertname) => ({ labels: { alertname, service } })),
+  });
+  const { body } = await world.post("/alerts/alertmanager", group("search", ["Slow", "Down", "Full", "Hot"]));
+  const incident = await world.incident(body.alerts[0].incidentId);
+  await until(() => incident.channel.topic);
+  await world.post("/alerts/alertmanager", group("ledger", ["Late"]));
+  expect((await incident.events("alert_fired")).at(-1)).toMatchObject({ quiet: true, alert: { service: "ledger" } });
+  await until(() => incident.channel.members.has("U0BOSS"));
 });
 
 it("still invites once a refused token works again", async () => {

@@ -4,10 +4,11 @@ import { accept, type Decider, inTurn } from "../decision.ts";
 import type { Fact, FactOf } from "../events.ts";
 import { isMoreSevere } from "../lifecycle/severity.ts";
 import { moveTo } from "../lifecycle/transition.ts";
+import { FURNISH } from "../lifecycle/upkeep.ts";
 import type { Incident } from "../state.ts";
 import { DELIVER, type Work } from "../work.ts";
 import { isQuiet } from "./events.ts";
-import { burstAt, total } from "./tally.ts";
+import { burstAt, hasRow, total } from "./tally.ts";
 
 export type AlertNews = FactOf<"alert_fired" | "alert_resolved" | "alert_worsened">;
 
@@ -22,10 +23,13 @@ function messagesLeft({ status, tally, snoozedUntil }: Incident, now: Date): num
 }
 
 /** A count can wait, and the longer a burst lasts the longer it may, so that a storm costs few edits. */
-function deliverLater({ tally, storm }: Incident, now: Date): Work {
+function workPutOff({ tally, storm }: Incident, news: readonly AlertNews[], now: Date): Work[] {
   const { least, inStorm, most } = COUNT_DELAY_MS;
   const age = now.getTime() - Date.parse(burstAt(tally, now.toISOString()).beganAt);
-  return { ...DELIVER, at: after(now, Math.min(Math.max(age, least), storm ? inStorm : most)) };
+  const at = after(now, Math.min(Math.max(age, least), storm ? inStorm : most));
+  // Only a service's first alert can bring owners to invite, or links to bookmark.
+  const hasNewcomer = news.some((item) => item.type === "alert_fired" && !hasRow(tally, item.alert.service));
+  return (hasNewcomer ? [DELIVER, FURNISH] : [DELIVER]).map(({ kind, lane }) => ({ kind, lane, at }));
 }
 
 /** Records what the senders said. An alert more severe than its incident raises it, which is never quiet. */
@@ -45,7 +49,7 @@ const note =
       return [told, { type: "severity_changed", from, to: severity, reason }];
     });
     const allQuiet = facts.length > 0 && facts.every(isQuiet);
-    return accept(facts, allQuiet ? [deliverLater(incident, now)] : []);
+    return accept(facts, allQuiet ? workPutOff(incident, news, now) : []);
   };
 
 /** When the last alert stops, the metric is asked whether it is true. */

@@ -32,10 +32,13 @@ export function burstAt({ burst }: Tally, at: string): Burst {
 
 const COUNTED_SERVICES = 100;
 
-function add({ services }: Tally, name: string | undefined, firing: number, resolved: number): ServiceCount[] {
-  const hasRow = (service: string | undefined): boolean => services.some((row) => row.service === service);
-  const service = services.length < COUNTED_SERVICES || hasRow(name) ? name : undefined;
-  if (!hasRow(service)) return [...services, { service, firing, resolved }];
+export const hasRow = ({ services }: Tally, service: string | undefined): boolean =>
+  services.some((row) => row.service === service);
+
+function add(tally: Tally, name: string | undefined, firing: number, resolved: number): ServiceCount[] {
+  const { services } = tally;
+  const service = services.length < COUNTED_SERVICES || hasRow(tally, name) ? name : undefined;
+  if (!hasRow(tally, service)) return [...services, { service, firing, resolved }];
   return services.map((row) =>
     row.service === service ? { service, firing: row.firing + firing, resolved: row.resolved + resolved } : row,
   );

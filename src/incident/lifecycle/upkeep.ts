@@ -44,8 +44,7 @@ function upkeepAfter(event: IncidentEvent): Work[] {
 /** A decision's own work, with what its events call for, whoever decided them. Quiet events may put delivery off. */
 export function workOwed(events: readonly IncidentEvent[], asked: Work[]): Work[] {
   if (events.length === 0) return asked;
-  const later = asked.find(({ kind }) => kind === DELIVER.kind);
-  if (later && events.every(isQuiet)) return [...asked, { ...FURNISH, at: later.at }];
+  if (asked.some(({ kind }) => kind === DELIVER.kind) && events.every(isQuiet)) return asked;
   const opening = events[0]?.type === "incident_opened";
   // There is no channel to furnish yet. Its own event will ask.
   const upkeep = events.flatMap(upkeepAfter).filter(({ kind }) => !opening || kind === KEEP_TIME.kind);
