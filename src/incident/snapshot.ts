@@ -52,7 +52,7 @@ export interface Snapshot {
   traces: Span[];
   topology: { caller: string; callee: string }[];
   changes: Change[];
-  /** Which provider each kind of signal came from. */
+  /** Which providers each kind of signal came from, joined with `+`. */
   providers: Partial<Record<Signal, string>>;
   /** Providers that failed or hung, each as a sentence. */
   degraded: string[];

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 
 /** At most `limit` UTF-16 units, never ending in half a character. */
 export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
@@ -31,8 +31,12 @@ export function duration(ms: number): string {
   return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 /** Each problem as "field: what is wrong". */
 export const problemsOf = (error: z.ZodError): string[] =>
   error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+
+export function messageOf(error: unknown): string {
+  // A zod error's own message is its issues as indented JSON.
+  if (error instanceof z.ZodError) return problemsOf(error).slice(0, 3).join("; ");
+  return error instanceof Error ? error.message : String(error);
+}

@@ -92,9 +92,10 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
     outer.throwIfAborted();
     const baselineEnds = firedAt.getTime() - lookback * LEAST_BASELINE;
 
-    const main = (signal: (typeof SIGNALS)[number]): string | undefined =>
-      answers.filter((answer) => answer[signal]).sort((a, b) => (b[signal]?.length ?? 0) - (a[signal]?.length ?? 0))[0]
-        ?.name;
+    // Rows are pooled, so a quote may be from any provider that gave some.
+    const givers = (signal: (typeof SIGNALS)[number]): string | undefined =>
+      answers.flatMap((answer) => (answer[signal]?.length ? answer.name : [])).join("+") ||
+      answers.find((answer) => answer[signal])?.name;
     return {
       alert: { title: incident.title, service: incident.service, firedAt: firedAt.toISOString() },
       metrics: answers.flatMap((answer) => answer.metrics ?? []),
@@ -102,7 +103,7 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
       traces: answers.flatMap((answer) => answer.traces ?? []),
       changes,
       topology: [...topology, ...answers.flatMap((answer) => answer.topology ?? [])],
-      providers: Object.fromEntries(SIGNALS.flatMap((signal) => (main(signal) ? [[signal, main(signal)]] : []))),
+      providers: Object.fromEntries(SIGNALS.flatMap((signal) => (givers(signal) ? [[signal, givers(signal)]] : []))),
       degraded: answers.flatMap((answer) => blindSpots(answer, baselineEnds)),
     };
   }

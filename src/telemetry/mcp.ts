@@ -77,7 +77,7 @@ export function mcp(settings: ProviderSettings<"mcp">, variables: Variables, cwd
     } catch (error) {
       // An HTTP session does not say when it has died, so the next use starts a new one.
       void close().catch(() => {});
-      throw error;
+      throw error instanceof z.core.$ZodError ? new Error("its answer is not from an MCP server") : error;
     }
     return tools.filter((tool) => tool.annotations?.readOnlyHint === true || settings.tools.includes(tool.name));
   }

@@ -6,6 +6,8 @@ import { abridge, oneLine } from "../incident/text.ts";
 
 const Success = z.object({ status: z.literal("success"), data: z.unknown().optional() });
 
+const excerpt = (body: string): string => abridge(oneLine(body), 300) || "it is empty";
+
 export type QueryApi = (
   path: string,
   params: Record<string, string> | string[][],
@@ -23,9 +25,12 @@ export const queryApi =
     });
     const text = await response.text();
     const queryAtFault = response.status === 400 || response.status === 422;
-    if (!response.ok)
-      throw new (queryAtFault ? InputError : Error)(`it answered ${response.status}: ${abridge(oneLine(text), 300)}`);
-    return Success.parse(JSON.parse(text)).data;
+    if (!response.ok) throw new (queryAtFault ? InputError : Error)(`it answered ${response.status}: ${excerpt(text)}`);
+    try {
+      return Success.parse(JSON.parse(text)).data;
+    } catch {
+      throw new Error(`its answer is not from the query API: ${excerpt(text)}`);
+    }
   };
 
 export const serviceIn = (labels: Record<string, string>, names: string[]): string | undefined =>

@@ -82,6 +82,38 @@ it("reports providers that hang or fail, and still reads the rest", async () => 
   expect(logs).toHaveLength(1);
 });
 
+it("says in one line that an address leads to some other kind of server", async () => {
+  const url = await serving(() => ({ json: { hello: "world" } }));
+  const blank = await serving(() => ({}));
+  const providers = [
+    { type: "prometheus", url },
+    { type: "loki", url: blank },
+    { type: "mcp", url },
+  ];
+  const { degraded } = await telemetryFor({ providers }).collect(incident(), signal);
+  expect(degraded).toEqual([
+    expect.stringMatching(/^prometheus .*not from the query API: {"hello":"world"}$/),
+    expect.stringMatching(/^loki .*not from the query API: it is empty$/),
+    expect.stringMatching(/^mcp .*not from an MCP server$/),
+  ]);
+});
+
+it("gives the reason, and no dump of a schema, when Loki answers with metrics", async () => {
+  const url = await serving(() => ({ json: { status: "success", data: { resultType: "matrix", result: [] } } }));
+  const { degraded } = await telemetryFor({ providers: [{ type: "loki", url }] }).collect(incident(), signal);
+  expect(degraded).toEqual(["loki could not be read: resultType: only log queries are supported, not metric queries"]);
+});
+
+it("credits pooled rows to every provider that gave some", async () => {
+  const dir = scratchDir();
+  const line = `${new Date().toISOString()} ERROR boom\n`;
+  const logs = { busy: line.repeat(3), empty: "", quiet: line };
+  for (const [name, text] of Object.entries(logs)) writeFileSync(join(dir, name), text);
+  const providers = Object.keys(logs).map((name) => ({ type: "logs", name, files: { web: name } }));
+  const snapshot = await telemetryFor({ providers }, dir).collect(incident(), signal);
+  expect(snapshot.providers.logs).toBe("busy+quiet");
+});
+
 it("loses only the file or the query that fails, and names it", async () => {
   const dir = scratchDir();
   writeFileSync(join(dir, "web.log"), `${new Date().toISOString()} ERROR boom\n`);
