@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { InputError } from "../incident/errors.ts";
 import type { Shell } from "../incident/ports.ts";
+import { endWithReader } from "./output.ts";
 
 const Row = z.object({ command: z.string() });
 
@@ -44,8 +45,7 @@ export function classifyCommand(program: Command): void {
       const { loadSettings } = await import("../config/load.ts");
       const { createClassifier } = await import("../shell/classify.ts");
       const classify = createClassifier(loadSettings({ cwd: process.cwd(), variables: process.env }).config.commands);
-      // The reader may stop early, as `head` does.
-      process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+      endWithReader();
       if (command === undefined) return classifyRows(classify);
       const { blastRadius, reason } = classify(command);
       console.log(JSON.stringify({ blastRadius, reason }));

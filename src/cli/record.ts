@@ -5,6 +5,7 @@ import type { Settings } from "../config/load.ts";
 import { InputError, SetupError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 import type { Database } from "../store/database.ts";
+import { endWithReader } from "./output.ts";
 
 async function withStore<T>(work: (db: Database, settings: Settings) => Promise<T>): Promise<T> {
   const { loadSettings } = await import("../config/load.ts");
@@ -37,6 +38,7 @@ async function printPostmortem(folder: string): Promise<void> {
   const { rebuildPostmortem } = await import("../record/rebuild.ts");
   const { markdown, problems } = rebuildPostmortem(await readFolder(folder));
   for (const problem of problems) console.error(problem);
+  endWithReader();
   process.stdout.write(markdown);
 }
 

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { endWithReader } from "./output.ts";
 
 export function redactCommand(program: Command): void {
   program
@@ -10,11 +11,8 @@ export function redactCommand(program: Command): void {
       const { redactorFor } = await import("../app/redactor.ts");
       const { redactStream } = await import("../redaction/stream.ts");
       const redact = redactorFor(loadSettings({ cwd: process.cwd(), variables: process.env }));
-      await pipeline(process.stdin, (input) => redactStream(input, redact), process.stdout).catch(
-        (error: NodeJS.ErrnoException) => {
-          // The reader has seen enough, as `head` does.
-          if (error.code !== "EPIPE") throw error;
-        },
-      );
+      endWithReader();
+      // Ending a socket would end it for every other process that writes to it.
+      await pipeline(process.stdin, (input) => redactStream(input, redact), process.stdout, { end: false });
     });
 }
