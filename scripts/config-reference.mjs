@@ -1,7 +1,8 @@
 const cell = (text) => text.replaceAll("|", "\\|").replace(/<(\w+)>/g, "&lt;$1&gt;");
 
 function rows(schema, path) {
-  const variants = schema.oneOf ?? schema.anyOf;
+  // With no `type` to tell the forms apart in the table, no key of one is required of all.
+  const variants = schema.oneOf ?? schema.anyOf?.map((form) => ({ ...form, required: [] }));
   if (variants) return variants.flatMap((variant) => rows(variant, path));
   if (schema.items) return rows(schema.items, `${path}[]`);
   if (typeof schema.additionalProperties === "object") return rows(schema.additionalProperties, `${path}.<name>`);

@@ -16,7 +16,7 @@ export const ServiceFix = z.strictObject({
   testPaths: z.array(Folder).default([]).describe("Files and folders that hold tests, beyond the usual names."),
   dependencies: z
     .array(Folder)
-    .default(USUAL_DEPENDENCIES)
+    .prefault(USUAL_DEPENDENCIES)
     .describe("Untracked folders of the checkout that the tests may read, by path or by name at any depth."),
   remote: z.string().default("origin").describe("The checkout's remote that a fix is pushed to."),
   pullRequest: z

@@ -61,8 +61,10 @@ export const Template = z
     parameters: z.record(z.string(), Parameter).default({}).describe("Each is written {{name}} in the other fields."),
     command: z.string().min(1).describe("Runs under sh -c, once approved."),
     inverse: Inverse.strict().describe("The way back."),
-    precondition: Check.describe("Must hold before approval is asked, and again before the command runs."),
-    postcondition: Check.describe("Must hold afterwards, or the inverse runs."),
+    precondition: Check.describe(
+      "Must hold before approval is asked, and again before the command runs. A `command`, or the other four keys.",
+    ),
+    postcondition: Check.describe("Must hold afterwards, or the inverse runs. A `command`, or the other four keys."),
     settleSeconds: z.number().nonnegative().optional().describe("Overrides actions.settleSeconds."),
     recovery: Criteria.strict().optional().describe("What counts as recovery. By default, the service's criteria."),
   })
