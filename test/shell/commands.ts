@@ -28,6 +28,7 @@ export const SAFE = lines`
   git stash list
   gh run list -w deploy --limit 5
   gh api repos/acme/cart/deployments -H 'Accept: application/json'
+  gh api --method GET repos/acme/cart/commits -f since=2026-05-04
   curl -fsS -m 3 http://cart:8080/healthz
   curl -sG http://prom:9090/api/v1/query --data-urlencode 'query=sum(rate(pod_restart_total[5m]))'
   curl "http://prom:9090/api/v1/query?query=up&time=$(date +%s)"
@@ -51,6 +52,7 @@ export const SAFE = lines`
   mysql -e 'show create table orders'
   redis-cli -h cache lrange jobs 0 -1
   redis-cli config get 'maxmemory*'
+  redis-cli --cluster info cache-0.cache:6379
   redis-cli --scan --pattern 'cart:*'
   rabbitmqctl list_queues name messages
   kafka-topics.sh --bootstrap-server k:9092 --describe --under-replicated-partitions
@@ -130,6 +132,8 @@ export const CHANGES = lines`
   git ls-remote --upload-pack=x .
   gh api repos/a/b/issues -f title=x
   gh api -XDELETE repos/a/b
+  gh api -X GET -X POST repos/a/b/issues -f title=x
+  gh api -X GET repos/a/b -F q=@notes.txt
   gh api repos/a/b -H 'X-HTTP-Method-Override: DELETE'
   curl -sXPOST http://cart/
   curl -X GET -X PUT http://cart/
@@ -174,6 +178,9 @@ export const CHANGES = lines`
   redis-cli config set maxmemory 1
   redis-cli client kill id 4
   redis-cli getdel k
+  redis-cli --cluster rebalance cache:6379
+  redis-cli --cluster check cache:6379 --cluster fix
+  redis-cli --cluster call cache:6379 flushall
   redis-cli --eval x.lua
   echo flushall | redis-cli
   mongosh --eval 'db.stats(); db.dropDatabase()'
@@ -299,6 +306,9 @@ export const CREDENTIALS = lines`
   kubectl get cm,secret -oyaml
   kubectl get pod/a Secret/b --output=json
   kubectl get secrets.v1. --template '{{.}}'
+  oc get useroauthaccesstokens -o name
+  kubectl get pods,oauthauthorizetokens.oauth.openshift.io
+  oc get oauthclient/console
   kubectl get pods -o go-template-file=/etc/x
   kubectl get pod/a $(kubectl get secrets -o name) -o yaml
   kubectl get pods -v=9

@@ -49,6 +49,14 @@ const REDIS_READS =
   sentinel:slaves sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name`);
 const REDIS_MODES = "--scan --bigkeys --memkeys --hotkeys --stat --latency --latency-history --version";
 
+/** After `--cluster`, the operand is a node's address. */
+function checkRedisCluster(call: Call): void {
+  const reports = call.values("--cluster").every((verb) => /^(check|info)$/.test(verb));
+  if (!reports || !texts(call.operands).every((text) => /^\w[\w.-]*:\d+$/.test(text))) {
+    risky(`${call.name} --cluster is read-only only as check or info, with a host and port`);
+  }
+}
+
 function checkRedis(call: Call): void {
   const [verb = "", ...rest] = texts(call.operands).map((text) => text.toLowerCase());
   if (!verb && !call.has(REDIS_MODES)) risky(`${call.name} without a command takes them from its input`);
@@ -107,11 +115,11 @@ export const DATABASES: Table = {
   },
   "redis-cli valkey-cli": {
     flags: `${REDIS_MODES} -c -h= -p= -s= -n= -u=login -a=login -i= -r= --user= --pass=login --tls --cacert=entry --raw --no-raw --csv
-      --json --no-auth-warning --pattern= --count=`,
+      --json --no-auth-warning --pattern= --count= --cluster=literal`,
     flagsFirst: true,
     operands: "text*",
-    unfenced: "-c -s",
-    check: checkRedis,
+    unfenced: "-c -s --cluster",
+    check: (call) => (call.has("--cluster") ? checkRedisCluster(call) : checkRedis(call)),
   },
   "mongosh mongo": {
     flags: "--quiet --host= --port= --eval=literal",

@@ -37,6 +37,8 @@ const listing = (flags: string): Rule => ({
 
 function checkApi(call: Call): void {
   if (call.values("-X --method").some((method) => method !== "GET")) risky("gh api is read-only only with GET");
+  if (call.has("-f --raw-field") && !call.has("-X --method"))
+    risky("gh api sends fields with POST unless told to use GET");
   if (call.values("-H --header").some((header) => /method/i.test(header)))
     risky("that header could turn the request into another");
   const path = call.operands[0]?.text ?? "";
@@ -141,7 +143,8 @@ export const GIT: Table = {
       "secret ruleset": { sub: { "list ls": {} } },
       auth: { sub: { status: {} } },
       api: {
-        flags: "-i -X=literal --method=literal -H=literal --header=literal --paginate --include --slurp",
+        flags:
+          "-i -X=literal --method=literal -H=literal --header=literal -f= --raw-field= --paginate --include --slurp",
         operands: "literal",
         check: checkApi,
       },

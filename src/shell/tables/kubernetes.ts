@@ -1,23 +1,31 @@
 import { type Call, NAMES, named, type Rule, risky, type Table } from "../rule.ts";
 import { mayBecomeFlag, shown, texts, UNKNOWN } from "../words.ts";
 
-const SECRET_KINDS = /^(secrets?|oauth\w*tokens?|\w*accesstokens?)(\.|$)/i;
+const SECRET_KINDS = /^(secrets?|\w*accesstokens?)(\.|$)/i;
+/** Even their table can show credentials: an OAuth client's has its secret, and older OpenShift names a token by its value. */
+const OAUTH_KINDS = /^(\w*oauth\w*tokens?|oauthclients?)(\.|$)/i;
 
-/** Operands are `kinds name…` or `kind/name…`. A kind that the shell fills in could be any. */
-function mayReadSecrets({ operands }: Call): boolean {
+/** Operands are `kinds name…` or `kind/name…`. */
+function kindsOf({ operands }: Call): string[] {
   const [first = "", ...rest] = texts(operands);
-  const kinds = [first, ...rest.filter((text) => first.includes("/") || text.includes("/"))]
+  return [first, ...rest.filter((text) => first.includes("/") || text.includes("/"))]
     .flatMap((text) => text.split(","))
     .map((text) => text.split("/")[0] ?? "");
-  return kinds.some((kind) => SECRET_KINDS.test(kind) || kind.includes(UNKNOWN) || /[*?[]/.test(kind));
 }
+
+/** A kind that the shell fills in could be any. */
+const mayReadSecrets = (call: Call): boolean =>
+  kindsOf(call).some(
+    (kind) => SECRET_KINDS.test(kind) || OAUTH_KINDS.test(kind) || kind.includes(UNKNOWN) || /[*?[]/.test(kind),
+  );
 
 /** Listing secrets shows their names. Any other format may show their values. */
 function checkGet(call: Call): void {
-  const raw = call.values("--raw").find((path) => /^(?!\/)|secret|proxy|exec|attach|token|%|\.\./i.test(path));
+  const raw = call.values("--raw").find((path) => /^(?!\/)|secret|proxy|exec|attach|token|oauth|%|\.\./i.test(path));
   if (raw !== undefined) risky(`${call.name} --raw ${shown(raw)} may reach credentials or a workload's own endpoints`);
   if (call.values("--subresource").some((name) => !/^(status|scale)$/.test(name)))
     risky("that subresource is not known to be read-only");
+  if (kindsOf(call).some((kind) => OAUTH_KINDS.test(kind))) risky(`${call.name} could print OAuth credentials`);
   const showsContent =
     call.has("--template") || call.values("-o --output").some((format) => !/^=?(wide|name)$/.test(format));
   if (mayReadSecrets(call) && (showsContent || call.args.some(mayBecomeFlag))) {
