@@ -1,5 +1,5 @@
 // Passwords that a program takes by position, or after a flag of one letter.
-import { type Finder, matchesOf } from "./spans.ts";
+import { type Finder, matchesOf, onLinesWith } from "./spans.ts";
 import { isPlaceholder, valueAt } from "./values.ts";
 
 const ARGUMENTS = String.raw`(?= )[^\n|;&]{0,300}?`;
@@ -23,7 +23,7 @@ const BEFORE_PASSWORD = new RegExp(
     String.raw`smbclient${ARGUMENTS} -U ?[\w.\\/-]{1,100}%`,
     String.raw`(?:curl|etcdctl)${ARGUMENTS} (?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}:`,
     String.raw`curl${ARGUMENTS} -b ["']?[\w.-]{1,80}=`,
-    String.raw`vault login (?=[\w.-]{16})(?!-)`,
+    String.raw`(?:vault|bao) (?:login|(?:operator )?unseal|token (?:lookup|renew|revoke))(?: -no-print| -(?!mode)[\w-]{1,20}=${WORD}){0,4} (?=[\w.+/-]{16})(?!-)`,
     `rabbitmqctl (?:add_user|change_password|authenticate_user) ${WORD} `,
     `(?:htpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3}|mc alias set ${WORD}) ${WORD} ${WORD} (?![|>])`,
     String.raw`echo (?:-n )?(?=\S{1,200} ?\|[^\n|]{1,200}--password-stdin)`,
@@ -33,7 +33,10 @@ const BEFORE_PASSWORD = new RegExp(
   "g",
 );
 
-export const commandPasswords: Finder = function* (text) {
+/** Each form above holds one of these, which are far quicker to search for. A new form with no flag needs its own. */
+const CUE = / -[-a-zA-Z]|-stdin|vault |bao |rabbitmqctl|mc alias|chpasswd|IDENTIFIED|identified/g;
+
+const passwordsInLine: Finder = function* (text) {
   let reached = 0;
   for (const match of matchesOf(BEFORE_PASSWORD, text)) {
     if (match.index < reached) continue;
@@ -42,3 +45,5 @@ export const commandPasswords: Finder = function* (text) {
     if (!isPlaceholder(text.slice(...span))) yield span;
   }
 };
+
+export const commandPasswords = onLinesWith(CUE, [passwordsInLine]);

@@ -9,6 +9,7 @@ const STARTS_LINE = /(?<=(?:^|\n|\\n)([ \t]{0,80}(?:- )?))/y;
 const OPENS_BLOCK = /[|>][+-]?(?=[ \t]{0,9}(?:[\r\n#]|$)|\\n)/y;
 const ENDS_LINE = /$|[\r\n"},]|\\n| #/y;
 const IN_QUERY = /(?<=[?&]|&amp;|\\u0026)/y;
+const OPENS_ELEMENT = /(?<=<(?:[\w-]{1,20}:)?)/y;
 const SIGNATURE = /^(?:key|sig|auth|[\w-]*signature)$/i;
 const LONG_WORD = /\S{10}/y;
 const END_OF_PARAMETER = /[\s&"'<>\\#)|]/g;
@@ -102,7 +103,7 @@ export function secretIn(field: Field, byName: Secrecy | undefined): Span | unde
   if (secrecy === "maybe") return wholeIf(isGenerated(candidate));
   switch (joint) {
     case "tag":
-      return text[start - 1] === "<" ? [valueStart, nextMatch(/[<\n]/g, text, valueStart)] : undefined;
+      return matchAt(OPENS_ELEMENT, text, start) ? [valueStart, nextMatch(/[<\n]/g, text, valueStart)] : undefined;
     case "list":
       return wholeIf(isFlag ? isFlagsArgument(candidate) : looksRandom(value, 8));
     case "space":

@@ -13,8 +13,8 @@ const NEXT_LINE = String.raw`\r?\n[ \t]{0,40}`;
 const JOINTS: Record<Field["joint"], string> = {
   list: `${QUOTE}[, ] ?(?=${QUOTE})|:?${NEXT_LINE}- `,
   equals: String.raw`(?:${QUOTE})?\]?${BLANKS}(?:=>|:=|=(?!=)|%3D)${BLANKS}`,
-  colon: String.raw`${QUOTE}:${NEXT_LINE}|(?:${QUOTE}|\*{1,2}| \[\w{0,20})?\]?${BLANKS}:(?:\*{1,2} )?${BLANKS}`,
-  tag: ">",
+  colon: String.raw`${QUOTE}:${NEXT_LINE}|(?:${QUOTE}|\*{1,2}| \[\w{0,20}|(?<=key) \d{1,2})?\]?${BLANKS}:(?:\*{1,2} )?${BLANKS}`,
+  tag: String.raw`(?: [\w:-]{1,40}=${QUOTE}[^"'<>\\\n]{0,200}${QUOTE}){0,4}>`,
   space: String.raw`[ \t]{1,40}(?:(?:is(?: now)?|was|to|provided|for user \S{1,40}):? )?`,
 };
 const JOINT_KINDS = Object.keys(JOINTS) as Field["joint"][];
@@ -27,9 +27,13 @@ const REST_OF_NAME = /(?<=([\w.-]{0,48}))/y;
 /** The end of an escape, which is no part of the name after it. */
 const ESCAPE = /(?<=\\)(?:[nrt]|u0026)|(?<=%)[23][\dA-F]/y;
 /** A word that comes before a field's name and belongs to it. */
-const QUALIFIER = /(?<=\b((?:api|access|secret|license) ))key|(?<=(checksum\/))/iy;
+const QUALIFIER = /(?<=\b((?:api|access|secret|license|unseal|recovery) ))key|(?<=(checksum\/))/iy;
 /** What may stand between a name and its quoted value. */
-const WRAPPER = /(?:\[|\{ ?\\{0,3}"value\\{0,3}": ?|""|'')(?=\\{0,3}["'])/y;
+const WRAPPER = /(?:\[\s{0,80}|\{ ?\\{0,3}"value\\{0,3}": ?|""|'')(?=\\{0,3}["'])/y;
+/** The rest of an old value and the arrow to the new one, as a plan or a diff shows a change. */
+const CHANGED_TO = /\S{0,40} [-=]> (?=\\{0,7}")/y;
+const IN_LIST = /(?<=\[\s{0,80})/y;
+const NEXT_ITEM = /\\{0,7}["'],\s{0,80}(?=\\{0,7}["'])/y;
 
 function fieldAt(text: string, match: RegExpExecArray): Field {
   const kind = match.findLastIndex((group) => group !== undefined);
@@ -62,8 +66,24 @@ export const namedFields: Finder = function* (text) {
 
   for (let match = matchAt(NAME_AND_JOINT, text, 0); match; ) {
     const field = fieldAt(text, match);
-    const span = secretOf(field);
-    if (span) yield span;
-    match = matchAt(NAME_AND_JOINT, text, Math.max(field.valueStart, span?.[1] ?? 0));
+    let end = field.valueStart;
+    const first = secretOf(field);
+    if (first) {
+      yield first;
+      end = Math.max(end, first[1]);
+    }
+    // One name can stand over several values: the items of a list, or an old value and a new one.
+    if (field.joint !== "space" && judged.get(field.name)) {
+      const between = matchAt(IN_LIST, text, field.valueStart) ? NEXT_ITEM : CHANGED_TO;
+      for (let gap = matchAt(between, text, end); gap; gap = matchAt(between, text, end)) {
+        const further = secretOf({ ...field, valueStart: end + gap[0].length });
+        if (!further || further[1] <= end) break;
+        yield further;
+        end = further[1];
+      }
+    }
+    // An element's attributes may be secrets of their own.
+    if (field.joint === "tag") end = match.index + match[0].length - field.between.length;
+    match = matchAt(NAME_AND_JOINT, text, end);
   }
 };

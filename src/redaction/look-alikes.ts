@@ -39,8 +39,8 @@ const isTestResult = ({ name, joint, value }: Candidate): boolean =>
 /** `token=registry.example/token:v1`, `secret=/run/db`, `checksum/secret=…`, `token="{"`, `credentials: "include"` */
 const isSetting = ({ name, secrecy, value, quoted }: Candidate): boolean =>
   name.startsWith("checksum/") ||
-  (secrecy !== "password" &&
-    (IMAGE.test(value) || PATH.test(value) || (quoted && /^(?:..?|include|omit|same-origin)$/.test(value))));
+  (/credentials$/i.test(name) && /^(?:include|omit|same-origin)$/.test(value)) ||
+  (secrecy !== "password" && (IMAGE.test(value) || PATH.test(value) || (quoted && /^..?$/.test(value))));
 
 /** `…:secret:prod/db` in an ARN, `token:8080`, a shell's default, `POST /reset-password: 502` */
 function isPartOfAddress({ text, start, joint, between, value, quoted }: Candidate): boolean {

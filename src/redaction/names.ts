@@ -4,7 +4,7 @@
 export type Secrecy = "password" | "token" | "maybe";
 
 /** Every name that `secrecyOf` accepts holds one of these. */
-export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie|salt|_pat";
+export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie|salt|_pat|honeycomb";
 
 const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
@@ -15,7 +15,7 @@ const TOKEN =
 const MAYBE = oneOf("key keys auth sig signature creds secrets tokens passwords session salt pat");
 
 const SECRET_KEYS = oneOf(`api access secret private signing encryption master license account shared auth client app
-  application session hmac subscription admin integration insert ingest jwt ssh tls deploy consumer`);
+  application session hmac subscription admin integration insert ingest jwt ssh tls deploy consumer unseal recovery`);
 
 /** Tokens that are a place in a list or a piece of text. */
 const HARMLESS_TOKENS = oneOf(`page next continuation pagination sync cursor resume idempotency cancellation fencing
@@ -30,7 +30,7 @@ const ABOUT = oneOf(`id ids name names ref file path dir url uri endpoint arn ty
   format method mode scope scopes hint rotation changed reset fingerprint algorithm alg issuer audience owner user`);
 
 /** A last word that leaves the field a secret. */
-const SAME = oneOf(`value data base base64 b64 hash string prod production staging dev live test old new previous
+const SAME = oneOf(`value data b base base64 b64 hash string prod production staging dev live test old new previous
   readonly ro rw admin root primary secondary replica \\d+`);
 
 /** As an environment's variables are written. */
@@ -51,6 +51,7 @@ function secrecyOfEnding(words: string[]): Secrecy | undefined {
   if (PASSWORD.test(last))
     return /^(?:pass|pw)$/.test(last) && /^(?:|first|second|tests?)$/.test(before) ? "token" : "password";
   if (last === "secret" && /^(?:existing|pull|tls)$/.test(before)) return "maybe";
+  if (last === "team" && before === "honeycomb") return "token";
   if (last === "sid" && before !== "connect") return "maybe";
   if (TOKEN.test(last)) return last === "token" && HARMLESS_TOKENS.test(before) ? undefined : "token";
   if (last === "key" && SECRET_KEYS.test(before)) return "token";

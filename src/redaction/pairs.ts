@@ -4,16 +4,20 @@ import { END_OF_YAML_VALUE, glanceAt, isPlaceholder, looksRandom, valueAt } from
 
 const QUOTE = String.raw`(?:\\{0,3}["'])?`;
 const GAP = String.raw`(?:[\s,]|\\n){1,80}`;
+/** What AWS and Azure put between a setting's name and its value. */
+const ASIDE = String.raw`(?:${QUOTE}(?:type|slotSetting)${QUOTE}: ?${QUOTE}\w{1,20}${QUOTE}${GAP})??`;
+/** Parameter Store's type for a secret, which stands in for a secret's name. */
+const SECURE = "SecureString";
 // It starts at "value", the rarer word, and looks back for the name.
 const VALUE_OF_NAME = new RegExp(
-  String.raw`value(?<=(?:name|key)${QUOTE}[:=] ?${QUOTE}([\w.:/-]{1,80})${QUOTE}${GAP}${QUOTE}(?:parameter)?value)${QUOTE}[:=] ?`,
+  String.raw`value(?<=(?:name|key|type(?=\W{1,10}${SECURE}))${QUOTE}[:=] ?${QUOTE}([\w.:/-]{1,80})${QUOTE}${GAP}${ASIDE}${QUOTE}(?:parameter)?value)${QUOTE}[:=] ?`,
   "gi",
 );
 const XML_PAIR = /<(?:name|key)>([\w.-]{1,80})<\/\w{3,4}>\s{0,80}<(?:value|string)>([^<]{1,4096})/g;
 const LONGEST_BARE = 4096;
 
 function isSecret(name: string, value: string): boolean {
-  const secrecy = /^(?:authorization|cookie)$/i.test(name) ? "token" : secrecyOf(name);
+  const secrecy = name === SECURE || /^(?:authorization|cookie)$/i.test(name) ? "token" : secrecyOf(name);
   return secrecy !== undefined && !isPlaceholder(value) && (secrecy !== "maybe" || looksRandom(value));
 }
 
