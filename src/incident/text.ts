@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 
 /** At most `limit` UTF-16 units, never ending in half a character. */
 export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
@@ -35,8 +35,11 @@ export function duration(ms: number): string {
 export const problemsOf = (error: z.ZodError): string[] =>
   error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
 
+// By name, so that the triage thread and the small commands need not load zod.
+const isZodError = (error: unknown): error is z.ZodError => error instanceof Error && error.name === "ZodError";
+
 export function messageOf(error: unknown): string {
   // A zod error's own message is its issues as indented JSON.
-  if (error instanceof z.ZodError) return problemsOf(error).slice(0, 3).join("; ");
+  if (isZodError(error)) return problemsOf(error).slice(0, 3).join("; ");
   return error instanceof Error ? error.message : String(error);
 }

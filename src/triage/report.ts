@@ -173,7 +173,7 @@ function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
   const [coincident] = changes.blamed ? [] : changes.coincident;
   return [
     `${suspect.service} is ${confidence === "low" ? "the best lead, not a proven cause" : "the likely cause"}; its trouble began at ${clock(suspect.clues[0].onset)}.`,
-    ...(witnesses.length < 2 ? ["No second signal bears it out."] : []),
+    ...(witnesses.length < 2 ? ["No second signal is strong enough to bear it out."] : []),
     ...(changes.blamed
       ? [
           `Its errors match ${changes.blamed.kind} ${shortRef(changes.blamed.ref)}: “${cut(oneLine(changes.blamed.description), 80)}”.`,

@@ -11,7 +11,7 @@ export const ToolResult = z.object({
   at: Instant,
   signal: Signal,
   provider: z.string(),
-  /** Made from the snapshot, which pools every provider of its signal under the name of the main one. */
+  /** Made from the snapshot, which pools every provider of its signal. */
   pooled: z.boolean().optional(),
   /** On triage's analyses: the services that this one tried to clear, and could not. */
   survivors: z.array(z.string()).optional(),
