@@ -3,6 +3,10 @@ import pg from "pg";
 import type { Logger } from "../observability/logger.ts";
 import { type Database, type Sql, together } from "./database.ts";
 
+// Intake's connection is idle between alerts. By default it is first probed after two hours, when a firewall has long
+// forgotten it, and the next alert would hang on it.
+const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 30_000 };
+
 /** Statements that are sent in the same tick leave in one write, which wakes the server once. */
 const inFewWrites = (client: pg.PoolClient): Sql => ({
   query(text, params) {
@@ -15,7 +19,7 @@ const inFewWrites = (client: pg.PoolClient): Sql => ({
 
 export function connectPostgres(connectionString: string, log: Logger): Database {
   const createPool = (config: pg.PoolConfig): pg.Pool => {
-    const created = new pg.Pool({ connectionString, connectionTimeoutMillis: 2000, keepAlive: true, ...config });
+    const created = new pg.Pool({ connectionString, connectionTimeoutMillis: 2000, ...KEEP_ALIVE, ...config });
     created.on("error", (err) => log.warn({ err }, "An idle PostgreSQL connection broke"));
     // A connection that breaks while it is checked out fails its query; unheard, it would also end the process.
     created.on("connect", (client) => client.on("error", () => {}));

@@ -79,6 +79,19 @@ describe("with jobs stuck on every connection", () => {
   });
 });
 
+describe("an idle connection to PostgreSQL", () => {
+  it("is probed within a minute, before a firewall forgets it", async () => {
+    const { rows } = await connect(await postgres.createDatabase()).transaction((sql) =>
+      sql.query("SELECT inet_client_port() AS near, inet_server_port() AS far"),
+    );
+    const hex = (port) => port.toString(16).padStart(4, "0");
+    // The kernel's timer 02 is the keep-alive, in hundredths of a second.
+    const timer = new RegExp(`:${hex(rows[0].near)} \\w+:${hex(rows[0].far)} 01 \\S+ 02:(\\w+)`, "i");
+    const [, ticks] = await until(() => timer.exec(readFileSync("/proc/net/tcp", "utf8")));
+    expect(Number.parseInt(ticks, 16) / 100).toBeLessThan(60);
+  });
+});
+
 describe("with PostgreSQL down", () => {
   it("refuses alerts so that they are sent again, says that it is not ready, and recovers", async () => {
     const world = await worldFor({ env: { DATABASE_URL: await postgres.createDatabase() } });
