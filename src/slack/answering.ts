@@ -6,6 +6,7 @@ import type { Logger } from "../observability/logger.ts";
 import { redactProse } from "../redaction/prose.ts";
 import type { Slack } from "./client.ts";
 import type { Answer } from "./controls.ts";
+import { patiently } from "./patience.ts";
 import type { Origin } from "./payloads.ts";
 
 export type Answering = (user: Person, origin: Origin, work: () => Promise<Answer>) => Promise<void>;
@@ -30,8 +31,8 @@ export function createAnswering({ client }: Slack, redact: Redact, log: Logger):
       : undefined);
     await response?.body?.cancel();
     if (response?.ok) return;
-    if (channelId === user.id) await client.chat.postMessage({ channel: channelId, ...content });
-    else await client.chat.postEphemeral({ channel: channelId, user: user.id, ...content });
+    if (channelId === user.id) await patiently(() => client.chat.postMessage({ channel: channelId, ...content }));
+    else await patiently(() => client.chat.postEphemeral({ channel: channelId, user: user.id, ...content }));
   }
 
   return async (user, origin, work) => {

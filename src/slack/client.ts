@@ -9,6 +9,7 @@ import { z } from "zod";
 import { SetupError } from "../incident/errors.ts";
 import { messageOf } from "../incident/text.ts";
 import type { Logger } from "../observability/logger.ts";
+import { patiently } from "./patience.ts";
 
 /** The Web API client, and who the bot is in its workspace. */
 export interface Slack {
@@ -20,6 +21,8 @@ export interface Slack {
 }
 
 export const CALL_TIMEOUT_MS = 10_000;
+// Alerts are not taken until the start is over.
+const START_PATIENCE_MS = 5000;
 
 export const Identity = z.object({
   user_id: z.string(),
@@ -63,7 +66,8 @@ export async function connectSlack(
   };
   const client = new WebClient(token, options);
   try {
-    const { user_id, bot_id, url } = known ?? Identity.parse(await client.auth.test());
+    const { user_id, bot_id, url } =
+      known ?? Identity.parse(await patiently(() => client.auth.test(), START_PATIENCE_MS));
     return { client, options, botUserId: user_id, botId: bot_id, workspaceUrl: url };
   } catch (error) {
     const refusal = refusalOf(error);

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Person } from "../incident/basics.ts";
 import { refusalOf, type Slack } from "./client.ts";
+import { patiently } from "./patience.ts";
 
 const Profile = z.object({ user: z.object({ name: z.string(), is_bot: z.boolean().nullish() }) });
 
@@ -21,7 +22,7 @@ export function createPeople({ client }: Slack): People {
 export async function isApp({ client, botUserId }: Slack, user: string): Promise<boolean> {
   if (user === botUserId || user === "USLACKBOT") return true;
   // Slack refuses to describe some guests from other workspaces.
-  const found = await client.users.info({ user }).catch((error: unknown) => {
+  const found = await patiently(() => client.users.info({ user })).catch((error: unknown) => {
     if (!refusalOf(error)?.startsWith("user_not_")) throw error;
   });
   return Profile.safeParse(found).data?.user.is_bot === true;

@@ -5,6 +5,7 @@ import type { Incident } from "../../incident/state.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";
 import { answerFor, type Controls, incidentHere } from "../controls.ts";
 import { Written } from "../messages.ts";
+import { patiently } from "../patience.ts";
 import { isApp } from "../people.ts";
 import { unwrap } from "../typed-text.ts";
 import { type ReplyParts, remarkOf } from "./replies.ts";
@@ -28,7 +29,7 @@ export function observationControls({ incidents, sql, slack, people, batchSecond
   async function pin(incident: Incident, { user, item: { channel, ts } }: Reaction): Promise<void> {
     if (observationFrom(incident, ts)) return;
     // Unlike the history, this finds a message inside a thread too.
-    const { messages } = Thread.parse(await client.conversations.replies({ channel, ts, limit: 1 }));
+    const { messages } = Thread.parse(await patiently(() => client.conversations.replies({ channel, ts, limit: 1 })));
     const message = messages.find((found) => found.ts === ts);
     // Sitrep's own words are on the timeline already, and must never come back as a person's evidence.
     if (!message || message.user === botUserId) return;

@@ -9,6 +9,7 @@ import { incidentsOwed } from "../../store/pending-work.ts";
 import type { IsApprover } from "../approvers.ts";
 import type { Slack } from "../client.ts";
 import type { Answer, Controls, Request } from "../controls.ts";
+import { patiently } from "../patience.ts";
 import type { Visibility } from "../visibility.ts";
 
 const HomeOpened = z.object({ user: z.string(), tab: z.literal("home").optional() });
@@ -52,6 +53,19 @@ export function overviewControls({ incidents, slack, visibility, isApprover, sql
     return errands;
   }
 
+  async function showHome(user: string): Promise<void> {
+    const [open, approvals, followUps] = await Promise.all([
+      visibility.openFor(user),
+      approvalsFor(user),
+      visibleFollowUps(user),
+    ]);
+    const { client } = slack;
+    await client.views.publish({
+      user_id: user,
+      view: homeView({ approvals, incidents: open, followUps }, new Date()),
+    });
+  }
+
   return {
     subcommands: [
       {
@@ -71,17 +85,7 @@ export function overviewControls({ incidents, slack, visibility, isApprover, sql
     events: {
       async app_home_opened(event) {
         const user = HomeOpened.safeParse(event).data?.user;
-        if (!user) return;
-        const [open, approvals, followUps] = await Promise.all([
-          visibility.openFor(user),
-          approvalsFor(user),
-          visibleFollowUps(user),
-        ]);
-        const { client } = slack;
-        await client.views.publish({
-          user_id: user,
-          view: homeView({ approvals, incidents: open, followUps }, new Date()),
-        });
+        if (user) await patiently(() => showHome(user));
       },
     },
   };

@@ -11,10 +11,10 @@ import { lastingRefusal } from "./refusals.ts";
 const Channel = z.object({ id: z.string(), name: z.string() });
 type Channel = z.infer<typeof Channel>;
 
-const Created = z.object({ channel: Channel });
+const Created = z.object({ channel: Channel.partial({ name: true }) });
 
 const Listing = z.object({
-  channels: z.array(Channel.extend({ creator: z.string().optional(), created: z.number().default(0) })),
+  channels: z.array(Channel.extend({ creator: z.string().optional(), created: z.number().default(0) })).default([]),
   response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
 });
 
@@ -72,7 +72,7 @@ async function claimName(parts: ChannelParts, name: string, incident: Incident):
     const create = await slack.reserve("conversations.create", { name, is_private: incident.private });
     await ledger.count(calls);
     try {
-      return Created.parse(await create()).channel;
+      return { name, ...Created.parse(await create()).channel };
     } catch (error) {
       if (refusalOf(error) !== "name_taken") throw error;
     }

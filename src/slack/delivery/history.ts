@@ -12,7 +12,7 @@ const Posted = z.looseObject({
 export type Posted = z.infer<typeof Posted>;
 
 const Page = z.object({
-  messages: z.array(Posted),
+  messages: z.array(Posted).default([]),
   response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
 });
 

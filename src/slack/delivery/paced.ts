@@ -1,7 +1,8 @@
-import { type WebAPICallResult, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api";
+import { type WebAPICallResult, WebClient } from "@slack/web-api";
 import { RetryLater } from "../../queue/retry-later.ts";
 import type { Limit, Pace } from "../../store/slack-pace.ts";
 import { refusalOf, type Slack } from "../client.ts";
+import { retryAfterMs } from "../patience.ts";
 
 const TIER = { 2: 20, 3: 50, 4: 100 };
 
@@ -43,14 +44,6 @@ const unhurriedLimitsOn: typeof limitsOn = (method, args) =>
     limit,
     { ...limit, bucket: `unhurried ${limit.bucket}`, calls: Math.ceil((limit.calls ?? 0) * UNHURRIED_SHARE) },
   ]);
-
-function retryAfterMs(error: unknown): number | undefined {
-  if (error instanceof WebAPIRateLimitedError) return error.retryAfter * 1000;
-  if (error instanceof WebAPIPlatformError && /^rate_?limited$/.test(error.data.error)) {
-    return (error.data.response_metadata?.retryAfter ?? 1) * 1000;
-  }
-  return undefined;
-}
 
 /** Slack for jobs. A call over a limit is not made, or was not carried out, and throws `RetryLater`. */
 export interface PacedSlack extends Slack {
