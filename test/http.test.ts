@@ -95,7 +95,7 @@ it("answers Slack's URL check", async () => {
 
 it("pages through incidents, newest first", async () => {
   const { id } = await world.open();
-  const first = await world.get("/api/incidents?limit=1");
+  const first = await world.get("/api/incidents?limit=1&cursor=");
   const rest = await world.get(`/api/incidents?cursor=${first.nextCursor}`);
   expect(first.incidents).toMatchObject([{ id }]);
   expect([...first.incidents, ...rest.incidents]).toHaveLength((await world.get("/api/incidents")).incidents.length);

@@ -5,7 +5,7 @@ import { type Constraints, enforceEvidence } from "../../src/incident/diagnosis/
 import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
 import type { LogRow, Snapshot } from "../../src/incident/snapshot.ts";
-import { cut, messageOf } from "../../src/incident/text.ts";
+import { cut, duration, messageOf } from "../../src/incident/text.ts";
 import type { Notebook } from "../shared/notebook.ts";
 
 export interface FirstAnswer {
@@ -55,10 +55,12 @@ export async function runTriage(
   signal: AbortSignal,
 ): Promise<FirstAnswer> {
   const snapshot = await redacted(raw, redact);
-  const inTime = AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]);
-  const report = await triage(snapshot, label, inTime).catch((error: unknown) => {
+  // Read again below, which keeps it alive: Node 20 collects a timeout that only AbortSignal.any refers to.
+  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+  const report = await triage(snapshot, label, AbortSignal.any([signal, deadline])).catch((error: unknown) => {
     signal.throwIfAborted();
-    const summary = `Inconclusive: triage failed (${cut(redact(messageOf(error)), 200)}).`;
+    const why = deadline.aborted ? `it took over ${duration(TIME_LIMIT_MS)}` : cut(redact(messageOf(error)), 200);
+    const summary = `Inconclusive: triage failed (${why}).`;
     return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };
   });
   const asStored = ({ path, snippet }: Quote): Quote => ({ path, snippet: redact(snippet) });

@@ -13,7 +13,9 @@ export const apiRoutes = (incidents: Incidents, token: string | undefined): Hono
   new Hono()
     .use("/api/*", requireToken(token, "SITREP_API_TOKEN"))
     .get("/api/incidents", async (c) => {
-      const { limit, cursor } = parseInput(PageQuery, c.req.query());
+      // A script's first page often has a blank cursor.
+      const given = Object.entries(c.req.query()).filter(([, value]) => value !== "");
+      const { limit, cursor } = parseInput(PageQuery, Object.fromEntries(given));
       const found = await fromStore(incidents.list({ limit: limit + 1, before: cursor }));
       const page = found.slice(0, limit);
       return c.json({ incidents: page, nextCursor: found.length > limit ? String(page.at(-1)?.number) : null });

@@ -29,7 +29,7 @@ export function connectPostgres(connectionString: string, log: Logger): Database
   const session = { pipeline: true, query_timeout: 15_000, idle_in_transaction_session_timeout: 15_000 };
   const statements = createPool({ ...session, min: 3 });
   // Intake is a transaction. With a pool of its own, it never queues behind the statements of a burst of jobs.
-  const transactions = createPool({ ...session, min: 1 });
+  const transactions = createPool({ ...session, min: 1, max: 4 });
   // One statement starts in each turn of the event loop, which keeps turns short in a burst of jobs. Node accepts one
   // connection a turn, so long turns would leave senders waiting at the door.
   let line = Promise.resolve();
