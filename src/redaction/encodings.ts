@@ -1,6 +1,6 @@
 // A name and its value are often logged through an encoding: a URL's, HTML's, a string's escapes, a terminal's colours.
 import { NAME_STEMS } from "./names.ts";
-import { APART, endOfLine, type Finder, matchAt, merged } from "./spans.ts";
+import { APART, type Finder, linesWith, merged } from "./spans.ts";
 
 const ENCODED = new RegExp(
   [
@@ -27,10 +27,7 @@ type Anchor = readonly [plain: number, original: number];
 function decodeLines(text: string): { plain: string; anchors: Anchor[] } {
   let plain = "";
   const anchors: Anchor[] = [];
-  for (let hit = matchAt(ENCODED, text, 0), end = 0; hit; hit = matchAt(ENCODED, text, end)) {
-    const start = text.lastIndexOf("\n", hit.index) + 1;
-    end = endOfLine(text, hit.index);
-    const line = text.slice(start, end);
+  for (const { start, line } of linesWith(ENCODED, text)) {
     if (!WORTH_DECODING.test(line)) continue;
     let shrunk = 0;
     anchors.push([plain.length, start]);

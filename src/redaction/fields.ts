@@ -52,6 +52,23 @@ function fieldAt(text: string, match: RegExpExecArray): Field {
   };
 }
 
+/** One name can stand over several values: the items of a list, or an old value and a new one. Returns where they end. */
+function* laterValues(
+  field: Field,
+  from: number,
+  secretOf: (field: Field) => Span | undefined,
+): Generator<Span, number> {
+  const { text, valueStart } = field;
+  const between = matchAt(IN_LIST, text, valueStart) ? NEXT_ITEM : CHANGED_TO;
+  for (let end = from; ; ) {
+    const gap = matchAt(between, text, end);
+    const span = gap && secretOf({ ...field, valueStart: end + gap[0].length });
+    if (!span || span[1] <= end) return end;
+    yield span;
+    end = span[1];
+  }
+}
+
 /** Secrets known by the name in front of them: in flags, environments, URLs, headers, YAML, JSON, XML and sentences. */
 export const namedFields: Finder = function* (text) {
   // Logs repeat the same few names.
@@ -66,22 +83,10 @@ export const namedFields: Finder = function* (text) {
 
   for (let match = matchAt(NAME_AND_JOINT, text, 0); match; ) {
     const field = fieldAt(text, match);
-    let end = field.valueStart;
     const first = secretOf(field);
-    if (first) {
-      yield first;
-      end = Math.max(end, first[1]);
-    }
-    // One name can stand over several values: the items of a list, or an old value and a new one.
-    if (field.joint !== "space" && judged.get(field.name)) {
-      const between = matchAt(IN_LIST, text, field.valueStart) ? NEXT_ITEM : CHANGED_TO;
-      for (let gap = matchAt(between, text, end); gap; gap = matchAt(between, text, end)) {
-        const further = secretOf({ ...field, valueStart: end + gap[0].length });
-        if (!further || further[1] <= end) break;
-        yield further;
-        end = further[1];
-      }
-    }
+    if (first) yield first;
+    let end = Math.max(field.valueStart, first?.[1] ?? 0);
+    if (field.joint !== "space" && judged.get(field.name)) end = yield* laterValues(field, end, secretOf);
     // An element's attributes may be secrets of their own.
     if (field.joint === "tag") end = match.index + match[0].length - field.between.length;
     match = matchAt(NAME_AND_JOINT, text, end);

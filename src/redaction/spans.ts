@@ -48,13 +48,19 @@ export function endOfLine(text: string, from: number): number {
   return end < 0 ? text.length : end;
 }
 
+/** Each line in which a global pattern matches, once. */
+export function* linesWith(cue: RegExp, text: string): Generator<{ start: number; line: string }> {
+  for (let at = nextMatch(cue, text, 0), end = 0; at < text.length; at = nextMatch(cue, text, end)) {
+    const start = text.lastIndexOf("\n", at) + 1;
+    end = endOfLine(text, at);
+    yield { start, line: text.slice(start, end) };
+  }
+}
+
 /** Each search of a whole log costs about as much as reading it. Finders that need `cue` on the line can share one. */
 export const onLinesWith = (cue: RegExp, finders: readonly Finder[]): Finder =>
   function* (text) {
-    for (let at = nextMatch(cue, text, 0), end = 0; at < text.length; at = nextMatch(cue, text, end)) {
-      const start = text.lastIndexOf("\n", at) + 1;
-      end = endOfLine(text, at);
-      const line = text.slice(start, end);
+    for (const { start, line } of linesWith(cue, text)) {
       for (const find of finders) for (const [from, to] of find(line)) yield [start + from, start + to];
     }
   };

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Mutex } from "async-mutex";
 import pg from "pg";
 import type { Logger } from "../observability/logger.ts";
 import { type Database, type Sql, together } from "./database.ts";
@@ -32,12 +33,11 @@ export function connectPostgres(connectionString: string, log: Logger): Database
   const transactions = createPool({ ...session, min: 1, max: 4 });
   // One statement starts in each turn of the event loop, which keeps turns short in a burst of jobs. Node accepts one
   // connection a turn, so long turns would leave senders waiting at the door.
-  let line = Promise.resolve();
+  const turns = new Mutex();
 
   return {
     async query(text, params) {
-      line = line.then(() => nextTurn());
-      await line;
+      await turns.runExclusive(() => nextTurn());
       return statements.query(text, params && [...params]);
     },
     async transaction(work) {

@@ -103,7 +103,7 @@ export function connectTelemetry(providers: Provider[], config: Config): Telemet
       traces: answers.flatMap((answer) => answer.traces ?? []),
       changes,
       topology: [...topology, ...answers.flatMap((answer) => answer.topology ?? [])],
-      providers: Object.fromEntries(SIGNALS.flatMap((signal) => (givers(signal) ? [[signal, givers(signal)]] : []))),
+      providers: Object.fromEntries(SIGNALS.map((signal) => [signal, givers(signal)]).filter(([, names]) => names)),
       degraded: answers.flatMap((answer) => blindSpots(answer, baselineEnds)),
     };
   }
