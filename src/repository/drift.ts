@@ -3,41 +3,19 @@ import { parse } from "node:path/posix";
 import { isTestFile } from "../incident/fix/files.ts";
 import type { TestDrift } from "../incident/fix/gate.ts";
 import type { Candidate, Clone, FileChange, Version } from "../incident/fix/workshop.ts";
+import { runnerPart } from "./runners.ts";
 
 type Reader = Pick<Clone, "changes" | "read">;
 
-const PACKAGE_MANAGER = /\b(?:npm|yarn|pnpm|bun)\b/;
-const NAMED_LIKE_A_CHECK = /(?:^|[._-])(?:checks?|repro\w*|verify|smoke|regression)(?:[._-]|$)/;
 const LOADS = /\b(?:import|from|require|require_relative|use|include|source|load)\b/;
-
-const wordsOf = (command: string): string[] => command.split(/[\s'"=;&|]+/).filter(Boolean);
-
-/** By its end, since a command may run in a subfolder. */
-const names = (word: string, file: string): boolean => `/${file}`.endsWith(`/${word.replace(/^(?:\.{1,2}\/)+/, "")}`);
 
 const textOf = async (clone: Reader, version: Version, file: string): Promise<string> =>
   (await clone.read(version, file).catch(() => "")) ?? "";
 
-function scriptsIn(manifest: string): string {
-  try {
-    return JSON.stringify(JSON.parse(manifest).scripts);
-  } catch {
-    return manifest;
-  }
-}
-
-/** Whether the file says what the commands do, as `check.sh` and the scripts in `package.json` may. */
-async function isRunner(clone: Reader, candidate: Candidate, file: string): Promise<boolean> {
-  const { base, head, reproduction, pinned, linked = [], suite = "" } = candidate;
-  const kept = [...pinned, ...linked, suite];
-  const name = parse(file).base;
-  if (name === "package.json") {
-    if (![reproduction, ...kept].some((command) => PACKAGE_MANAGER.test(command))) return false;
-    return scriptsIn(await textOf(clone, base, file)) !== scriptsIn(await textOf(clone, head, file));
-  }
-  // A reproduction may run the program itself, so there the name decides.
-  if (wordsOf(reproduction).some((word) => names(word, file))) return NAMED_LIKE_A_CHECK.test(name);
-  return kept.some((command) => wordsOf(command).length <= 3 && names(wordsOf(command).at(-1) ?? "", file));
+async function changesWhatRuns(clone: Reader, candidate: Candidate, file: string): Promise<boolean> {
+  const part = runnerPart(file, candidate);
+  if (!part) return false;
+  return part(await textOf(clone, candidate.base, file)) !== part(await textOf(clone, candidate.head, file));
 }
 
 /** Whether the reproduction reaches for the file itself, and so fails on the base just because it is absent. */
@@ -64,7 +42,7 @@ export async function driftOf(clone: Reader, candidate: Candidate): Promise<Test
     const { file, kind } = change;
     if (testFiles.includes(file) || isTestFile(file, testPaths)) tests.push(change);
     else if (kind === "added") newSource.push(file);
-    else if (await isRunner(clone, candidate, file)) tests.push(change);
+    else if (await changesWhatRuns(clone, candidate, file)) tests.push(change);
   }
 
   const testLines: string[] = [];

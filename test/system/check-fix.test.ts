@@ -18,6 +18,17 @@ const SIZES = nodeTest(
   "cases[process.argv[2] ?? 'small']();",
 );
 
+const MAKEFILE = `.PHONY: test
+FLAGS = -O2
+TESTS = test/small.test.js
+
+test:
+\tnode --test $(TESTS)
+
+bug:
+\tnode ${REPRO}
+`;
+
 let shop;
 beforeAll(() => {
   shop = makeRepository({
@@ -27,6 +38,9 @@ beforeAll(() => {
     "neighbours.sh": "node test/small.test.js",
     "repro.sh": `node ${REPRO}`,
     "test/sizes.js": SIZES,
+    Makefile: MAKEFILE,
+    "pyproject.toml": "[project]\nversion = '1'\n\n[tool.pytest.ini_options]\naddopts = '-q'\n",
+    "runner/pytest": "grep -q ignore pyproject.toml || node test/small.test.js",
   });
   writeFiles(shop.dir, { "node_modules/five/index.js": "module.exports = 5000;" });
 });
@@ -67,6 +81,11 @@ describe("the regression gate", () => {
       "a kept test that is new in an old file",
       { ...TRUE_FIX, "test/sizes.js": oneMoreSize },
       { testFile: ["test"], keep: ["node test/sizes.js large"] },
+    ],
+    [
+      "a change to the Makefile that leaves its tests alone",
+      { ...TRUE_FIX, Makefile: MAKEFILE.replace("-O2", "-O0") },
+      { repro: "make bug && grep -q O0 Makefile", keep: ["make test"] },
     ],
     ["a script that makes itself executable", TRUE_FIX, { repro: "chmod +x repro.sh && ./repro.sh" }],
   ])("proves a true fix with %s", async (_name, changes, options) => {
@@ -114,6 +133,34 @@ describe("the regression gate", () => {
       { [REPRO]: SHOP.reproduction, "package.json": '{"scripts":{"test":"true"}}' },
       { repro: "npm test" },
       /for want of.*package\.json/,
+    ],
+    [
+      "a reproduction's recipe that was emptied in the Makefile",
+      { [REPRO]: SHOP.reproduction, Makefile: MAKEFILE.replace(`node ${REPRO}`, "true") },
+      { repro: "make bug" },
+      /for want of.*Makefile/,
+    ],
+    [
+      "a reproduction that fails only for want of its make target",
+      { [REPRO]: nodeTest(), Makefile: `${MAKEFILE}\nfree:\n\tnode ${REPRO}\n` },
+      { repro: "make free" },
+      /for want of.*Makefile/,
+    ],
+    [
+      "a test dropped from the Makefile's list",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed, Makefile: MAKEFILE.replace("test/small.test.js", REPRO) },
+      { keep: ["make test"] },
+      /weakened.*Makefile/,
+    ],
+    [
+      "a test that the runner's settings now leave out",
+      {
+        ...TRUE_FIX,
+        "src/cart.js": SHOP.overfixed,
+        "pyproject.toml": "[project]\nversion = '1'\n\n[tool.pytest.ini_options]\naddopts = '--ignore test'\n",
+      },
+      { keep: ["sh runner/pytest"] },
+      /weakened.*pyproject\.toml/,
     ],
     [
       "a kept script that was emptied",
