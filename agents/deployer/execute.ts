@@ -8,6 +8,7 @@ import { after } from "../../src/incident/basics.ts";
 import type { Decider } from "../../src/incident/decision.ts";
 import type { IncidentLog } from "../../src/incident/ports.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { timeLimited } from "../shared/time-limit.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";
 
@@ -59,11 +60,7 @@ export function executeJob(parts: ExecutorParts): JobHandler {
   }
 
   const abandon: Step = async (action, job) => {
-    // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 may collect it before it fires.
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(new Error("it did not answer in time")), ORPHAN_CHECK_MS);
-    const present = await evaluate(action.postconditions, AbortSignal.any([job.signal, patience.signal]));
-    clearTimeout(timer);
+    const present = await evaluate(action.postconditions, timeLimited(job.signal, ORPHAN_CHECK_MS));
     job.signal.throwIfAborted();
     return decide(job, giveUpOn(action.id, present));
   };

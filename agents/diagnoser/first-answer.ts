@@ -5,8 +5,9 @@ import { type Constraints, enforceEvidence } from "../../src/incident/diagnosis/
 import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
 import type { LogRow, Snapshot } from "../../src/incident/snapshot.ts";
-import { cut, duration, messageOf } from "../../src/incident/text.ts";
+import { cut, messageOf } from "../../src/incident/text.ts";
 import type { Notebook } from "../shared/notebook.ts";
+import { timeLimited } from "../shared/time-limit.ts";
 
 export interface FirstAnswer {
   snapshot: Snapshot;
@@ -55,11 +56,10 @@ export async function runTriage(
   signal: AbortSignal,
 ): Promise<FirstAnswer> {
   const snapshot = await redacted(raw, redact);
-  // Read again below, which keeps it alive: Node 20 collects a timeout that only AbortSignal.any refers to.
-  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
-  const report = await triage(snapshot, label, AbortSignal.any([signal, deadline])).catch((error: unknown) => {
+  const limited = timeLimited(signal, TIME_LIMIT_MS);
+  const report = await triage(snapshot, label, limited).catch((error: unknown) => {
     signal.throwIfAborted();
-    const why = deadline.aborted ? `it took over ${duration(TIME_LIMIT_MS)}` : cut(redact(messageOf(error)), 200);
+    const why = cut(redact(messageOf(limited.aborted ? limited.reason : error)), 200);
     const summary = `Inconclusive: triage failed (${why}).`;
     return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };
   });

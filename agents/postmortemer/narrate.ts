@@ -3,6 +3,7 @@ import { z } from "zod";
 import { MINUTE } from "../../src/incident/basics.ts";
 import type { Model } from "../../src/incident/ports.ts";
 import type { Narrate } from "../../src/incident/postmortem/narrator.ts";
+import { timeLimited } from "../shared/time-limit.ts";
 
 /** The postmortem is whole without Claude, so it does not wait long. */
 const PATIENCE_MS = 2 * MINUTE;
@@ -23,19 +24,13 @@ export const narrator =
   (model: Model): Narrate =>
   async (material, signal) => {
     const prompt = await readFile(new URL("./prompt.md", import.meta.url), "utf8");
-    const patience = AbortSignal.timeout(PATIENCE_MS);
+    const limited = timeLimited(signal, PATIENCE_MS);
     try {
       const brief = JSON.stringify(material, null, 1);
-      const outcome = await model.perform({
-        prompt,
-        brief,
-        tools: [],
-        submit,
-        signal: AbortSignal.any([signal, patience]),
-      });
+      const outcome = await model.perform({ prompt, brief, tools: [], submit, signal: limited });
       return outcome.ok ? { ok: true, ...outcome.result } : outcome;
     } catch (error) {
-      if (!patience.aborted) throw error;
+      if (signal.aborted || !limited.aborted) throw error;
       return { ok: false, reason: "it took too long" };
     }
   };

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { withDeadline } from "../observability/with-deadline.ts";
+import { withDeadline } from "../observability/deadline.ts";
 import type { Slack } from "./client.ts";
 
 const SIZE_LIMIT = 1_000_000;

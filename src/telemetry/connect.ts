@@ -5,7 +5,7 @@ import type { Instrument, MetricSource, Telemetry } from "../incident/ports.ts";
 import type { Change, Snapshot } from "../incident/snapshot.ts";
 import type { Incident } from "../incident/state.ts";
 import { abridge, messageOf } from "../incident/text.ts";
-import { withDeadline } from "../observability/with-deadline.ts";
+import { withDeadline } from "../observability/deadline.ts";
 import type { Collected, Provider, Scope } from "./provider.ts";
 
 const SIGNALS = ["metrics", "logs", "traces", "changes"] as const;
