@@ -1,10 +1,20 @@
 import type { Command } from "commander";
 import { InputError, SetupError } from "../incident/errors.ts";
-import { count, messageOf } from "../incident/text.ts";
+import { count, messageOf, oneLine } from "../incident/text.ts";
 import type { Totals } from "../store/backup/format.ts";
+import type { Restored } from "../store/backup/restore.ts";
 
 const describe = ({ incidents = 0, events = 0, artifacts = 0 }: Totals): string =>
   `${count(incidents, "incident")}, ${count(events, "event")} and ${count(artifacts, "artifact")}`;
+
+const report = ({ totals, awaitingApproval }: Restored): string =>
+  [
+    `Restored ${describe(totals)}.`,
+    ...(awaitingApproval.length > 0
+      ? ["These still wait for approval. If the bot went on after the backup, they may have run already:"]
+      : []),
+    ...awaitingApproval.map(({ incidentId, actionId, command }) => `  ${incidentId} ${actionId}: ${oneLine(command)}`),
+  ].join("\n");
 
 export function backupCommands(program: Command): void {
   program
@@ -45,7 +55,7 @@ export function backupCommands(program: Command): void {
       const db = await openDatabase(
         { databaseUrl: env.DATABASE_URL, dataDir },
         createLogger("silent", String),
-        async (empty) => console.log(`Restored ${describe(await restoreBackup(empty, backup))}.`),
+        async (empty) => console.log(report(await restoreBackup(empty, backup))),
       );
       await db.close();
     });

@@ -278,7 +278,10 @@ describe("backup and restore", () => {
     const sizes = (await contentOf(embedded)).map(([name, rows]) => [name, rows.length]);
     await embedded.close();
     world.variables.DATABASE_URL = await postgres.createDatabase();
-    expect((await sitrep(["restore", file], world.variables, world.dir)).exitCode).toBe(0);
+    expect(await sitrep(["restore", file], world.variables, world.dir)).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringMatching(new RegExp(`may have run.*\\n  ${incident.id} a1: touch moved`)),
+    });
     const server = connect(world.variables.DATABASE_URL);
     expect((await server.query("SELECT * FROM events ORDER BY seq")).rows).toEqual(events);
     expect((await contentOf(server)).map(([name, rows]) => [name, rows.length])).toEqual(sizes);

@@ -40,7 +40,13 @@ const lapseApprovals: Decider = ({ actions }) => {
   return accept(facts, facts.length > 0 ? [EXECUTE] : []);
 };
 
-async function restoreIn(db: Database, sql: Sql, backup: Backup): Promise<Totals> {
+export interface Restored {
+  totals: Totals;
+  /** These stay open, so that a move to a server loses nothing. Only a person knows whether one has run since. */
+  awaitingApproval: { incidentId: string; actionId: string; command: string }[];
+}
+
+async function restoreIn(db: Database, sql: Sql, backup: Backup): Promise<Restored> {
   // The rows go into the schema that they came from, and the later migrations then treat them as any store's.
   await migrateTo(sql, backup.header.migrations);
   const tables = await tablesOf(sql);
@@ -62,14 +68,18 @@ async function restoreIn(db: Database, sql: Sql, backup: Backup): Promise<Totals
 
   // Deciding reads the whole log, so every event is also shown to open.
   const incidents = createIncidentStore({ ...db, query: sql.query }, String, () => {});
-  for (const { id } of await select(sql, z.object({ id: z.string() }), "SELECT id FROM incidents")) {
-    await incidents.decide(id, SYSTEM, lapseApprovals);
+  const awaitingApproval: Restored["awaitingApproval"] = [];
+  for (const { id: incidentId } of await select(sql, z.object({ id: z.string() }), "SELECT id FROM incidents")) {
+    const outcome = await incidents.decide(incidentId, SYSTEM, lapseApprovals);
+    for (const { id: actionId, status, command } of outcome.ok ? outcome.incident.actions : []) {
+      if (status === "proposed") awaitingApproval.push({ incidentId, actionId, command });
+    }
   }
-  return totals;
+  return { totals, awaitingApproval };
 }
 
 /** Fills an empty store, migrated or not: all of the backup, or nothing. */
-export const restoreBackup = (db: Database, backup: Backup): Promise<Totals> =>
+export const restoreBackup = (db: Database, backup: Backup): Promise<Restored> =>
   db
     .transaction((sql) => restoreIn(db, sql, backup))
     .catch((error: unknown) => {
