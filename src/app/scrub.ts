@@ -30,6 +30,7 @@ export async function scrubEverywhere({
       ? `Replaced the value in ${count(replaced, "place")} in the record.`
       : "The record does not hold that value.",
   );
+  report("Sitrep does not remember it. If your logs still hold it, add its shape to redaction.patterns.");
   const slug = value
     .toLowerCase()
     .replace(/[^a-z\d]/g, "")
