@@ -84,6 +84,14 @@ export function planJob(parts: PlannerParts): JobHandler {
     if (!outcome.ok && !UNREMARKABLE.has(outcome.code)) throw new InputError(outcome.reason);
   }
 
+  /** Each reply starts a diagnosis, which tends to name the same remedy. */
+  async function notifyOnce(incidentId: string, text: string): Promise<void> {
+    const events = await incidents.events(incidentId);
+    if (!events.some((event) => event.type === "notice" && event.text === redact(text))) {
+      await notify(incidents, incidentId, text);
+    }
+  }
+
   return async (job) => {
     const incident = await incidents.load(job.incidentId);
     const diagnosis = incident.investigation.diagnoses.at(-1);
@@ -92,7 +100,7 @@ export function planJob(parts: PlannerParts): JobHandler {
     for (const remedy of diagnosis.nextActions.filter(({ requiresApproval }) => requiresApproval)) {
       await proposeRemedy(job, diagnosis, remedy).catch((error: unknown) => {
         if (!(error instanceof InputError)) throw error;
-        return notify(incidents, incident.id, `No proposal for “${remedy.action}”: ${error.message}`);
+        return notifyOnce(incident.id, `No proposal for “${remedy.action}”: ${error.message}`);
       });
     }
     for (const [index, { command, requiresApproval }] of diagnosis.nextActions.entries()) {

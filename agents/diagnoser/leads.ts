@@ -1,10 +1,18 @@
 import { accept, type Decider, ifAllowed, inTurn, record } from "../../src/incident/decision.ts";
 import type { Precedent } from "../../src/incident/diagnosis/memory.ts";
-import type { Playbooks } from "../../src/incident/playbook.ts";
+import type { PlaybookMatch, Playbooks } from "../../src/incident/playbook.ts";
 
 export interface PlaybookParts {
   playbooks: Playbooks;
   followPlaybook(name: string): Decider;
+}
+
+const HINT_SCORE = 0.5;
+
+/** A description mentions much in passing, so it takes a strong match there even to suggest a playbook. */
+function hintedAt(playbooks: Playbooks, description = ""): PlaybookMatch | undefined {
+  const found = playbooks.match(description);
+  return found?.advice === "follow" ? { ...found, score: HINT_SCORE, advice: "suggest" } : undefined;
 }
 
 /** Once for each incident: follows a playbook, suggests one, or says that none matches. */
@@ -12,7 +20,7 @@ export const searchPlaybooks =
   ({ playbooks, followPlaybook }: PlaybookParts): Decider =>
   (incident, occasion) => {
     if (incident.investigation.searchedPlaybooks) return accept();
-    const found = playbooks.match(incident.title);
+    const found = playbooks.match(incident.title) ?? hintedAt(playbooks, incident.alerts[0]?.description);
     const match = found && { name: found.playbook.name, score: found.score, advice: found.advice };
     const following = match?.advice === "follow" ? [ifAllowed(followPlaybook(match.name))] : [];
     return inTurn(record({ type: "playbook_searched", match }), ...following)(incident, occasion);

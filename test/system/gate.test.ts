@@ -238,7 +238,8 @@ describe("the gate", () => {
 
   it("tells the next diagnosis why a remedy was rejected, and does not offer it again", async () => {
     world.prometheus.metrics.unloved = () => 0.4;
-    scriptRemedy(world.model, "unloved", { query: "unloved", command: "touch unloved", undo: "rm unloved" });
+    const unloved = { query: "unloved", command: "touch unloved", undo: "rm unloved" };
+    scriptRemedy(world.model, "unloved", unloved);
     const incident = await world.open({ title: "Checkout unloved" });
     await incident.click(world.approver, await incident.sees("Approval needed"), "Reject");
     await until(() => world.slack.workspace.ephemerals.at(-1).text.includes("Rejected"));
@@ -248,6 +249,16 @@ describe("the gate", () => {
       tools.some(({ name }) => name === "submit_diagnosis"),
     );
     expect(JSON.stringify(diagnosing.at(-1).messages)).toContain("the migration cannot be reversed");
+
+    // The probe is run after the remedy has been weighed, so its result marks the end of the plan.
+    const nextActions = [
+      { action: "See who runs it", justification: "To be sure", blastRadius: "safe", command: "id" },
+      { action: "Roll back checkout", justification: "It is the only change", blastRadius: "risky" },
+    ];
+    scriptRemedy(world.model, "unloved", { ...unloved, findings: { nextActions } });
+    await incident.type(world.approver, "diagnose");
+    await until(async () => (await incident.events("safe_command_ran")).length > 0);
+    expect((await incident.events("notice")).filter(({ text }) => text.startsWith("No proposal"))).toHaveLength(1);
   });
 
   it("opens Reject's form while the store is busy, and answers once it is free", async () => {
@@ -401,6 +412,12 @@ describe("the gate", () => {
     expect(await incident.type(world.approver, "check touch x")).toContain("not provably read-only");
     await incident.type(world.approver, "check echo hello");
     expect((await incident.sees(/^hello$/m)).thread_ts).toBeDefined();
+  });
+
+  it("suggests a playbook that only the alert's description matches, and does not follow it", async () => {
+    const incident = await world.open({ title: "Rule 17 fired", description: "A zebra stampede, says the gate." });
+    await incident.sees("/incident playbook drain");
+    expect(await incident.events("playbook_searched")).toMatchObject([{ match: { score: 0.5, advice: "suggest" } }]);
   });
 
   it.each([
