@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Artifacts } from "../incident/ports.ts";
+import { storable } from "../redaction/prose.ts";
 import { type Sql, select } from "./database.ts";
 
 const Content = z.object({ content: z.string() });
@@ -9,7 +10,7 @@ export const createArtifacts = (sql: Sql): Artifacts => ({
   async write(incidentId, path, content) {
     await sql.query(
       "INSERT INTO artifacts VALUES ($1, $2, $3) ON CONFLICT (incident_id, path) DO UPDATE SET content = $3",
-      [incidentId, path, content],
+      [incidentId, path, storable(content)],
     );
   },
 

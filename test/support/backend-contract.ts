@@ -89,8 +89,8 @@ export function backendContract(name, locate) {
     it("stores artifacts by path", async () => {
       const { id } = await open();
       const artifacts = createArtifacts(db);
-      await artifacts.write(id, "evidence/a.json", "支払い");
-      expect(await artifacts.read(id, "evidence/a.json")).toBe("支払い");
+      await artifacts.write(id, "evidence/a.json", "支払い\0");
+      expect(await artifacts.read(id, "evidence/a.json")).toBe("支払い\ufffd");
       expect(await artifacts.list(id)).toEqual(["evidence/a.json"]);
     });
 
