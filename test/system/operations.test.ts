@@ -293,6 +293,25 @@ describe("backup and restore", () => {
     expect(incident.channel.messages.filter((message) => textOf(message).includes("Take the lead"))).toHaveLength(1);
   });
 
+  it("stop a rollback whose undo was approved and had not run", async () => {
+    const world = await worldFor();
+    const incident = await world.open();
+    await incident.type(world.approver, "run touch kept --undo rm kept");
+    await incident.click(world.approver, await approvalCard(incident), "Approve");
+    await incident.sees("It succeeded");
+    await incident.type(world.approver, "pause");
+    await incident.type(world.approver, "rollback");
+    await incident.click(world.approver, await incident.sees("Approval needed for a2"), "Approve");
+    const file = join(world.dir, "backup.jsonl");
+    await sitrep(["backup", file], world.variables, world.dir);
+    await world.bot.stop();
+
+    world.variables.DATABASE_URL = await postgres.createDatabase();
+    await sitrep(["restore", file], world.variables, world.dir);
+    await world.start();
+    await incident.sees("The rollback stopped: a2 lapsed. Not undone: a1");
+  });
+
   it("open the first format whole, and run nothing that it held as approved", async () => {
     const folder = dataDir();
     const { stdout } = await sitrep(["restore", FIRST_FORMAT], { SITREP_DATA_DIR: folder });

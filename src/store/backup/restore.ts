@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { callOff } from "../../incident/actions/approval.ts";
 import { SYSTEM } from "../../incident/basics.ts";
-import { accept, type Decider } from "../../incident/decision.ts";
+import { type Decider, inTurn, schedule } from "../../incident/decision.ts";
 import { InputError, SetupError } from "../../incident/errors.ts";
 import { messageOf, problemsOf } from "../../incident/text.ts";
 import { EXECUTE } from "../../incident/work.ts";
@@ -32,12 +33,12 @@ async function loadRows(sql: Sql, tables: Table[], backup: Backup): Promise<Tota
 }
 
 /** What was approved when the backup was made may have run since, and must not run twice. */
-const lapseApprovals: Decider = ({ actions }) => {
+const lapseApprovals: Decider = (incident, occasion) => {
   const reason = "the store was restored from a backup, and it may have run since that was made";
-  const facts = actions
+  const lapses = incident.actions
     .filter(({ status }) => status === "approved")
-    .map(({ id }) => ({ type: "action_lapsed" as const, actionId: id, reason, cause: "stopped" as const }));
-  return accept(facts, facts.length > 0 ? [EXECUTE] : []);
+    .map((action) => inTurn(callOff(action, "stopped", reason), schedule(EXECUTE)));
+  return inTurn(...lapses)(incident, occasion);
 };
 
 export interface Restored {
