@@ -39,8 +39,9 @@ function strongest({ supportingEvidence, statement }: Hypothesis): Evidence[] {
     .slice(0, SHOWN.sources);
 }
 
-function against({ contradictingEvidence: [first], disproofAttempt }: Hypothesis): Mrkdwn {
+function against({ contradictingEvidence: [first], doubted, disproofAttempt }: Hypothesis): Mrkdwn {
   if (first) return md`*Against:* ${quote(first)}`;
+  if (doubted) return md`*Against:* a quote that is in no stored result`;
   return disproofAttempt ? md`*Against:* none found` : md`*Against:* not looked for`;
 }
 

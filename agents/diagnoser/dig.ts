@@ -84,6 +84,13 @@ const versionsIn =
     return Object.entries(parameters).flatMap(([key, value]) => (declared[key]?.from ? value : []));
   };
 
+/** Free text cannot be checked. Once a hypothesis was dropped it is `tainted`, for it may say the same. */
+function notesIn(conclusion: Conclusion, { stands, tainted }: { stands: boolean; tainted: boolean }): Dug["notes"] {
+  const { rollback, partial, repairPlan, fallback, escalationNotes } = conclusion;
+  const plans = stands && { rollback, partial, ...(!tainted && { repairPlan, fallback }) };
+  return { ...plans, ...(!tainted && { escalationNotes }) };
+}
+
 /** Lets Claude test triage's answer and look further. */
 export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
   const { model, shell, findRemedy, catalogue = {}, classify = shell?.classify } = parts;
@@ -117,9 +124,10 @@ export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
     : undefined;
   await loops.close(own?.hypotheses[0]);
   const stands = own !== undefined && own.hypotheses.length > 0;
+  const tainted = outcome.ok && outcome.result.hypotheses.length > (own?.hypotheses.length ?? 0);
   const assessment = stands ? own : fallBack(own);
   const named = outcome.ok ? outcome.result.antiPattern?.trim().toLowerCase() : undefined;
-  const notes = outcome.ok && (stands ? outcome.result : { escalationNotes: outcome.result.escalationNotes });
+  const notes = outcome.ok && notesIn(outcome.result, { stands, tainted });
 
   /** Triage's answer, less what the loops disproved and with what they confirmed. */
   function fallBack(empty: Assessment | undefined): Assessment {
@@ -130,7 +138,7 @@ export async function dig(parts: DigParts, task: Dig): Promise<Dug> {
     const base = assessTriage({ ...first, findings, results: [...notebook.results] }, findRemedy, constraints);
     return {
       ...base,
-      nextActions: [...(empty?.nextActions ?? []), ...base.nextActions],
+      nextActions: [...((!tainted && empty?.nextActions) || []), ...base.nextActions],
       corrections: [...(empty?.corrections ?? []), ...base.corrections],
     };
   }

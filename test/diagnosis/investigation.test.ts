@@ -111,6 +111,26 @@ describe("loops", () => {
     expect(assessment.corrections).toEqual(["Dropped “DNS is down”: it was ruled out."]);
   });
 
+  it("leave nothing of an invented cause in the report or the next steps", async () => {
+    const { report, assessment } = await investigate([
+      [call("snapshot_logs")],
+      [
+        submit({
+          hypotheses: [hypothesis("Pods were killed", { path: LOGS, snippet: "OOMKilled x14" })],
+          nextActions: [{ action: "Look at the OOMKilled pods", justification: "Why not", blastRadius: "safe" }],
+          escalationNotes: "The pods were OOMKilled.",
+        }),
+      ],
+    ]);
+    expect(assessment.summary).toMatch(/^Inconclusive/);
+    expect(JSON.stringify([report, assessment])).not.toContain("OOMKilled");
+  });
+
+  it("pass on the notes of a model that claims no cause", async () => {
+    const { report } = await investigate([[submit({ escalationNotes: "Ask the network team." })]]);
+    expect(report.escalationNotes).toBe("Ask the network team.");
+  });
+
   it("include the check of a model that concluded without announcing it", async () => {
     const { report } = await investigate([
       [call("snapshot_logs")],

@@ -47,6 +47,12 @@ const confidenceWith = (extra, snippet) =>
     .hypotheses[0].confidence;
 
 describe("confidence", () => {
+  it("does not say that nothing spoke against it when a quote against it was dropped", () => {
+    const { summary, hypotheses } = judge([claim({ contradictingEvidence: [{ path: "l", snippet: "90 are idle" }] })]);
+    expect(hypotheses).toMatchObject([{ contradictingEvidence: [], doubted: true }]);
+    expect(summary).toBe("The pool ran out. What was quoted against it is in no stored result.");
+  });
+
   it("stands on two sources and an attempt at disproof", () => {
     expect(judge([claim()])).toMatchObject({
       summary: "The pool ran out. A search for contradicting evidence found none.",

@@ -47,6 +47,8 @@ export const Hypothesis = z.object({
   confidence: Confidence,
   supportingEvidence: z.array(Evidence),
   contradictingEvidence: z.array(Evidence),
+  /** Something was quoted against it, and dropped for being in no stored result. */
+  doubted: z.boolean().optional(),
   disproofAttempt: z.object({ check: z.string(), path: z.string() }).optional(),
 });
 export type Hypothesis = z.infer<typeof Hypothesis>;

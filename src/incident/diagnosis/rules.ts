@@ -54,6 +54,7 @@ function judge(claim: Claim, stored: readonly ToolResult[], correct: Correct): J
     change,
     supportingEvidence: support.evidence,
     contradictingEvidence: against.evidence,
+    doubted: against.invented > 0 || undefined,
     disproofAttempt: attempt && isCheck(attempt, claim) ? claim.disproofAttempt : undefined,
   };
   const reason = claim.confidence === "low" ? undefined : doubt(judged, sources);
@@ -70,7 +71,10 @@ function summarise({ summary, hypotheses }: Findings, leading: Judged | undefine
     ? summary
     : `The best-supported hypothesis, at ${leading.confidence} confidence: ${leading.statement}`;
   if (!leading.disproofAttempt || leading.contradictingEvidence.length > 0) return lead;
-  return `${lead.replace(/\.?\s*$/, ".")} A search for contradicting evidence found none.`;
+  const search = leading.doubted
+    ? "What was quoted against it is in no stored result."
+    : "A search for contradicting evidence found none.";
+  return `${lead.replace(/\.?\s*$/, ".")} ${search}`;
 }
 
 /** Rule 1: keeps of the findings only what the stored results bear out. */
