@@ -66,6 +66,7 @@ function warnings(action: Action): Maybe<Block> {
       : /\P{ASCII}/u.test(commands) && "It holds characters that are not ASCII, and may only look like others.",
     isRemedy(action) && missing.length > 0 && `No checks: it has no ${missing.join(" or ")}.`,
     isRemedy(action) && !criteria && "No recovery criteria: nothing will prove that it helped.",
+    criteria?.unreadable && `The recovery metric cannot be read now: ${cut(criteria.unreadable, 200)}.`,
     criteria && limitOf(criteria) === undefined && "No baseline could be read, so recovery may be impossible to prove.",
     criteria?.alreadyHold && "The recovery criteria already hold, so they cannot show that it helped.",
   ]);

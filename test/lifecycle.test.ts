@@ -39,7 +39,8 @@ it("says how to name approvers when there are none", async () => {
 
 it("closes without proof only for a reason, reopens only for a reason, and writes a postmortem each time", async () => {
   const incident = await world.open();
-  expect(await incident.type(world.bystander, "close --override  ")).toContain("needs a reason");
+  for (const blank of [" ", "\u200b", "\u3164\u2800"])
+    expect(await incident.type(world.bystander, `close --override ${blank}`)).toContain("needs a reason");
   expect(await incident.type(world.bystander, "close")).toContain("Close without proof");
   await world.submit(world.bystander, { reason: "a drill" });
   expect(String(await incident.file(/postmortem/))).toContain("SKIP_METRIC_VERIFY: a drill");

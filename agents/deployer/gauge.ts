@@ -3,6 +3,7 @@ import type { MetricSource, Telemetry } from "../../src/incident/ports.ts";
 import { type Criteria, type FixedCriteria, isRelative, passes } from "../../src/incident/recovery/criteria.ts";
 import { trafficQueryFor } from "../../src/incident/recovery/traffic.ts";
 import { type Readings, type Sample, type Series, totals, within } from "../../src/incident/recovery/verdict.ts";
+import { messageOf } from "../../src/incident/text.ts";
 
 const RECENT = 2 * MINUTE;
 
@@ -64,9 +65,11 @@ export function createGauge(
     return values;
   };
 
-  /** Empty when it cannot be read. */
-  const present = (criteria: Criteria, signal: AbortSignal): Promise<number[]> =>
-    latest(criteria.provider, criteria.metricName, signal).catch(() => []);
+  const present = (criteria: Criteria, signal: AbortSignal): Promise<{ now: number[]; unreadable?: string }> =>
+    latest(criteria.provider, criteria.metricName, signal).then(
+      (now) => ({ now }),
+      (error: unknown) => ({ now: [], unreadable: messageOf(error) }),
+    );
 
   const fillIn: Gauge["fillIn"] = async (criteria, openedAt, signal) => {
     const end = after(openedAt, -baselineGapMinutes * MINUTE);
@@ -105,17 +108,17 @@ export function createGauge(
 
     async freeze(criteria, openedAt, signal) {
       const trafficQuery = criteria.trafficQuery ?? trafficQueryFor(criteria.metricName);
-      const [fixed, now] = await Promise.all([
+      const [fixed, { now, unreadable }] = await Promise.all([
         fillIn({ ...criteria, trafficQuery }, openedAt, signal),
         present(criteria, signal),
       ]);
       signal.throwIfAborted();
-      return { ...fixed, alreadyHold: now.length > 0 && now.every((value) => passes(fixed, value)) };
+      return { ...fixed, unreadable, alreadyHold: now.length > 0 && now.every((value) => passes(fixed, value)) };
     },
 
     async isFailing(criteria, signal) {
       if (isRelative(criteria) && criteria.baseline === undefined) return false;
-      return (await present(criteria, signal)).some((value) => !passes(criteria, value));
+      return (await present(criteria, signal)).now.some((value) => !passes(criteria, value));
     },
   };
 }

@@ -15,6 +15,9 @@ export function abridge(text: string, limit: number): string {
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
+/** Whether a reader would see nothing: `trim` leaves zero-width spaces and blank letters. */
+export const isBlank = (text = ""): boolean => /^[\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]*$/u.test(text);
+
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;

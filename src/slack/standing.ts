@@ -1,8 +1,9 @@
 import type { Catalogue } from "../incident/actions/template.ts";
 import { isOpen, type Person } from "../incident/basics.ts";
 import { InputError } from "../incident/errors.ts";
+import type { IncidentLog } from "../incident/ports.ts";
 import type { FixedCriteria } from "../incident/recovery/criteria.ts";
-import { frozenCriteria, knownCriteria } from "../incident/recovery/decide.ts";
+import { knownCriteria } from "../incident/recovery/decide.ts";
 import type { Incident } from "../incident/state.ts";
 import type { IsApprover } from "./approvers.ts";
 
@@ -10,6 +11,7 @@ import type { IsApprover } from "./approvers.ts";
 export type StandingToSkipProof = (incident: Incident, user: Person) => Promise<boolean>;
 
 export interface StandingParts {
+  incidents: IncidentLog;
   isApprover: IsApprover;
   catalogue: Catalogue;
   /** Whether the metric's present value misses the criteria. */
@@ -17,13 +19,23 @@ export interface StandingParts {
 }
 
 /** The log knows only finished verdicts, so for anyone but an approver the metric is read now. */
-export const createStanding =
-  ({ isApprover, catalogue, isFailing }: StandingParts): StandingToSkipProof =>
-  async (incident, user) => {
+export function createStanding({ incidents, isApprover, catalogue, isFailing }: StandingParts): StandingToSkipProof {
+  /** Its own metric, or that of an incident that goes on in it. */
+  async function hasFailingMetric(incident: Incident): Promise<boolean> {
+    const criteria = knownCriteria(incident, catalogue);
+    const merged = (await incidents.events(incident.id)).filter((event) => event.type === "merged_from");
+    const verdicts = await Promise.all([
+      criteria && isFailing(criteria),
+      ...merged.map(async ({ incidentId }) => hasFailingMetric(await incidents.load(incidentId))),
+    ]);
+    return verdicts.includes(true);
+  }
+
+  return async (incident, user) => {
     if (await isApprover(user.id, incident.service)) return true;
-    const criteria = frozenCriteria(incident) ?? knownCriteria(incident, catalogue);
-    if (isOpen(incident) && criteria && (await isFailing(criteria))) {
+    if (isOpen(incident) && (await hasFailingMetric(incident))) {
       throw new InputError("The metric is still failing, so only an approver can end this incident.");
     }
     return false;
   };
+}

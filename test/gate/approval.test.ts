@@ -7,6 +7,8 @@ import { propose } from "../../src/incident/actions/propose.ts";
 import { startRollback } from "../../src/incident/actions/rollback.ts";
 import { sealOf } from "../../src/incident/actions/seal.ts";
 import { inTurn, stamp } from "../../src/incident/decision.ts";
+import { close, finishClosing } from "../../src/incident/lifecycle/decide.ts";
+import { moveTo } from "../../src/incident/lifecycle/transition.ts";
 import { emptyIncident, evolve } from "../../src/incident/state.ts";
 
 const minute = (n) => new Date(Date.UTC(2026, 0, 1, 0, n));
@@ -27,7 +29,8 @@ const fails = recordPostcondition("a1", { status: "fail", detail: "" }, minute(2
 
 const asked = apply(emptyIncident("inc"), inTurn(propose(proposal, String), requestApproval(request)), 0);
 const approved = apply(asked, approve("a1", sealOf(proposal), true), 29);
-const ran = inTurn(begin("a1"), finish("a1", { exitCode: 0, timedOut: false, output: "", durationMs: 1 }));
+const exit = (exitCode) => ({ exitCode, timedOut: false, output: "", durationMs: 1 });
+const ran = inTurn(begin("a1"), finish("a1", exit(0)));
 const settling = apply(approved, ran, 29);
 const reverting = apply(settling, fails, 29);
 
@@ -68,6 +71,18 @@ describe("an automatic revert", () => {
     const types = typesOf(incident, fails, when);
     expect(types).toContain("action_escalated");
     expect(types).not.toContain("action_proposed");
+  });
+
+  it("keeps the incident open until it has run", () => {
+    const closing = apply(settling, close({ overrideReason: "done", byApprover: true }), 29);
+    const waiting = apply(closing, fails, 29);
+    expect(finishClosing(waiting, at(29))).toMatchObject({
+      ok: false,
+      reason: expect.stringMatching(/a1 is yet to be/),
+    });
+    expect(moveTo({ to: "aborted", reason: "no" })(waiting, at(30)).code).toBe("command_running");
+    const reverted = apply(waiting, inTurn(begin("a2"), finish("a2", exit(0)), finishClosing), 30);
+    expect(reverted).toMatchObject({ status: "resolved", actions: [{ undone: true }, {}] });
   });
 
   it("is called off by a change made by hand while it waits", () => {

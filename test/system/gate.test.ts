@@ -108,7 +108,10 @@ describe("the gate", () => {
           flags: { actions: { flip } },
           payments: { approvers: ["S0PAYMENTS"], approvalsNeeded: 2 },
           ...Object.fromEntries(
-            ["vanished", "healthy", "byhand", "frozen"].map((name) => [name, { recovery: goal(name) }]),
+            ["vanished", "healthy", "byhand", "frozen", "mistyped", "absorbed"].map((name) => [
+              name,
+              { recovery: goal(name) },
+            ]),
           ),
           search: { actions: { flip }, recovery: goal("search") },
           cart: { actions: { flip: { ...flip, recovery: goal("cart") } } },
@@ -381,6 +384,20 @@ describe("the gate", () => {
     expect(has("r1")).toBe(true);
   });
 
+  it("names a change that failed partway, which a rollback leaves alone", async () => {
+    const incident = await world.open();
+    for (const [command, ending] of [
+      ["true", "It succeeded"],
+      ["exit 3", "partly applied"],
+    ]) {
+      await approve(incident, await propose(incident, { command }));
+      await incident.sees(ending);
+    }
+    await incident.type(world.approver, "rollback");
+    await approve(incident, await incident.sees(/Approval needed.*Undo a1/s));
+    await incident.sees("The rollback is over. It did not include a2");
+  });
+
   it("offers the undo after an abort", async () => {
     const incident = await world.open();
     const card = await propose(incident, { command: "touch needless", undo: "rm needless" });
@@ -518,6 +535,19 @@ describe("the gate", () => {
     world.prometheus.metrics.healthy = () => 0.01;
     const card = await propose(await world.open({ service: "healthy" }), { command: "touch x" });
     expect(textOf(card)).toMatch(/healthy stays below 0.05.*No checks.*already hold/s);
+  });
+
+  it("flags criteria that cannot be read", async () => {
+    const card = await propose(await world.open({ service: "mistyped" }), { command: "touch x" });
+    expect(textOf(card)).toMatch(/recovery metric cannot be read now: the query returned no data/);
+  });
+
+  it("keeps others from closing an incident that took in one whose metric fails", async () => {
+    world.prometheus.metrics.absorbed = () => 0.4;
+    const [first, second, third] = [await world.open({ service: "absorbed" }), await world.open(), await world.open()];
+    await first.type(world.approver, `merge ${second.id}`);
+    await second.type(world.approver, `merge ${third.id}`);
+    expect(await third.type(world.bystander, "close --override bored")).toContain("only an approver");
   });
 
   it("proves a change made by hand, with a chart, and keeps others from closing while the metric fails", async () => {

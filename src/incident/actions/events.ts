@@ -111,7 +111,8 @@ export const actionEvents = [
   event("undo_assigned", { actionId, description: z.string() }),
   event("undone_by_hand", { actionId }),
   event("rollback_halted", { reason: z.string(), remaining: z.array(actionId) }),
-  event("rollback_completed", {}),
+  /** `left` are the changes that it did not include, such as one that failed partway. */
+  event("rollback_completed", { left: z.array(actionId).default([]) }),
 
   event("execution_paused", { reason: z.string().optional() }),
   event("execution_resumed", {}),
@@ -171,7 +172,10 @@ export const actionSummaries: Summaries<typeof actionEvents> = {
   undo_assigned: ({ actionId, description }) => `A person must undo ${actionId}: ${description}`,
   undone_by_hand: ({ actionId }) => `Undid action ${actionId} by hand`,
   rollback_halted: ({ reason, remaining }) => `The rollback stopped: ${reason}. Not undone: ${remaining.join(", ")}`,
-  rollback_completed: () => "The rollback is complete",
+  rollback_completed: ({ left }) =>
+    left.length === 0
+      ? "The rollback is complete"
+      : `The rollback is over. It did not include ${left.join(", ")}, which may still be in effect`,
 
   execution_paused: ({ reason }) => `Paused all execution${because(reason)}`,
   execution_resumed: () => "Resumed execution",

@@ -2,13 +2,14 @@
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, inTurn, record, refuse, schedule } from "../decision.ts";
 import { ended } from "../lifecycle/decide.ts";
+import { isBlank } from "../text.ts";
 import { callOff } from "./approval.ts";
 import { RUN_SAFE, WATCH } from "./jobs.ts";
-import { isPending } from "./state.ts";
+import { waitingReverts } from "./state.ts";
 
 /** A revert that has not started was approved for a system that is now different. */
 const callOffReverts: Decider = (incident, occasion) => {
-  const waiting = incident.actions.filter((action) => action.approvedWithId && isPending(action));
+  const waiting = waitingReverts(incident.actions);
   return inTurn(...waiting.map((revert) => callOff(revert, "stopped", "a change was made by hand")))(
     incident,
     occasion,
@@ -18,7 +19,7 @@ const callOffReverts: Decider = (incident, occasion) => {
 export const recordManualChange =
   (description: string): Decider =>
   (incident, occasion) => {
-    if (!description.trim()) return refuse("empty", "Say what you changed: `/incident did <text>`.");
+    if (isBlank(description)) return refuse("empty", "Say what you changed: `/incident did <text>`.");
     if (!isOpen(incident)) return ended(incident);
     const noted = record({ type: "manual_change_recorded", description });
     return inTurn(noted, callOffReverts, schedule(WATCH))(incident, occasion);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Actor } from "../basics.ts";
 import { TemplateUse } from "../diagnosis/result.ts";
 import { Criteria } from "../recovery/criteria.ts";
-import { cut, oneLine } from "../text.ts";
+import { cut, isBlank, oneLine } from "../text.ts";
 import { Check, checkText } from "./check.ts";
 
 /** The longest command that a card shows whole. */
@@ -64,7 +64,7 @@ export function flawInText(text: string, redact: (text: string) => string): stri
 export function flawIn(proposal: Proposal, redact: (text: string) => string): string | undefined {
   const { command, inverse, criteria } = proposal;
   if (!command.trim()) return "The command is empty.";
-  if (!inverse.description.trim() || inverse.command?.trim() === "") return "Every change needs a way to undo it.";
+  if (isBlank(inverse.description) || inverse.command?.trim() === "") return "Every change needs a way to undo it.";
   return [command, inverse.command, ...checksOf(proposal).map(checkText), criteria?.metricName]
     .map((text) => flawInText(text ?? "", redact))
     .find(Boolean);

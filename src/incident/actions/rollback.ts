@@ -35,7 +35,10 @@ export const advanceRollback: Decider = (incident, occasion) => {
   }
 
   const next = actionIds.map((id) => findAction(actions, id)).find((action) => !action?.undone);
-  if (!next) return accept([{ type: "rollback_completed" }]);
+  if (!next) {
+    const left = actions.filter((action) => isRemedy(action) && action.startedSeq && !action.undone);
+    return accept([{ type: "rollback_completed", left: left.map(({ id }) => id) }]);
+  }
   const { command, description } = next.inverse;
   if (command && isAltered(next)) {
     const scrubbed = `Its commands were scrubbed from the record. The undo now reads: ${command}`;

@@ -62,6 +62,9 @@ export const findAction = (actions: readonly Action[], actionId: string): Action
 export const revertOf = (actions: readonly Action[], actionId: string): Action | undefined =>
   actions.find(({ approvedWithId }) => approvedWithId === actionId);
 
+export const waitingReverts = (actions: readonly Action[]): Action[] =>
+  actions.filter((action) => action.approvedWithId && isPending(action));
+
 /** An action keeps its target from the moment it may start until it, and any revert of it, has a known outcome. */
 export const holdsTarget = (actions: readonly Action[], actionId: string): boolean =>
   [findAction(actions, actionId), revertOf(actions, actionId)].some(

@@ -1,10 +1,11 @@
 import { windUp } from "../actions/run.ts";
-import { runningAction } from "../actions/state.ts";
+import { runningAction, waitingReverts } from "../actions/state.ts";
 import { isOpen, type Status } from "../basics.ts";
 import { accept, type Decider, inTurn, type Occasion, type Refusal, refuse } from "../decision.ts";
 import type { Fact } from "../events.ts";
 import { hasFreshProof, isSeenFailing } from "../recovery/state.ts";
 import type { Incident } from "../state.ts";
+import { isBlank } from "../text.ts";
 import { DIAGNOSE, type Work, WRITE_POSTMORTEM } from "../work.ts";
 
 const NEXT: Record<Status, readonly Status[]> = {
@@ -29,7 +30,7 @@ function objection(incident: Incident, move: Move, { now, actor }: Occasion): Re
     return refuse("wrong_status", `This incident is ${status === move.to ? "already " : ""}${status}.`);
   }
   const skipsProof = move.to === "aborted" || (move.to === "resolved" && move.override === true);
-  if ((skipsProof || status === "resolved") && !move.reason?.trim()) {
+  if ((skipsProof || status === "resolved") && isBlank(move.reason)) {
     return refuse("no_reason", "That needs a reason, for the record.");
   }
   if (skipsProof && actor.kind !== "person") {
@@ -41,11 +42,15 @@ function objection(incident: Incident, move: Move, { now, actor }: Occasion): Re
   if (move.to === "resolved" && !skipsProof && !hasFreshProof(recovery, now)) {
     return refuse("unproven", "Recovery has not been proven on the metric.");
   }
-  const running = runningAction(incident.actions);
-  if (running && !isOpen({ status: move.to })) {
-    return refuse("command_running", `Action ${running.id} is still running. Try again when it has ended.`);
-  }
-  return undefined;
+  return isOpen({ status: move.to }) ? undefined : objectionToEnding(incident);
+}
+
+/** An automatic revert is part of the action that it reverts: ending first would leave the bad change in place. */
+function objectionToEnding({ actions }: Incident): Refusal | undefined {
+  const running = runningAction(actions);
+  const [revert] = waitingReverts(actions);
+  const busy = running ? `${running.id} is still running` : revert && `${revert.approvedWithId} is yet to be reverted`;
+  return busy ? refuse("command_running", `Action ${busy}. Try again when that has ended.`) : undefined;
 }
 
 function workAfter(from: Status, to: Status): Work[] {

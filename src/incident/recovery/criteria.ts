@@ -27,6 +27,8 @@ export const FixedCriteria = Criteria.extend({
   usualTraffic: z.number().optional(),
   /** They were met before anything was done, so meeting them afterwards says little. */
   alreadyHold: z.boolean().optional(),
+  /** Why the metric could not be read, if it could not. */
+  unreadable: z.string().optional(),
 });
 export type FixedCriteria = z.infer<typeof FixedCriteria>;
 

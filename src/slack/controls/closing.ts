@@ -33,7 +33,7 @@ function closingAnswer(outcome: Outcome): Answer {
   const waiting = outcome.incident.closeRequest;
   if (!waiting) return "Resolved. The postmortem is on its way.";
   return waiting.overrideReason
-    ? "A command is still running. The incident will close when it ends."
+    ? "A command is still running, or a revert is yet to run. The incident will close when it ends."
     : "Checking the metric once more, then closing.";
 }
 
