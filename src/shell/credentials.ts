@@ -10,19 +10,26 @@ const SECRET_NAME =
 export const namesSecret = (name: string): boolean => SECRET_NAME.test(name);
 
 /** Their output holds a process's environment among much else. Picking that part out is printing credentials. */
-export const showsEnvironment = (command = ""): boolean => / inspect$|^systemctl (show|cat)$/.test(command);
+export const showsEnvironment = (command: string): boolean => / inspect$|^systemctl (show|cat)$/.test(command);
+
+/** A field that holds a credential itself, unlike `secretName`, `SecretList` or a taint's `key`. */
+export const CREDENTIAL_FIELD =
+  /(passw(or)?d|(api|access|private|client|secret|shared)[_-]?key|(_|id-|access-?|refresh-?|auth-?|client-?)(token|secret)|connection_?string)(?![\w-])/i;
 
 const CREDENTIAL_PATHS = [
   /(^|\/)\.(ssh|aws|azure|kube|docker|gnupg|oci|gcloud|m2|password-store|terraform\.d)(\/(?!.*\.pub$|known_hosts$)|$)/,
   /(^|\/)\.config\/(gcloud|gh|hub|rclone|doctl|argocd|helm|sops)(\/|$)/,
-  /(^|\/)(\.envrc|\.env([.-].*)?|[^/]*\.env|environ|environment|g?shadow-?|shadow\.\w+|master\.passwd|opasswd)$/,
+  /(^|\/)(\.envrc|\.env([._-].*)?|[^/]*\.env|environ|environment|g?shadow-?|shadow\.\w+|master\.passwd|opasswd)$/,
   /(^|\/)[._]?(netrc|pgpass|npmrc|yarnrc|pypirc|htpasswd|s3cfg|boto|dockercfg|terraformrc|gitconfig|curlrc|wgetrc)$/,
   /(^|\/)\.?(my\.cnf|mylogin\.cnf|debian\.cnf|pg_service\.conf|erlang\.cookie|userlist\.txt|auth\.json|rclone\.conf|wp-config\.php|database\.ya?ml)$/,
   /(^|\/)(\.\w*_?history|\.(bash|zsh)rc|\.(bash_)?profile|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|ssh_host_\w+_key)$/,
-  /\.(key|pem|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|ovpn|tfvars|tfstate(\.backup)?)(\.(bak|old|orig|gz))?$/,
+  /\.(key|pem|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|keyring|ovpn|nmconnection|tfvars(\.json)?|tfstate)([.-](bak|backup|old|orig|save|gz|\d[\d-]*)|~)*$/,
+  // Servers' settings that hold a password as a matter of course.
+  /(jaas\.conf(ig)?|[a-z_]passwd|(^|\/)(postgresql\.auto|recovery|sssd|wpa_supplicant|pgbackrest)\.conf|(^|\/)(tomcat-users\.xml|gitlab\.rb|grafana\.ini|patroni\.ya?ml|datadog\.yaml))$/,
+  /\/var\/lib\/(cloud\/.*(user-data|cloud-config)|kubelet\/config\.json|docker\/containers\/.*\/config\.v2\.json)|encryption-?(provider-)?config/,
   /(^|[/._-])(secrets?|credentials?|creds|tokens?|passwords?|pass|priv(ate)?[._-]?keys?|(ssl|tls|pki)\/private|kubeconfig|service-?account|api[_-]?keys?|key(?=\.json)|keys)([/._-]|$)(?!.*\.(log(\.\d+)?(\.gz)?|crt|pub)$|log$)/,
   /^(~\w*|\/root|\/home\/[^/]+)\/\.(?!.*(\.log|\.pub|known_hosts)$)/,
-  /\/etc\/(kubernetes\/([\w-]+\.conf$|pki(?!.*\.crt$))|rancher|wireguard|default\/|sysconfig\/|redis|vault)|\.git\/config$/,
+  /\/etc\/(kubernetes\/([\w-]+\.conf$|azure\.json|cloud|pki(?!.*\.crt$))|rancher|wireguard|default\/|sysconfig\/|redis|vault)|\.git\/config$/,
   /^\/(proc\/(kcore|.*\/mem)|dev\/(k?mem|port|tcp|udp|sd|nvme|xvd|vd|mapper).*)($|\/)/,
 ];
 const PUBLIC_CERTIFICATE = /(^|\/)(certs\/[^/]*(?<!key)|cert|fullchain|chain|ca|ca-bundle)\.pem$/;

@@ -55,9 +55,9 @@ export interface Rule {
 
 export type Table = Readonly<Record<string, Rule>>;
 
-/** The program that starts a command's pipeline, and the files that the pipeline has shown so far. */
+/** The programs before a command in its pipeline, and the files that they have shown. */
 export interface Source {
-  name: string;
+  names: string[];
   files: string[];
 }
 

@@ -58,7 +58,7 @@ function visitPipeline(walk: Walk, { commands, prefixes, operators }: Pipeline):
   for (const command of commands) {
     visit(walk, command);
     const files = walk.reaches.slice(reached).filter(({ kind }) => kind === "path");
-    walk.source = { name: walk.names[first] ?? "", files: files.map(({ target }) => target) };
+    walk.source = { names: walk.names.slice(first), files: files.map(({ target }) => target) };
     const words = command.type === "Command" ? [command.name, ...command.args].map((word) => word?.text) : [];
     walk.hasInput = !/^(true|echo( -n| Q| ""| '')?)$/.test(words.join(" "));
   }

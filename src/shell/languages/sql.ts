@@ -8,8 +8,8 @@ const TOKEN = /^(?:\s+|'[^'\\]*'|"[^"\\]*"|`\w+`|\w+|(?!--|\/\*|:=|&["'])[-+*/%<
 const READS = "select with show explain describe desc table values";
 const WRITES = `insert update delete merge into create alter drop truncate grant revoke copy call do execute prepare set
   reset lock share vacuum reindex refresh load outfile dumpfile procedure kill flush declare next system source pager tee`;
-const CREDENTIALS =
-  "pg_shadow pg_authid pg_user_mapping* pg_subscription pg_hba_file_rules authentication_string global_priv *conninfo";
+const CREDENTIALS = `pg_shadow pg_authid *user_mapping* foreign_server_options pg_subscription pg_hba_file_rules
+  pg_file_settings authentication_string global_priv *conninfo *mysql_users fds`;
 
 /** Words that take parentheses without being functions. */
 const SYNTAX = `select from where and or not in exists any all some as on using join lateral over filter values by when then

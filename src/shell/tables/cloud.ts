@@ -1,4 +1,6 @@
+import { namesSecret } from "../credentials.ts";
 import { type Call, type Rule, risky, type Table } from "../rule.ts";
+import { checkSelectors } from "../searches.ts";
 import { shown, texts } from "../words.ts";
 
 /** These tools have thousands of flags, nearly all of them filters, so the few that are not are listed instead. */
@@ -27,7 +29,28 @@ const AWS_OPERATIONS = `describe-* list-* lookup-* search-* filter-log-events ta
   get-sampled-requests get-ip-set get-partitions get-crawler get-work-group get-object-acl get-service
   batch-get-image batch-get-traces batch-get-item batch-get-deployments validate-template get-bootstrap-brokers`;
 const AWS_REVEALS =
-  /^describe-.*(credentials|password|token)|get-parameter|user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^userData$|=userData$|SecretString|Environment\.Variables/;
+  /^describe-.*(credentials|password|token)|get-parameter|user-pool-client|identity-provider|vpn-connections|launch-template-versions|launch-configurations|^list-api-keys|^describe-(virtual-interfaces|router-configuration|directories)$|^userData$|=userData$|SecretString|Environment\.Variables/;
+
+/** They print each function's or application's variables along with its name. */
+const AWS_SHOWS_ENVIRONMENT =
+  / (lambda list-(functions|versions-by-function)|amplify list-(apps|branches)|elasticbeanstalk describe-configuration-settings)$/;
+/** `Functions[].Name`, or several such fields in a list or an object. */
+const PICKS_FIELDS = /^\w+\[\*?\]\.(?!.*(environment|credentials|settings))[\w\s,:[\]{}]+$/i;
+
+function checkQuery(call: Call, flag: string): void {
+  checkSelectors(call, call.values(flag));
+  if (call.values(flag).some((query) => /environment_?variables|[.[,:] ?env(ironment)?\b/i.test(query))) {
+    risky(`${call.name} would print an environment, which may hold credentials`);
+  }
+}
+
+function checkAz(call: Call): void {
+  if (texts(call.args).some((text) => /(^|=)@/.test(text))) risky("az would read a parameter from a file");
+  if (/ (vpn-connection|express-route( peering)?|app-insights component) (show|list)$/.test(call.name)) {
+    risky(`${call.name} prints a shared key`);
+  }
+  checkQuery(call, "--query");
+}
 
 function checkAws(call: Call): void {
   const words = texts(call.args);
@@ -36,6 +59,14 @@ function checkAws(call: Call): void {
   }
   const word = words.find((text) => AWS_REVEALS.test(text));
   if (word) risky(`aws ${shown(word)} can print credentials`);
+  checkQuery(call, "--query");
+  if (AWS_SHOWS_ENVIRONMENT.test(call.name) && !PICKS_FIELDS.test(call.values("--query").at(-1) ?? "")) {
+    risky(`${call.name} prints environments, which may hold credentials, unless --query picks other fields`);
+  }
+  if (/ dynamodb (scan|query|(batch-)?get-item)$/.test(call.name)) {
+    const table = call.values("--table-name").find((name) => namesSecret(name) || /session/i.test(name));
+    if (table) risky(`the table ${shown(table)} may hold credentials`);
+  }
 }
 
 /** Any path through known groups that ends in a read-only verb. No group's name is also a verb. */
@@ -79,7 +110,7 @@ const GCLOUD: Table = {
   "version info": {},
 };
 
-const AZ_READ = read("--debug --show-secrets --show-values --include-user-data --expand");
+const AZ_READ = read("--debug --show-secrets --show-values --include-user-data --expand --result-file");
 const AZ_GROUPS = groups(
   `nodepool vnet subnet nsg rule nic lb probe public-ip dns zone record-set application-gateway vpn-connection vnet-gateway express-route nat gateway firewall address-pool traffic-manager profile parameter
   firewall-rule backup identity extension route-table route metrics alert
@@ -96,7 +127,7 @@ const AZ_GROUPS = groups(
 
 export const CLOUD: Table = {
   aws: {
-    flags: "--region= --profile= --output= --query= --color= --no-cli-pager --no-paginate --version",
+    flags: "--region= --profile= --output= --query= --table-name= --color= --no-cli-pager --no-paginate --version",
     check: checkAws,
     sub: {
       s3: { sub: { ls: AWS_READ } },
@@ -106,6 +137,7 @@ export const CLOUD: Table = {
   },
   gcloud: {
     flags: "--project= --format= --region= --zone= --configuration= --account= --billing-project= --quiet -q --version",
+    check: (call) => checkQuery(call, "--format"),
     sub: { "alpha beta": { sub: GCLOUD }, ...GCLOUD },
   },
   gsutil: {
@@ -118,9 +150,8 @@ export const CLOUD: Table = {
     },
   },
   az: {
-    flags: "--version",
-    check: (call) =>
-      texts(call.args).some((text) => /(^|=)@/.test(text)) && risky("az would read a parameter from a file"),
+    flags: "--query= --version",
+    check: checkAz,
     sub: {
       [`account group resource vm vmss disk aks acr network monitor storage sql postgres mysql redis cosmosdb webapp functionapp
         appservice cdn afd containerapp container deployment servicebus eventhubs keyvault role apim snapshot image identity provider lock advisor

@@ -8,11 +8,32 @@ function checkFormat(call: Call): void {
   }
 }
 
+/** The whole of a container's description, or a part of it that holds the environment. */
+const HOLDS_ENVIRONMENT = /(?<![\w)])[.$](?![\w.])|\$\.(?!\w)|\.(config|\w*spec|tasktemplate|info|process)(?![\w.])/i;
+
+/** A container has no reference to a secret, as a pod has: its passwords are in its environment. */
+function checkContainerFormat(call: Call): void {
+  checkFormat(call);
+  const formats = call.values("-f --format --template");
+  if (formats.length === 0 || formats.some((format) => !format.includes("{{") || HOLDS_ENVIRONMENT.test(format))) {
+    risky(`${call.name} prints the environment, which may hold credentials, unless a template picks other fields`);
+  }
+}
+
+function checkCriContainer(call: Call): void {
+  const output = call.values("-o --output").join();
+  if (output === "table") return;
+  if (output !== "go-template") risky(`${call.name} prints the environment, except with -o table or -o go-template`);
+  checkContainerFormat(call);
+}
+
 const LIST: Rule = {
   ...NAMES,
   flags: `${FORMAT} -aqsl -n= -f= --all --quiet --size --latest --last= --filter= --digests --pod`,
 };
 const INSPECT: Rule = { ...NAMES, flags: "-s -f=literal --format=literal --type= --size", check: checkFormat };
+const INSPECT_CONTAINER: Rule = { ...INSPECT, check: checkContainerFormat };
+const CRI_INSPECT: Rule = { ...NAMES, flags: "-q -o= --output= --template=literal", check: checkFormat };
 const LOGS: Rule = {
   ...NAMES,
   flags: "-ft -n= --follow --timestamps --details --tail= --since= --until= --no-color --no-log-prefix",
@@ -22,7 +43,7 @@ const INFO: Rule = { flags: `${FORMAT} -f=literal` };
 
 const CONTAINER: Table = {
   "ps ls list": LIST,
-  inspect: INSPECT,
+  inspect: INSPECT_CONTAINER,
   logs: LOGS,
   stats: { ...NAMES, flags: `${FORMAT} -a --all --no-stream` },
   top: {
@@ -58,7 +79,7 @@ export const CONTAINERS: Table = {
         sub: { "ls list ps history": LIST, inspect: INSPECT, show: {} },
       },
       "service stack": {
-        sub: { "ls list ps services": LIST, inspect: { ...INSPECT, flags: `${INSPECT.flags} --pretty` }, logs: LOGS },
+        sub: { "ls list ps services": LIST, inspect: INSPECT_CONTAINER, logs: LOGS },
       },
       "secret config": { sub: { "ls list": LIST } },
       system: { sub: { df: { flags: `${FORMAT} -v --verbose` }, info: INFO, events: EVENTS } },
@@ -75,11 +96,8 @@ export const CONTAINERS: Table = {
         flags:
           "-aqvl --all --quiet --verbose --latest --no-trunc --digests --image= --last= --name= --namespace= --state= --label= --id= --pod= -p= -o= --output=",
       },
-      "inspect inspectp inspecti info imagefsinfo version": {
-        ...NAMES,
-        flags: "-q -o= --output= --template=literal",
-        check: checkFormat,
-      },
+      inspect: { ...CRI_INSPECT, check: checkCriContainer },
+      "inspectp inspecti info imagefsinfo version": CRI_INSPECT,
       logs: { ...NAMES, flags: "-fpt --follow --previous --timestamps --tail= --since=" },
     },
   },

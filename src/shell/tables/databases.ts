@@ -67,7 +67,7 @@ function checkRedis(call: Call): void {
   const wide = settings.some(
     (word) => !isKnown(word) || /^(?!maxmem|append|slowlog|repl-|client-|lazyfree).*[*?[]/i.test(word.text),
   );
-  const showsValues = /^(config|[hm]?get|hmget|hgetall|hvals|hscan|smembers|lrange|getrange)$/.test(verb);
+  const showsValues = /^(config|[hm]?get|hmget|hgetall|hvals|[hsz]scan|smembers|lindex|\w+range\w*)$/.test(verb);
   if (
     wide ||
     (showsValues && rest.some((name) => namesSecret(name.replace(/(^|[:_-])keys?\b/, "")) || /^sess/.test(name)))

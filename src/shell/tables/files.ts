@@ -1,9 +1,8 @@
-import { namesSecret, showsEnvironment } from "../credentials.ts";
 import { type Call, list, type Rule, risky, type Table } from "../rule.ts";
+import { checkPatterns } from "../searches.ts";
 import { mayBecomeFlag, shown, texts, UNKNOWN, type Word } from "../words.ts";
 
 const HERE: Word = { text: "." };
-const LOG_PATH = /(^|[/._-])(sys)?logs?([/._-]|$)/;
 
 /** Shows the files that it is given. */
 const shows = (flags: string): Rule => ({ flags, operands: "path*", expands: "anything" });
@@ -28,13 +27,7 @@ function checkSearch(call: Call, recursive: boolean): void {
   for (const name of call.values("--include -g --glob")) {
     if (!name.startsWith("!")) call.uses("path", { text: name.replaceAll("*", "x") });
   }
-  const searched = files.length > 0 || recursive ? texts(files) : (call.source?.files ?? []);
-  const inSettings = searched.some((path) => !LOG_PATH.test(path)) || (recursive && files.length === 0);
-  const inEnvironment = files.length === 0 && showsEnvironment(call.source?.name);
-  const isSecret = (pattern: string): boolean => namesSecret(pattern) || /AKIA|PRIVATE/.test(pattern);
-  if (((inSettings || inEnvironment) && patterns.some(isSecret)) || (inEnvironment && /env/i.test(patterns.join()))) {
-    risky(`${call.name} searches for credentials`);
-  }
+  checkPatterns(call, patterns, texts(recursive && files.length === 0 ? [HERE] : files));
 }
 
 const SEARCH = `-e= -f=path -m= -A= -B= -C= --regexp= --file=path --max-count= --after-context= --before-context= --context=

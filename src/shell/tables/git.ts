@@ -1,5 +1,5 @@
-import { namesSecret } from "../credentials.ts";
 import { type Call, NAMES, type Rule, risky, type Table } from "../rule.ts";
+import { seeksCredential } from "../searches.ts";
 import { shown } from "../words.ts";
 
 /** An operand may be a revision, a path, or `revision:path`. */
@@ -8,6 +8,7 @@ function checkPaths(call: Call): void {
     call.uses("path", { ...word, glob: false, variables: undefined, text: word.text.replace(/^[^:]*:/, "") });
   }
   for (const range of call.values("-L")) call.uses("path", { text: range.split(":").at(-1) ?? "" });
+  if (call.values("-S -G").some(seeksCredential)) risky(`${call.name} searches for credentials`);
   // Given two paths and no repository, diff compares any files or folders.
   if (call.name === "git diff" && call.operands.length === 2) for (const word of call.operands) call.uses("tree", word);
 }
@@ -79,7 +80,7 @@ export const GIT: Table = {
         ...history("-inlwcEFvIhH -e= -A= -B= -C= --line-number --ignore-case --cached"),
         check(call) {
           checkPaths(call);
-          if ([...call.values("-e"), call.operands[0]?.text ?? ""].some(namesSecret))
+          if ([...call.values("-e"), call.operands[0]?.text ?? ""].some(seeksCredential))
             risky("git grep searches for credentials");
         },
       },

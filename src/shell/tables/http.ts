@@ -1,11 +1,22 @@
-import { type Call, risky, type Table } from "../rule.ts";
+import { type Call, list, risky, type Table } from "../rule.ts";
 import { shown, UNKNOWN, type Word } from "../words.ts";
 
 /** A GET should change nothing, but these words in a path or query say that it does. */
-const ACTS =
-  /^(delete|remove|destroy|drop|purge|flush\w*|clear|reset|restart|reboot|reload|refresh|shutdown|quit\w*|stop|start|kill|terminate|drain|enable|disable|toggle|pause|resume|trigger|run|exec|execute|invoke|rollback|deploy|promote|failover|migrate|invalidate|evict|cancel|revoke|rotate|create|update|set|insert|truncate|alter|logout|gc|forcemerge|build(withparameters)?|action|cmd|hooks?|webhooks?|method)$/;
+const ACTS = new RegExp(
+  `^(${list(`delete remove destroy drop purge flush[a-z]* clear reset restart reboot reload refresh shutdown quit[a-z]* stop start kill
+    terminate drain enable disable toggle pause resume trigger run exec execute invoke rollback deploy promote failover migrate
+    invalidate evict cancel revoke rotate create update set insert truncate alter logout gc forcemerge build(withparameters)?
+    action cmd command hooks? webhooks? method scale resize retry requeue replay resend send publish reindex rebuild rebalance
+    resync optimize compact vacuum repair restore rename attach detach grant abort approve unlock (un)?cordon (de|un)register
+    (de)?activate suspend decommission upgrade install expire wipe prune cleanup on off`).join(
+    "|",
+  )})(all|caches?|config|now)?$`,
+);
 const HOLDS_CREDENTIALS =
-  /169\.254\.|metadata\.google|^(\w+:\/\/)?metadata\b|100\.100\.100\.200|fd00:ec2|\/(secrets?|[\w-]*credentials?|creds|tokens?|env|\.env|heapdump|configprops|config_dump|api-?keys?)([/?.]|$)|\/v1\/(kv|auth)\//i;
+  /169\.254\.|metadata\.google|^(\w+:\/\/)?metadata\b|100\.100\.100\.200|fd00:ec2|\/(secrets?|[\w-]*credentials?|creds|tokens?|env|\.env|heapdump|configprops|config_dump|api-?keys?)([/?.]|$)|\/v1\/(kv|auth|cubbyhole)\//i;
+/** RabbitMQ's password hashes, Kafka Connect's settings, Docker's and PHP's environments, and files that are served as they are. */
+const PATH_TO_CREDENTIALS =
+  /^\/api\/(definitions|users)\/?$|^\/connectors(\/[^/?]+(\/(config|tasks))?\/?(\?|$)|\/?\?.*expand=info)|\/containers\/[^/]+\/json|phpinfo|\/\.(git|ssh|aws)\/|\/id_(rsa|ecdsa|ed25519)$|\.(tfstate|tfvars|key|p12|pfx|jks)(\?|$)/i;
 /** Endpoints whose query is a read-only language, where any word may appear. */
 const QUERY_API = /\/(api\/v1\/(query(_range)?|series|labels?)|_search|_count)(\?.*)?$/;
 
@@ -18,7 +29,8 @@ function checkUrl(call: Call, word: Word): void {
   if (!/^https?$/i.test(scheme) || /^(dict|ftp|imap|ldap|pop3|smtp)\./i.test(url))
     risky(`${call.name} is read-only only over HTTP`);
   if (/[{}]/.test(authority + rest.split("?")[0])) risky(`${call.name} would expand the braces in its URL`);
-  if (HOLDS_CREDENTIALS.test(url) || /^(0x|\d{6})/.test(authority)) risky(`${shown(url)} may answer with credentials`);
+  if (HOLDS_CREDENTIALS.test(url) || PATH_TO_CREDENTIALS.test(rest) || /^(0x|\d{6})/.test(authority))
+    risky(`${shown(url)} may answer with credentials`);
   const words = rest
     .replace(QUERY_API, "")
     .replace(/\b(start|refresh)=|\blast[A-Z]\w+/g, "")

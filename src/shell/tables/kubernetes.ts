@@ -1,4 +1,5 @@
 import { type Call, NAMES, named, type Rule, risky, type Table } from "../rule.ts";
+import { checkSelectors } from "../searches.ts";
 import { mayBecomeFlag, shown, texts, UNKNOWN } from "../words.ts";
 
 const SECRET_KINDS = /^(secrets?|\w*accesstokens?)(\.|$)/i;
@@ -84,7 +85,7 @@ const KUBECTL: Table = {
 
 // No --kubeconfig, --server or -v: they can run a credential plug-in, send the token elsewhere, or log it.
 const GLOBAL = "-n= --namespace= --context= --cluster= --request-timeout= -h --help --insecure-skip-tls-verify";
-const CLIENT: Rule = { flags: GLOBAL, unfenced: "--insecure-skip-tls-verify", check: refuseTemplateFiles };
+const CLIENT: Rule = { flags: GLOBAL, unfenced: "--insecure-skip-tls-verify", check: checkOutput };
 
 const HELM_OUTPUT = "-o= --output=";
 
@@ -186,7 +187,8 @@ export const KUBERNETES: Table = {
   },
 };
 
-function refuseTemplateFiles(call: Call): void {
+function checkOutput(call: Call): void {
+  checkSelectors(call, call.values("-o --output --template"));
   if (call.values("-o --output").some((format) => /^=?([\w-]*file|template(file)?$)/.test(format))) {
     risky(`${call.name} would print a local file as its template`);
   }

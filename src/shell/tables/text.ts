@@ -2,8 +2,9 @@ import { namesSecret, showsEnvironment } from "../credentials.ts";
 import { checkAwk } from "../languages/awk.ts";
 import { checkSed } from "../languages/sed.ts";
 import { ANY, type Call, risky, type Table } from "../rule.ts";
+import { checkPatterns } from "../searches.ts";
 import { isPrintable } from "../variables.ts";
-import { shown } from "../words.ts";
+import { shown, texts } from "../words.ts";
 
 /** For programs whose first operand is a script, unless a flag gives it, and whose other operands are files. */
 function scriptOf(call: Call, flags = ""): string {
@@ -17,7 +18,7 @@ function scriptOf(call: Call, flags = ""): string {
 function checkFilter(call: Call, filter: string, reachesOut: RegExp): void {
   const word = reachesOut.exec(filter)?.[0];
   if (word) risky(`${call.name}'s ${word} can read the environment or other files`);
-  if (showsEnvironment(call.source?.name) && /\benvs?\b/i.test(filter)) {
+  if (call.source?.names.some(showsEnvironment) && /\benvs?\b/i.test(filter)) {
     risky("a container's environment may hold credentials");
   }
   const field = filter
@@ -63,13 +64,21 @@ export const TEXT: Table = {
   sed: {
     flags: "-nErsuz -e=literal --expression=literal --quiet --silent --regexp-extended --null-data --unbuffered",
     operands: "text*",
-    check: (call) => checkSed(scriptOf(call, "-e --expression")),
+    check(call) {
+      const script = scriptOf(call, "-e --expression");
+      checkSed(script);
+      checkPatterns(call, [script], texts(call.operands).slice(call.has("-e --expression") ? 0 : 1));
+    },
   },
   "awk gawk mawk nawk": {
     flags: "-F= -v= --field-separator= --assign=",
     flagsFirst: true,
     operands: "text*",
-    check: (call) => checkAwk(scriptOf(call)),
+    check(call) {
+      const program = scriptOf(call);
+      checkAwk(program);
+      checkPatterns(call, program.match(/\/[^/]*\/|(?<=[=~] ?)"[^"]*"/g) ?? [], texts(call.operands).slice(1));
+    },
   },
   jq: {
     flags: `-rcsnejaSCMR --raw-output --compact-output --slurp --null-input --exit-status --join-output --sort-keys --tab

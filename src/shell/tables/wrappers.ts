@@ -24,7 +24,7 @@ function checkEnv(call: Call): void {
 function checkXargs(call: Call): void {
   const [mark] = call.values("-I");
   const command = call.operands.length > 0 ? call.operands : [{ text: "echo" }];
-  const opaque = !isListing(call.source?.name);
+  const opaque = !isListing(call.source?.names[0]);
   const fill = (word: Word): Word =>
     mark && word.text.includes(mark) ? { ...word, text: word.text.replaceAll(mark, UNKNOWN), opaque } : word;
   if (mark !== undefined && (call.values("-I").length > 1 || call.has("-n -L --max-args")))
