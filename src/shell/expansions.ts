@@ -56,3 +56,9 @@ export function readAll(walk: Walk, syntax: SyntaxWord): Word[] {
   walk.everyWord.push(...words);
   return words;
 }
+
+/** A loop's variable takes one word at a time, so the first number of a range stands for them all. */
+export function readLoopItems(walk: Walk, syntax: SyntaxWord): Word[] {
+  const first = /^\{(\d+)\.\.\d+\}$/.exec(syntax.text)?.[1];
+  return first ? [{ text: first }] : readAll(walk, syntax);
+}

@@ -1,10 +1,11 @@
 // Walks the shell's syntax and has every command in it judged. Syntax that is not handled here is risky.
 import { type Assignment, type Command, type Pipeline, parse, type SyntaxNode } from "unbash";
 import { isCredentialTree, mayBeCredentialPath } from "./credentials.ts";
-import { assign, read, readAll } from "./expansions.ts";
+import { assign, read, readAll, readLoopItems } from "./expansions.ts";
 import { type Inquiry, judgeProgram, noteUse, type Tables } from "./programs.ts";
 import { visitRedirect } from "./redirects.ts";
 import { risky } from "./rule.ts";
+import { checkExport } from "./variables.ts";
 import { needsShell, newStage, type Stage, type Walk } from "./walk.ts";
 import { shown, texts } from "./words.ts";
 
@@ -26,6 +27,16 @@ function visitAssignment(walk: Walk, { name, value, index, append }: Assignment,
   return [name, word.text];
 }
 
+function visitExport(walk: Walk, { args }: Command): void {
+  if (args.length === 0) risky("export prints the environment, which may hold credentials");
+  for (const node of args) {
+    if (node.type !== "Assignment") risky(`export ${shown(node.text)} is not understood`);
+    const [name, text] = visitAssignment(walk, node, false);
+    checkExport(name, { text });
+  }
+  needsShell(walk, "export");
+}
+
 function visitCommand(walk: Walk, command: Command): void {
   const stage = newStage();
   const assignments = command.prefix.filter((node) => node.type === "Assignment");
@@ -39,6 +50,10 @@ function visitCommand(walk: Walk, command: Command): void {
   if (!command.name) {
     if (command.redirects.length > 0) walk.showsUnknownFiles = true;
     needsShell(walk, "an assignment");
+    return;
+  }
+  if (command.name.text === "export") {
+    visitExport(walk, command);
     return;
   }
   const words = [command.name, ...command.args].flatMap((node) =>
@@ -107,7 +122,7 @@ function visit(walk: Walk, node: SyntaxNode): void {
       visitAll(walk, [node.clause, node.body], "a loop");
       break;
     case "For":
-      for (const word of node.wordlist?.flatMap((each) => readAll(walk, each)) ??
+      for (const word of node.wordlist?.flatMap((each) => readLoopItems(walk, each)) ??
         risky("a loop over unknown arguments")) {
         assign(walk, node.name.value, word, false);
       }

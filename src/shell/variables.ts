@@ -28,6 +28,11 @@ export const isPrintable = (name: string): boolean =>
   (LOCAL.test(name) ||
     /^(PATH|HOME|USER|SHELL|LANG|TZ|HOSTNAME|PWD|\w+_(ENV|REGION|HOME|PROFILE|LEVEL|VERSION))$/.test(name));
 
+/** After `export`, programs see it too, and they read names such as `npm_config_name` or `GIT_NAMESPACE`. */
+export function checkExport(name: string, value: Word): void {
+  if (name.includes("_") || !LOCAL.test(name)) checkVariable(name, value, true);
+}
+
 /** `exported` is for `NAME=value command`; otherwise the variable is the shell's own. */
 export function checkVariable(name: string, value: Word, exported: boolean): void {
   if (/PAGER$/.test(name) && /^(cat)?$/.test(value.text)) return;

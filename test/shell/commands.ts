@@ -115,6 +115,32 @@ export const SAFE = lines`
   curl http://node:2375/containers/json
   curl http://token-service/healthz
   redis-cli zcard sessions
+  export NAMESPACE=shop AWS_REGION=eu-west-1; kubectl -n $NAMESPACE get pods
+  export POD=$(kubectl get pods -o name | head -1); kubectl logs $POD
+  set -eu -o pipefail; uptime
+  for n in {1..10}; do uptime; done
+  kubectl logs cart-0 --insecure-skip-tls-verify-backend
+  gh workflow view deploy --json name -t '{{.name}}'
+  wget -qO- --header 'Accept: text/plain' http://cart/health
+  gcloud kms keys list --keyring main
+  gcloud deploy rollouts list --release r1
+  az keyvault secret list --vault-name shop
+  az graph query -q Resources
+  psql -c "set lock_timeout = '2s'; select has_schema_privilege('public', 'usage')"
+  psql -c 'begin transaction read only; select 1; rollback'
+  mysql -e 'use carts; show table status'
+  mysqladmin -r -i 5 status
+  redis-cli zmscore ranks a b
+  kafka-reassign-partitions --bootstrap-server k:9092 --list
+  rabbitmqctl list_queues --local
+  rabbitmq-plugins list -e
+  vault policy read deployer
+  tar -tf a.tar --exclude=tmp
+  jq .max_tokens request.json
+  btrfs device stats /data
+  bridge link show
+  dpkg-query -l nginx
+  xfs_info /srv
 `;
 
 export const CHANGES = lines`
@@ -258,6 +284,24 @@ export const CHANGES = lines`
   curl http://cart/queue/7/requeue
   curl http://cart/readonly/off
   curl 'http://search/replication?command=abortfetch'
+  export PAGER=x; git log
+  export npm_config_name=x; ls
+  export GIT_NAMESPACE=x; git log
+  export -f ls
+  export "PATH=."; ls
+  set -k; ls PATH=.
+  set -- -delete; ls
+  uniq {1..2}
+  wget -qO- --header 'X-HTTP-Method: PUT' http://cart/1
+  gcloud deploy releases promote
+  psql -c 'set default_transaction_read_only = off; select 1'
+  psql -c 'set statement_timeout = 1, global read_only = 0'
+  psql -c 'begin read write; select 1'
+  psql -c "commit prepared 'a'"
+  kafka-reassign-partitions --bootstrap-server k:9092 --verify
+  btrfs device stats -z /data
+  bridge fdb flush dev br0
+  psql -c 'select has_dropped_privilege(1)'
 `;
 
 /** The shell, and not the text, would decide what these do. */
@@ -406,4 +450,13 @@ export const CREDENTIALS = lines`
   mysql -e 'select * from runtime_mysql_users'
   redis-cli xrange password_resets - +
   redis-cli sscan tokens 0
+  export
+  set
+  export NAME=$DB_PASSWORD; echo $NAME
+  az keyvault secret show --name db
+  az keyvault secret list --vault-name shop --query [].password
+  jq .refresh_tokens grants.json
+  gh auth status -t
+  mysql -e 'use mysql; select * from db, user'
+  mysql -D mysql -e 'select * from user'
 `;

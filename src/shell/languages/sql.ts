@@ -11,6 +11,10 @@ const WRITES = `insert update delete merge into create alter drop truncate grant
 const CREDENTIALS = `pg_shadow pg_authid *user_mapping* foreign_server_options pg_subscription pg_hba_file_rules
   pg_file_settings authentication_string global_priv *conninfo *mysql_users fds`;
 
+/** Whole statements that only frame the queries around them, and end with the connection. */
+const FRAMES =
+  /^(use (?!mysql$)\w+|(begin|start)( transaction)? read only|commit|rollback|set (local |session )?(statement_timeout|lock_timeout|max_execution_time) (=|to) (\w+|'\w+'))$/;
+
 /** Words that take parentheses without being functions. */
 const SYNTAX = `select from where and or not in exists any all some as on using join lateral over filter values by when then
   else case having union except intersect distinct between like ilike is explain analyze group limit array row materialized
@@ -31,7 +35,8 @@ const FUNCTIONS = `count sum avg min max round floor ceil ceiling abs trunc mod 
   pg_get_indexdef pg_get_viewdef pg_get_constraintdef pg_get_userbyid pg_get_expr pg_get_functiondef pg_get_triggerdef
   pg_relation_filepath pg_control_checkpoint txid_current_snapshot date_bin make_interval justify_interval timezone
   utc_timestamp sec_to_time year month day hour minute ln log exp sign btrim ltrim rtrim lpad rpad strpos initcap to_json to_jsonb
-  jsonb_typeof jsonb_array_length json_unquote json_length first_value last_value ntile variance format_bytes format_pico_time`;
+  jsonb_typeof jsonb_array_length json_unquote json_length first_value last_value ntile variance format_bytes format_pico_time
+  has_table_privilege has_schema_privilege has_database_privilege pg_has_role pg_stat_get_backend_* txid_current_if_assigned`;
 /** PostgreSQL also reads `x.f` as `f(x)`. */
 const CALLED_AS_FIELD =
   /^(pg_(?!stat_(?!reset|file|\w+_reset)|statio_|class$|locks$|database$|namespace$|index|tables$|settings$|roles$|replication_slots$)|lo_|nextval|dblink)/;
@@ -47,12 +52,15 @@ function tokensOf(sql: string): string[] {
 }
 
 function checkStatement(tokens: string[]): void {
+  if (FRAMES.test(tokens.join(" "))) return;
   const verb = tokens.find((token) => token !== "(") ?? "";
   if (!matches(READS, verb)) risky(`the SQL statement ${shown(verb.toUpperCase())} is not known to be read-only`);
   const names = tokens.map((token) => token.replace(/^["`]|["`]$/g, ""));
   const sentence = names.join(" ");
   if (
-    /mysql \. (user|servers|slave_master_info)\b|show create user|show grants/.test(sentence) &&
+    /mysql \. (user|servers|slave_master_info)\b|(from|join) (user|slave_master_info)\b|show create user|show grants/.test(
+      sentence,
+    ) &&
     !/^select (user|host)( , (user|host))* from/.test(sentence)
   ) {
     risky("the SQL could print password hashes");

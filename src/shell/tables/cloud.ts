@@ -102,9 +102,16 @@ const GCLOUD: Table = {
   config: { sub: { "get get-value": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   storage: { sub: { "ls du": GCLOUD_READ, ...GCLOUD_GROUPS.sub } },
   run: { sub: { services: { sub: { ...GCLOUD_LOGS, ...GCLOUD_GROUPS.sub } }, ...GCLOUD_GROUPS.sub } },
-  [`compute container sql pubsub dns iam projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets
-    dataproc filestore kms bigtable memcache alloydb firestore composer organizations billing certificate-manager workflows eventarc`]:
+  [`compute container sql pubsub dns deploy projects monitoring redis spanner artifacts scheduler tasks dataflow services secrets
+    dataproc filestore bigtable memcache alloydb firestore composer organizations billing certificate-manager workflows eventarc`]:
     GCLOUD_GROUPS,
+  kms: { sub: { keys: { sub: { "list describe": GCLOUD_READ } }, ...GCLOUD_GROUPS.sub } },
+  iam: {
+    sub: {
+      "service-accounts": { sub: { keys: { sub: { list: GCLOUD_READ } }, ...GCLOUD_GROUPS.sub } },
+      ...GCLOUD_GROUPS.sub,
+    },
+  },
   asset: { sub: { "search-all-resources search-all-iam-policies": GCLOUD_READ } },
   auth: { sub: { list: {} } },
   "version info": {},
@@ -153,8 +160,9 @@ export const CLOUD: Table = {
     flags: "--query= --version",
     check: checkAz,
     sub: {
+      keyvault: { sub: { "secret key": { sub: { "list list-versions": AZ_READ } }, ...AZ_GROUPS.sub } },
       [`account group resource vm vmss disk aks acr network monitor storage sql postgres mysql redis cosmosdb webapp functionapp
-        appservice cdn afd containerapp container deployment servicebus eventhubs keyvault role apim snapshot image identity provider lock advisor
+        appservice cdn afd containerapp container deployment servicebus eventhubs graph role apim snapshot image identity provider lock advisor
         backup eventgrid search signalr`]: AZ_GROUPS,
       version: {},
     },

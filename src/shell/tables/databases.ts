@@ -42,12 +42,12 @@ const MYSQL_LOGIN =
 const REDIS_READS =
   list(`ping echo info time dbsize role lastsave get mget strlen getrange exists type ttl pttl keys scan randomkey
   llen lrange lindex hget hmget hgetall hkeys hvals hlen hexists hscan scard smembers sismember sscan zcard zcount zrange
-  zrevrange zrangebyscore zrevrangebyscore zscore zrank zscan xlen xrange xrevrange xpending xinfo object pubsub bitcount
-  slowlog:get slowlog:len client:list client:info client:id memory:usage memory:stats memory:doctor memory:malloc-stats cluster:replicas cluster:slaves cluster:links cluster:countkeysinslot latency:latest
+  zrevrange zrangebyscore zrevrangebyscore zscore zmscore zrank zrevrank zscan xlen xrange xrevrange xpending xinfo object pubsub bitcount
+  slowlog:get slowlog:len client:list client:info client:id memory:usage memory:stats memory:doctor memory:malloc-stats cluster:replicas cluster:slaves cluster:links cluster:countkeysinslot cluster:count-failure-reports latency:latest
   latency:history latency:doctor latency:histogram cluster:info cluster:nodes cluster:slots cluster:shards cluster:keyslot
   cluster:myid config:get command:count module:list acl:whoami sentinel:masters sentinel:master sentinel:replicas
   sentinel:slaves sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name`);
-const REDIS_MODES = "--scan --bigkeys --memkeys --hotkeys --stat --latency --latency-history --version";
+const REDIS_MODES = "--scan --bigkeys --memkeys --hotkeys --stat --latency --latency-history --latency-dist --version";
 
 /** After `--cluster`, the operand is a node's address. */
 function checkRedisCluster(call: Call): void {
@@ -102,7 +102,7 @@ export const DATABASES: Table = {
     check: checkMysql,
   },
   "mysqladmin mariadb-admin": {
-    flags: `${MYSQL_LOGIN} -vs --verbose --silent`,
+    flags: `${MYSQL_LOGIN} -vsr -i= -c= --verbose --silent --relative --sleep= --count=`,
     operands: "literal*",
     unfenced: "-S --socket --protocol",
     check(call) {

@@ -192,7 +192,7 @@ export const FILES: Table = {
   },
   find: { longFlags: true, otherFlagsBut: "", operands: "text*", expands: "anything", check: checkFind },
   tar: {
-    flags: "-tvzjJa -f= --list --verbose --gzip --bzip2 --xz --zstd --file= --wildcards",
+    flags: "-tvzjJa -f= --list --verbose --gzip --bzip2 --xz --zstd --file= --wildcards --exclude=",
     operands: "text*",
     check: checkTar,
   },

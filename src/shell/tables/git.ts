@@ -61,7 +61,7 @@ const GH_READ: Rule = {
   ...NAMES,
   flags: `-L= --limit= -s= --state= --status= --label= -l= -A= --author= --assignee= -S= --search= -B= --base= --head= -b= --branch=
     --workflow= --event= --user= --commit= --created= --job= -j= --attempt= -c --comments --log --log-failed --exit-status --verbose
-    --name-only --patch --required --all --yaml --draft --watch --exclude-drafts --merged --owner=`,
+    --name-only --patch --required --all --yaml --draft --watch --exclude-drafts --merged --owner= -t=`,
 };
 
 export const GIT: Table = {

@@ -43,6 +43,11 @@ function checkUrl(call: Call, word: Word): void {
   call.uses("host", word);
 }
 
+function checkHeaders(headers: string[]): void {
+  if (headers.some((text) => /method|^\s*metadata|\n/i.test(text)))
+    risky("that header could turn the request into another");
+}
+
 function checkCurl(call: Call): void {
   if (call.args.some((word) => word.opaque)) risky("curl would send a command's output to a host");
   const method = call.values("-X --request").find((name) => !/^(GET|HEAD|OPTIONS)$/.test(name));
@@ -56,8 +61,7 @@ function checkCurl(call: Call): void {
     risky("curl would read a local file named after @");
   }
   if (formats.some((text) => text.includes("%output"))) risky("curl's %output writes to a file");
-  if (headers.some((text) => /method|^\s*metadata|\n/i.test(text)))
-    risky("that header could turn the request into another");
+  checkHeaders(headers);
   if (call.values("-A --user-agent -e --referer").some((text) => text.includes("\n")))
     risky("a header holds a line break");
   for (const url of [...call.operands, ...call.values("--url").map((text) => ({ text }))]) {
@@ -70,6 +74,7 @@ function checkWget(call: Call): void {
   if (outputs.some((file) => file !== "-" && file !== "/dev/null") || (outputs.length === 0 && !call.has("--spider"))) {
     risky("wget saves what it fetches to a file");
   }
+  checkHeaders(call.values("--header"));
   for (const url of call.operands) checkUrl(call, url);
   if (call.values("--max-redirect").join() !== "0")
     call.leaveToPerson("follows redirects, unless given --max-redirect=0");
@@ -90,7 +95,7 @@ export const HTTP: Table = {
   },
   wget: {
     flags:
-      "-qS46 -O= -T= -t= --quiet --spider --server-response --output-document= --timeout= --tries= --max-redirect= --no-check-certificate",
+      "-qS46 -O= -T= -t= --quiet --spider --server-response --output-document= --timeout= --tries= --max-redirect= --no-check-certificate --header=literal",
     operands: "text*",
     check: checkWget,
   },

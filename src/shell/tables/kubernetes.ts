@@ -49,7 +49,8 @@ const KUBECTL: Table = {
   },
   describe: { ...named(`${SELECT} --show-events`), check: checkDescribe },
   logs: named(`-fp --follow --previous -c= --container= --all-containers --all-pods --tail= --since= --since-time= --version=
-    --timestamps --prefix -l= --selector= --limit-bytes= --max-log-requests= --ignore-errors --pod-running-timeout=`),
+    --timestamps --prefix -l= --selector= --limit-bytes= --max-log-requests= --ignore-errors --pod-running-timeout=
+    --insecure-skip-tls-verify-backend`),
   top: {
     flags: `${SELECT} --containers --sum --show-capacity --use-protocol-buffers`,
     sub: { "pod pods po node nodes no images imagestreams pvc": NAMES },

@@ -76,6 +76,7 @@ export const NETWORK: Table = {
   arp: { flags: "-anev -i=" },
   ethtool: { flags: "-Sikgacl --statistics --driver", operands: "text" },
   tc: { flags: "-sdj", sub: { "qdisc class filter": { bare: true, sub: { "show ls list": { operands: "text*" } } } } },
+  bridge: { flags: "-sdj", sub: { "fdb link vlan": { bare: true, sub: { show: { operands: "text*" } } } } },
   conntrack: { flags: "-LSC -p= -s= -d= --dport= --state= --count --stats" },
   "iptables ip6tables": firewall,
   "iptables-save ip6tables-save": { flags: "-c -t=" },

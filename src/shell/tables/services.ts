@@ -18,6 +18,7 @@ export const SERVICES: Table = {
   ),
   "kafka-configs kafka-configs.sh": kafka("--entity-type= --entity-name= --topic= --broker= --all"),
   "kafka-log-dirs kafka-log-dirs.sh": kafka("--broker-list= --topic-list="),
+  "kafka-reassign-partitions kafka-reassign-partitions.sh": kafka(""),
   "kafka-acls kafka-acls.sh": kafka("--topic= --group="),
   "kafka-broker-api-versions kafka-broker-api-versions.sh": { flags: "--bootstrap-server=host --command-config=entry" },
   "kafka-get-offsets kafka-get-offsets.sh": {
@@ -33,7 +34,7 @@ export const SERVICES: Table = {
   },
   rpk: { sub: { cluster: { sub: { "info health": {} } }, "topic group": { sub: { "list describe": NAMES } } } },
   rabbitmqctl: {
-    flags: RABBIT,
+    flags: `${RABBIT} --online --offline --local`,
     sub: {
       [`status cluster_status ping list_queues list_exchanges list_bindings list_connections list_channels list_consumers list_vhosts
         list_users list_permissions list_policies list_unresponsive_queues node_health_check version`]: NAMES,
@@ -44,6 +45,7 @@ export const SERVICES: Table = {
     sub: { "status cluster_status ping alarms listeners memory_breakdown is_running server_version check_*": NAMES },
   },
   "rabbitmq-queues": { flags: RABBIT, sub: { "quorum_status check_*": NAMES } },
+  "rabbitmq-plugins": { flags: RABBIT, sub: { list: named("-eEmv") } },
   rabbitmqadmin: {
     flags: "-V= --vhost= -f= --format=",
     unfenced: "always",
@@ -56,7 +58,8 @@ export const SERVICES: Table = {
     sub: {
       "status version": {},
       kv: { sub: { list: { operands: "text" } } },
-      "secrets auth audit policy": { sub: { list: {} } },
+      "secrets auth audit": { sub: { list: {} } },
+      policy: { sub: { list: {}, read: { operands: "text" } } },
       operator: {
         sub: { "members key-status": {}, raft: { sub: { "list-peers": {}, autopilot: { sub: { state: {} } } } } },
       },

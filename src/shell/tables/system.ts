@@ -35,6 +35,13 @@ export const SYSTEM: Table = {
   },
   lspci: { flags: "-vnktD -s= -d=" },
   exit: { operands: "text", unfenced: "always" },
+  set: {
+    flags: "-eu -o=literal",
+    unfenced: "always",
+    check: (call) =>
+      (call.has("-e -u -o") && call.values("-o").every((option) => /^(pipefail|errexit|nounset)$/.test(option))) ||
+      risky("set prints the shell's variables, or changes how it reads commands"),
+  },
   type: { ...ANY, unfenced: "always" },
   cd: { operands: "path", expands: "names", unfenced: "always" },
   ulimit: { flags: "-aHSnucfmsvl", unfenced: "always" },
@@ -64,6 +71,9 @@ export const SYSTEM: Table = {
     check: (call) => call.values("-l").some((log) => log.includes(",")) && risky("smartctl -l can change settings"),
   },
   mdadm: onlyWith("--detail -D --examine -E", { flags: "-DE --detail --examine --scan", operands: "text*" }),
+  xfs_info: { operands: "entry" },
+  btrfs: { sub: { "filesystem fi device": { sub: { "usage df show stats": { flags: "-hT", operands: "entry*" } } } } },
+  dmidecode: { flags: "-q -t= -s= --type= --string=" },
   zpool: { flags: "-vxHp", sub: { "status list iostat": NAMES } },
   zfs: { flags: "-rHp -o= -t= -s=", sub: { "list get": NAMES } },
   nvme: { sub: { "list smart-log": NAMES } },
@@ -166,6 +176,7 @@ export const SYSTEM: Table = {
     check: (call) => call.args.length === 1 || risky(`${call.name} could start the server`),
   },
   dpkg: onlyWith("-l -L -s -S --list", { flags: "-lLsS --list", operands: "text*" }),
+  "dpkg-query": { flags: "-lLsSW -f= --list --show --showformat=", operands: "text*" },
   rpm: {
     flags: "-qailf --last",
     operands: "literal*",

@@ -23,7 +23,10 @@ function checkFilter(call: Call, filter: string, reachesOut: RegExp): void {
   }
   const field = filter
     .match(/(?<=\.\[?"?)[\w-]+/g)
-    ?.find((name) => !/^keys?$|(name|ref)$/i.test(name) && namesSecret(name));
+    ?.find(
+      (name) =>
+        !/^keys?$|(name|ref)$|^(max|total|input|output|prompt|completion)_tokens$/i.test(name) && namesSecret(name),
+    );
   if (field) risky(`${call.name} would print ${shown(field)}, which may be a credential`);
 }
 
