@@ -1,5 +1,5 @@
 // Secrets that span lines.
-import { endOfLine, type Finder, matchAt, matchesOf, matching, type Span } from "./spans.ts";
+import { endOfLine, type Finder, ifHolds, matchAt, matchesOf, matching, type Span } from "./spans.ts";
 
 const ARMOUR = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?(?: ?-{1,5})?/g;
 const GAP = /(?:\s|\\{1,4}[nr]){0,200}/y;
@@ -51,7 +51,8 @@ function startOfTail(text: string, end: number, floor: number): number {
 }
 
 export const privateKeys: Finder = function* (text) {
-  if (!text.includes("PRIVATE KEY")) return;
+  // The search skips ahead to its first letter, and logs hold fewer of V than of P.
+  if (!text.includes("VATE KEY")) return;
   let reached = 0;
   let opened: number | undefined;
   for (const match of matchesOf(ARMOUR, text)) {
@@ -71,7 +72,14 @@ export const privateKeys: Finder = function* (text) {
   }
 };
 
-export const puttyKeys = matching(/Private-Lines: \d{1,3}\r?\n((?:[A-Za-z\d+/=]{1,100}(?:\r?\n|$)){1,100})/g);
+export const puttyKeys = ifHolds(
+  "Lines: ",
+  matching(/Private-Lines: \d{1,3}\r?\n((?:[A-Za-z\d+/=]{1,100}(?:\r?\n|$)){1,100})/g),
+);
+
+const PRIVATE_PART = /"(?:[dpqk]|d[pq]|qi)\\{0,3}": ?\\{0,3}"([\w-]{20,4096})/g;
+
+export const jsonWebKeys = ifHolds("kty", matching(PRIVATE_PART));
 
 const YAML_DATA = /(?:data|stringData):\r?\n/g;
 const YAML_ENTRY = /([ \t]+)(?:[\w.-]+: +)?/y;

@@ -13,6 +13,8 @@ const OPENS_ELEMENT = /(?<=<(?:[\w-]{1,20}:)?)/y;
 const SIGNATURE = /^(?:key|sig|auth|[\w-]*signature)$/i;
 const LONG_WORD = /\S{10}/y;
 const END_OF_PARAMETER = /[\s&"'<>\\#)|]/g;
+const END_OF_ELEMENT = /[<\n]|\]\]>/g;
+const LOGIN = /^[\w.@-]+:([^\s:/]{6,})$/;
 const END_OF_BRACES = /\}|.(?=[\r\n"])/g;
 const AFTER_SEMICOLON = /(?<=; ?)/y;
 const UP_TO_SEMICOLON = /[^;"'\r\n\\]{1,120}(?=;)/y;
@@ -70,7 +72,7 @@ function isFlagsArgument({ name, value }: Candidate): boolean {
 /** After a space: a line of a config file, or a sentence. */
 function isSecretAfterSpace({ name, between, secrecy, value, quoted }: Candidate): boolean {
   if (/^(?:requirepass|masterauth)$/.test(name)) return !isTalk(value);
-  if (/^(?:pass|pw)$/i.test(name)) return false;
+  if (/^(?:pass|pw)$/i.test(name)) return between.startsWith(" is") && looksRandom(value, 8);
   if (secrecy === "password") return quoted ? !isTalk(value) : looksRandom(value, 6) && !/=./.test(value);
   const isSetting = name.includes("_");
   if (isSetting && isUuid(value)) return true;
@@ -79,6 +81,8 @@ function isSecretAfterSpace({ name, between, secrecy, value, quoted }: Candidate
 
 /** Under a name like `key`, which is as often the key of a cache or a map. */
 function isGenerated({ name, joint, value }: Candidate): boolean {
+  const password = /auth$/i.test(name) && LOGIN.exec(value)?.[1];
+  if (password && (isVariable(name) || looksRandom(password, 8))) return true;
   if ((joint === "space" || joint === "tag") && !name.startsWith("-") && name !== "AUTH") return false;
   if (isVariable(name)) return looksRandom(value, 10) || (name.endsWith("_KEY") && isUuid(value));
   if (/session$/i.test(name) && joint !== "equals") return false;
@@ -103,7 +107,9 @@ export function secretIn(field: Field, byName: Secrecy | undefined): Span | unde
   if (secrecy === "maybe") return wholeIf(isGenerated(candidate));
   switch (joint) {
     case "tag":
-      return matchAt(OPENS_ELEMENT, text, start) ? [valueStart, nextMatch(/[<\n]/g, text, valueStart)] : undefined;
+      return matchAt(OPENS_ELEMENT, text, start)
+        ? [valueStart, nextMatch(END_OF_ELEMENT, text, valueStart)]
+        : undefined;
     case "list":
       return wholeIf(isFlag ? isFlagsArgument(candidate) : looksRandom(value, 8));
     case "space":

@@ -11,11 +11,18 @@ const NEXT_LINE = String.raw`\r?\n[ \t]{0,40}`;
 
 /** In the order in which they are tried. */
 const JOINTS: Record<Field["joint"], string> = {
-  list: `${QUOTE}[, ] ?(?=${QUOTE})|:?${NEXT_LINE}- `,
-  equals: String.raw`(?:${QUOTE})?\]?${BLANKS}(?:=>|:=|=(?!=)|%3D)${BLANKS}`,
+  list: [
+    `${QUOTE}(?:>>)?[, ] ?(?=(?:[bu]|<<)?${QUOTE})|,(?=${QUOTE})`,
+    // A setter's argument. A getter's would be the secret's name.
+    String.raw`\((?=${QUOTE})(?<=(?:set|with)\w{1,48}\()`,
+    `:?${NEXT_LINE}- `,
+    // Alone on the next line, in a block of code, or as a part of a form.
+    String.raw`(?::${NEXT_LINE}(?:\x60{3}${NEXT_LINE})?|${QUOTE}${NEXT_LINE}${NEXT_LINE})(?=[^\s:"]{8,200}(?:[\r\n"]|$))`,
+  ].join("|"),
+  equals: String.raw`(?:${QUOTE}(?:>>)?)?\]?${BLANKS}(?:=>|:=|=(?!=)|%3D)${BLANKS}`,
   colon: String.raw`${QUOTE}:${NEXT_LINE}|(?:${QUOTE}|\*{1,2}| \[\w{0,20}|(?<=key) \d{1,2})?\]?${BLANKS}:(?:\*{1,2} )?${BLANKS}`,
-  tag: String.raw`(?: [\w:-]{1,40}=${QUOTE}[^"'<>\\\n]{0,200}${QUOTE}){0,4}>`,
-  space: String.raw`[ \t]{1,40}(?:(?:is(?: now)?|was|to|provided|for user \S{1,40}):? )?`,
+  tag: String.raw`(?: [\w:-]{1,40}=${QUOTE}[^"'<>\\\n]{0,200}${QUOTE}){0,4}>(?:<!\[CDATA\[)?`,
+  space: String.raw`[ \t]{1,40}(?:(?:(?:is generated )?for (?:the |user )?\S{1,40}(?: is|:)|for user \S{1,40}|is(?: now)?|was|to|provided|->|\(\w{1,20}\)):? )?`,
 };
 const JOINT_KINDS = Object.keys(JOINTS) as Field["joint"][];
 
@@ -28,8 +35,9 @@ const REST_OF_NAME = /(?<=([\w.-]{0,48}))/y;
 const ESCAPE = /(?<=\\)(?:[nrt]|u0026)|(?<=%)[23][\dA-F]/y;
 /** A word that comes before a field's name and belongs to it. */
 const QUALIFIER = /(?<=\b((?:api|access|secret|license|unseal|recovery) ))key|(?<=(checksum\/))/iy;
-/** What may stand between a name and its quoted value. */
-const WRAPPER = /(?:\[\s{0,80}|\{ ?\\{0,3}"value\\{0,3}": ?|""|'')(?=\\{0,3}["'])/y;
+/** What may stand between a name and its quoted value: a list, an object, more quotes, or a type. */
+const WRAPPER =
+  /(?:\[\s{0,80}|\{ ?\\{0,3}"value\\{0,3}": ?|""|''|<<|(?:Some|Secret\w{0,6})\(|\(string\) \(len=\d{1,4}\) |&?[sS]tr(?:ing)? = )(?=\\{0,3}["'])|``(?=`)/y;
 /** The rest of an old value and the arrow to the new one, as a plan or a diff shows a change. */
 const CHANGED_TO = /\S{0,40} [-=]> (?=\\{0,7}")/y;
 const IN_LIST = /(?<=\[\s{0,80})/y;

@@ -53,6 +53,18 @@ function isPartOfAddress({ text, start, joint, between, value, quoted }: Candida
 /** `password:  16 bytes`, as `kubectl describe` puts it. */
 const isSize = (field: Candidate): boolean => /^\d{1,6} (?:bytes|char)/.test(ahead(field));
 
+/** `(sensitive value)`, as Terraform puts it, or `(none)`. */
+const isRemark = (field: Candidate): boolean =>
+  field.value.startsWith("(") &&
+  /^\((?:sensitive(?: value)?|known after apply|none|null|unset|not set|empty|redacted|hidden)\)/.test(ahead(field));
+
+/** `cannot mount "api-token": secret not found`, where the quotes hold a thing's name and the sentence goes on. */
+function isQuotedInSentence(field: Candidate): boolean {
+  const { text, start, joint, between } = field;
+  if (joint !== "colon" || !/["']/.test(between)) return false;
+  return /[a-z] \\*["']$/.test(text.slice(Math.max(0, start - 10), start)) && /^[a-z]+ [a-z\\"]/.test(ahead(field));
+}
+
 const LOOK_ALIKES = [
   isEmpty,
   opensStructure,
@@ -62,6 +74,8 @@ const LOOK_ALIKES = [
   isSetting,
   isPartOfAddress,
   isSize,
+  isRemark,
+  isQuotedInSentence,
 ];
 
 export const isLookAlike = (field: Candidate): boolean => LOOK_ALIKES.some((test) => test(field));

@@ -4,14 +4,13 @@
 export type Secrecy = "password" | "token" | "maybe";
 
 /** Every name that `secrecyOf` accepts holds one of these. */
-export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie|salt|_pat|honeycomb";
+export const NAME_STEMS = "pass|pw|secret|token|key|auth|cred|sig|sess|sid|cookie|salt|_pat|psk|honeycomb";
 
 const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode)$|^(?:(?:require|db|root|admin|store|key)?(?:pass|pwd?)|masterauth)$/;
-const TOKEN =
-  /(?:secret|token|credentials?)$|^(?:(?:api|access|secret|private|app|auth)key|sid|(?:j|php)?sess(?:ion)?id)$/;
+  /(?:password|passwd|passphrase|passcode)$|^(?:(?:require|db|root|admin|store|key|smtp|mail|ftp|ldap|bind|user|ssh|mysql|pg|redis)?(?:pass|pwd?)|masterauth)$/;
+const TOKEN = /(?:secret|token|credentials?)$|^(?:psk|sid|(?:j|php)?sess(?:ion)?id)$/;
 const MAYBE = oneOf("key keys auth sig signature creds secrets tokens passwords session salt pat");
 
 const SECRET_KEYS = oneOf(`api access secret private signing encryption master license account shared auth client app
@@ -29,8 +28,8 @@ const ABOUT = oneOf(`id ids name names ref file path dir url uri endpoint arn ty
   required used usage total rate bucket status state error source provider manager store service namespace prefix
   format method mode scope scopes hint rotation changed reset fingerprint algorithm alg issuer audience owner user`);
 
-/** A last word that leaves the field a secret. */
-const SAME = oneOf(`value data b base base64 b64 hash string prod production staging dev live test old new previous
+/** A last word that leaves the field a secret. Letters and numbers are words of their own, as in `KEY_A` and `key_b64`. */
+const SAME = oneOf(`value data base [a-z] hash string prod production staging dev live test old new previous
   readonly ro rw admin root primary secondary replica \\d+`);
 
 /** As an environment's variables are written. */
@@ -41,7 +40,7 @@ function wordsOf(name: string): string[] {
   return (
     spaced
       .toLowerCase()
-      .replace(/\b(s|b|base) (3|64)\b/g, "$1$2")
+      .replace(/\bs 3\b/g, "s3")
       .match(/[a-z\d]+/g) ?? []
   );
 }
@@ -54,7 +53,7 @@ function secrecyOfEnding(words: string[]): Secrecy | undefined {
   if (last === "team" && before === "honeycomb") return "token";
   if (last === "sid" && before !== "connect") return "maybe";
   if (TOKEN.test(last)) return last === "token" && HARMLESS_TOKENS.test(before) ? undefined : "token";
-  if (last === "key" && SECRET_KEYS.test(before)) return "token";
+  if (last.endsWith("key") && SECRET_KEYS.test(last.slice(0, -"key".length) || before)) return "token";
   if (last === "key" && HARMLESS_KEYS.test(before)) return undefined;
   return MAYBE.test(last) ? "maybe" : undefined;
 }

@@ -1,5 +1,5 @@
 import { secrecyOf } from "./names.ts";
-import { type Finder, matchesOf, nextMatch } from "./spans.ts";
+import { type Finder, ifHolds, matchesOf, nextMatch } from "./spans.ts";
 import { END_OF_YAML_VALUE, glanceAt, isPlaceholder, looksRandom, valueAt } from "./values.ts";
 
 const QUOTE = String.raw`(?:\\{0,3}["'])?`;
@@ -14,6 +14,8 @@ const VALUE_OF_NAME = new RegExp(
   "gi",
 );
 const XML_PAIR = /<(?:name|key)>([\w.-]{1,80})<\/\w{3,4}>\s{0,80}<(?:value|string)>([^<]{1,4096})/g;
+const XML_ENTRY = />(?<=(?:name|key)=\\{0,3}"([\w.-]{1,80})\\{0,3}">)([^<\n]{1,4096})(?=<\/)/g;
+const TABLE_ROW = /\| {1,40}([\w.-]{1,80}) {1,80}\| {1,40}([^\s|]{8,4096})(?= {1,80}\|)/g;
 const LONGEST_BARE = 4096;
 
 function isSecret(name: string, value: string): boolean {
@@ -22,7 +24,7 @@ function isSecret(name: string, value: string): boolean {
 }
 
 /** `name: DB_PASSWORD`, then `value: …`, as Kubernetes, ECS and CloudFormation list settings. */
-export const nameValuePairs: Finder = function* (text) {
+const listedSettings: Finder = function* (text) {
   let reached = 0;
   for (const { index, 0: label, 1: name = "" } of matchesOf(VALUE_OF_NAME, text)) {
     if (index < reached) continue;
@@ -34,7 +36,22 @@ export const nameValuePairs: Finder = function* (text) {
     reached = isYaml ? from + nextMatch(END_OF_YAML_VALUE, text.slice(from, from + LONGEST_BARE), 0) : span[1];
     yield [span[0], reached];
   }
-  for (const { index, 0: pair, 1: name = "", 2: value = "" } of matchesOf(XML_PAIR, text)) {
-    if (isSecret(name, value)) yield [index + pair.length - value.length, index + pair.length];
-  }
 };
+
+/** The pattern's groups are the name and the value, which ends the match. */
+const pairsBy = (pattern: RegExp, mayBeSecret: (value: string) => boolean = () => true): Finder =>
+  function* (text) {
+    for (const { index, 0: pair, 1: name = "", 2: value = "" } of matchesOf(pattern, text)) {
+      if (mayBeSecret(value) && isSecret(name, value)) yield [index + pair.length - value.length, index + pair.length];
+    }
+  };
+
+export const nameValuePairs: readonly Finder[] = [
+  listedSettings,
+  ifHolds("<", pairsBy(XML_PAIR)),
+  ifHolds("<", pairsBy(XML_ENTRY)),
+  ifHolds(
+    "|",
+    pairsBy(TABLE_ROW, (value) => looksRandom(value, 8)),
+  ),
+];

@@ -1,10 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Redact } from "../incident/ports.ts";
-import { kubernetesSecrets, privateKeys, puttyKeys } from "./blocks.ts";
+import { jsonWebKeys, kubernetesSecrets, privateKeys, puttyKeys } from "./blocks.ts";
 import { commandPasswords } from "./commands.ts";
-import { throughEncodings } from "./encodings.ts";
+import { through } from "./decoding.ts";
+import { ESCAPES } from "./encodings.ts";
 import { namedFields } from "./fields.ts";
 import { byPattern, cutShort, exactly } from "./known.ts";
+import { logins } from "./logins.ts";
 import { nameValuePairs } from "./pairs.ts";
 import { markedLines, withLines } from "./replace.ts";
 import { APART, type Finder, MARK, type Span } from "./spans.ts";
@@ -58,7 +60,7 @@ export interface RedactorOptions {
 }
 
 /** These know a secret by what stands around it, which an encoding can hide. */
-const BY_CONTEXT = [namedFields, nameValuePairs, kubernetesSecrets, ...urlSecrets];
+const BY_CONTEXT = [namedFields, ...nameValuePairs, kubernetesSecrets, ...urlSecrets];
 
 export function createRedactor({ secrets = [], patterns = [] }: RedactorOptions = {}): Redact {
   const known = secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH);
@@ -70,9 +72,11 @@ export function createRedactor({ secrets = [], patterns = [] }: RedactorOptions 
       ...tokens,
       privateKeys,
       puttyKeys,
-      commandPasswords,
+      jsonWebKeys,
+      ...commandPasswords,
+      ...logins,
       ...BY_CONTEXT,
-      throughEncodings(BY_CONTEXT),
+      through(ESCAPES, BY_CONTEXT),
     ]),
   );
 }

@@ -65,6 +65,12 @@ export const onLinesWith = (cue: RegExp, finders: readonly Finder[]): Finder =>
     }
   };
 
+/** A search for a plain string is several times quicker than one for a pattern. */
+export const ifHolds =
+  (cue: string, find: Finder): Finder =>
+  (text) =>
+    text.includes(cue) ? find(text) : [];
+
 /** In order, with those that touch joined. */
 export function merged(spans: Span[]): Span[] {
   const result: [number, number][] = [];

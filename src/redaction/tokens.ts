@@ -1,5 +1,5 @@
 // Secrets known by their own shape.
-import { type Finder, matching } from "./spans.ts";
+import { type Finder, ifHolds, matching } from "./spans.ts";
 import { isWord, looksRandom } from "./values.ts";
 
 /** Each vendor's prefix, and what follows it. */
@@ -77,6 +77,10 @@ const MARKED_INSIDE = /(?:\.atlasv1\.|\dQ~|\d:AA(?<=\d{8}:AA))([\w.~-]{30,200})/
 
 const JWT = /eyJ[\w-]{8,65536}(?:={0,2}\.[\w-]*[\w-]){0,4}/g;
 
+/** A password's hash can be cracked: bcrypt, crypt and Argon2, and PostgreSQL's SCRAM. */
+const PASSWORD_HASH = /\$(?:2[aby]|[156y]|apr1|argon2i?d?)\$[\w./+=,$]{20,200}[\w/+=]/g;
+const SCRAM_HASH = /SCRAM-SHA-256\$\d{1,8}:[\w+/=$:]{40,200}/g;
+
 const PREFIXED = new RegExp(token("secret_", /[\w-]{6,}/), "g");
 /** A mention of `secret_key` or `secret_v2_rotation` has no long run of letters and digits. */
 const hasRandomPart = (value: string): boolean =>
@@ -88,6 +92,8 @@ export const tokens: readonly Finder[] = [
   ...VENDOR_TOKENS.map((pattern) => matching(pattern)),
   matching(AWS_SECRET),
   matching(MARKED_INSIDE),
+  ifHolds("$", matching(PASSWORD_HASH)),
+  ifHolds("$", matching(SCRAM_HASH)),
   matching(JWT, (value) => value.includes(".") || value.startsWith("eyJhbGci") || value.startsWith("eyJrIjoi")),
   matching(PREFIXED, hasRandomPart),
   matching(BEARER, (value) => !isWord(value) && (looksRandom(value, 8) || value.length >= 24)),

@@ -19,7 +19,7 @@ export const isWord = (value: string): boolean => /^\(?(?:[A-Z]?[a-z']+(?:-[a-z]
 
 const TALK = new Set(
   `no not yes ok is was has the a an must should cannot please see too invalid incorrect wrong missing empty unset set
-  reset valid unknown authentication permission access connection context error string required expired changed rotated
+  reset valid unknown authentication permission access connection context error str string required expired changed rotated
   updated revoked failed denied rejected refused accepted enabled disabled provided supplied specified configured
   needed expected unexpected unauthorized unauthenticated malformed locked leaked exposed compromised removed deleted
   created generated saved stored used verified unchanged encrypted hashed omitted skipped timed blocked`.split(/\s+/),
@@ -64,7 +64,7 @@ function endOfQuoted(text: string, from: number, quote: string, escapes: number)
   return nextMatch(stop, text, from);
 }
 
-const OPENING_QUOTE = /(?:b(?=['"]))?(\\{0,15})(["'])/y;
+const OPENING_QUOTE = /(?:[bru](?=['"]))?(\\{0,15})(["'])/y;
 /** As people quote in Slack. With a space inside, backticks are a shell's, and run a command. */
 const FENCED = /`[^\s`"\\]{1,100}`|“[^\n”"\\]{1,100}”/y;
 const CLOSES_JSON_STRING = /\\*"(?:\s|$|[}\]]|[,:] ?\\*["{[])/y;
