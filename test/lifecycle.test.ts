@@ -15,6 +15,32 @@ it("starts an incident, led by whoever started it, and says that there is no mod
   expect(incident.channel.members).toContain(world.bystander.id);
 });
 
+it.each([
+  ["sev2 Laptop lost --private.", { title: "Laptop lost", severity: "sev2", private: true }],
+  ["Laptop stolen — private", { title: "Laptop stolen", private: true }],
+  ["Outage — private cloud", { title: "Outage — private cloud", private: false }],
+  ["Sev1. Cache down", { title: "Cache down", severity: "sev1" }],
+  ["sev1, Queue down", { title: "Queue down", severity: "sev1" }],
+  ["SEV 2 - Mail down", { title: "Mail down", severity: "sev2" }],
+  ["Search down, sev1", { title: "Search down", severity: "sev1" }],
+  ["Slow —service “payments api” again", { title: "Slow again", service: "payments api" }],
+  ["Deploy with --force broke it", { title: "Deploy with --force broke it", severity: "sev3" }],
+])("reads start %s as it was meant", async (typed, meant) => {
+  await typeInGeneral(`start ${typed}`);
+  expect(await (await latest()).state()).toMatchObject(meant);
+});
+
+it.each([
+  ["Laptop lost --privat", "--private"],
+  ["Laptop lost -private", "--private"],
+  ["Slow --servce cart", "--service"],
+  ["Slow --service", "--service <name>"],
+])("opens nothing for start %s", async (typed, hint) => {
+  const before = await world.get("/api/incidents");
+  expect((await typeInGeneral(`start ${typed}`)).replace(/&lt;(.*)&gt;/, "<$1>")).toContain(hint);
+  expect((await world.get("/api/incidents")).incidents).toHaveLength(before.incidents.length);
+});
+
 it("starts one through a form", async () => {
   expect(await typeInGeneral("start")).toContain("Start an incident");
   await world.submit(world.bystander, { title: "支払い 🔥", severity: "sev1", service: "payments" });

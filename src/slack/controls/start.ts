@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { START_FORM, type StartDraft, startForm } from "../../../blocks/lifecycle-forms.ts";
+import { START_FORM, startForm } from "../../../blocks/lifecycle-forms.ts";
 import { channel, md } from "../../../blocks/mrkdwn.ts";
 import { type Person, Severity } from "../../incident/basics.ts";
 import { type Decider, record } from "../../incident/decision.ts";
-import { InputError } from "../../incident/errors.ts";
 import type { Opening } from "../../incident/lifecycle/events.ts";
-import { SEVERITY_SCALE } from "../../incident/lifecycle/severity.ts";
 import { observe } from "../../incident/observations/decide.ts";
 import type { IncidentLog, Redact } from "../../incident/ports.ts";
 import { cut, oneLine } from "../../incident/text.ts";
@@ -14,7 +12,8 @@ import type { Incidents } from "../../store/incidents.ts";
 import { permalink, type Slack } from "../client.ts";
 import { type Answer, type Controls, defineForm, type Submission } from "../controls.ts";
 import type { People } from "../people.ts";
-import { decodeMarkup, unwrap } from "../typed-text.ts";
+import { readStart } from "../start-command.ts";
+import { decodeMarkup } from "../typed-text.ts";
 
 const START_FROM_MESSAGE = "start_from_message";
 
@@ -32,21 +31,6 @@ export async function openedAnswer(incidents: IncidentLog, id: string): Promise<
     if (opened) return md`Opened ${channel(opened.id)}. You are the lead.`;
   }
   return `Opened ${id}. You will be invited to its channel shortly.`;
-}
-
-function readDraft(text: string): StartDraft & { severity: Severity; private: boolean } {
-  const PRIVATE = /(?:^|\s)--private(?=\s|$)/gi;
-  const SERVICE = /(?:^|\s)--service[\s=](\S+)/i;
-  const rest = text.replace(PRIVATE, "").replace(SERVICE, "").trim();
-  const [, level = "3", title = ""] = /^(?:(?:sev[ -]?|p(?=[1-4]\b))(\d+):?(?:\s+|$))?(.*)$/is.exec(rest) ?? [];
-  const severity = Severity.safeParse(`sev${level}`).data;
-  if (!severity) throw new InputError(`${SEVERITY_SCALE}: \`/incident start sev2 <title>\`.`);
-  return {
-    title: unwrap(title),
-    severity,
-    service: unwrap(SERVICE.exec(text)?.[1] ?? "") || undefined,
-    private: text.search(PRIVATE) >= 0,
-  };
 }
 
 export interface StartParts {
@@ -86,7 +70,7 @@ export function startControls({ incidents, slack, people, redact, spell }: Start
         usage: "start [sev1..sev4] <title> [--service <name>] [--private]",
         purpose: "Open an incident and its channel",
         run(text, { user, openForm }) {
-          const { title, ...draft } = readDraft(text);
+          const { title, ...draft } = readStart(text);
           return title ? start({ ...draft, title }, user) : openForm(startForm(draft));
         },
       },
