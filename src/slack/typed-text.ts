@@ -3,14 +3,16 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 function unlink(_token: string, target: string, label: string | undefined): string {
   if (target.startsWith("@") || target.startsWith("#")) return label ? target[0] + label : target;
   if (target.startsWith("!")) return label ?? `@${target.slice(1)}`;
-  // Slack turns a typed host name or address into a link, with what was typed as its label.
-  return label && target.replace(/^https?:\/\/|^mailto:/, "") === label ? label : target;
+  if (!label) return target;
+  // Slack turns a typed host name, address or phone number into a link, with what was typed as its label.
+  if (target.startsWith("tel:") || target.replace(/^https?:\/\/|^mailto:/, "") === label) return label;
+  return /\s/.test(label) ? `${label} (${target})` : target;
 }
 
 /** What the person wrote, without the markup and entities that Slack adds. */
 export const decodeMarkup = (text: string): string =>
   text
-    .replace(/<([@#!][^<>|\s]+|(?:https?|mailto):[^<>|\s]+)(?:\|([^<>]*))?>/g, unlink)
+    .replace(/<([@#!][^<>|\s]+|(?:[a-z][a-z\d+.-]{0,30}:\/\/|mailto:|tel:)[^<>|\s]+)(?:\|([^<>]*))?>/g, unlink)
     .replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
 
 /** Undoes what phones do to typed commands: curly quotes, and `--` turned into a long dash. */

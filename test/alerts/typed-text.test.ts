@@ -10,6 +10,11 @@ it.each([
     "curl db.internal https://a.example/?x=1&y=2",
   ],
   ["mail <mailto:a@b.example|a@b.example> &gt; out", "mail a@b.example > out"],
+  [
+    "redis-cli -u <redis://cache:6379> <s3://b/k> <tel:5550100|555-0100>",
+    "redis-cli -u redis://cache:6379 s3://b/k 555-0100",
+  ],
+  ["<https://a.example/d|errors doubled at 14:00>", "errors doubled at 14:00 (https://a.example/d)"],
   ["<@U1|sam> in <#C1|ops> — see <!here>", "@sam in #ops — see @here"],
 ])("reads %s as it was meant", (sent, meant) => {
   expect(straighten(decodeMarkup(sent))).toBe(meant);
