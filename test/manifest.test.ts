@@ -13,6 +13,7 @@ const SCOPES = {
   "auth.test": [],
   "apps.connections.open": [],
   "bookmarks.add": ["bookmarks:write"],
+  "bookmarks.remove": ["bookmarks:write"],
   "chat.getPermalink": [],
   "chat.postEphemeral": ["chat:write"],
   "chat.postMessage": ["chat:write"],

@@ -39,7 +39,7 @@ export interface Channel {
   /** Oldest first, replies among them. */
   messages: Message[];
   pins: string[];
-  bookmarks: { title: string; link: string }[];
+  bookmarks: { id: string; title: string; link: string }[];
 }
 
 /** A message that only one person sees. */

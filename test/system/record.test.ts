@@ -144,7 +144,10 @@ it("keeps a secret out of the store, the log, Slack and the model, whichever way
 
 it("scrubs a value from the log, the artifacts, the running bot and Slack", async () => {
   const value = "plum&Kettle<42";
-  const incident = await closed({ title: `Login to the vault with ${value}`, description: `It was ${value}` });
+  const url = `https://vault.example/?with=${encodeURIComponent(value)}`;
+  const incident = await closed({ title: `Login to the vault with ${value}`, description: `It was ${value}`, url });
+  const furniture = () => JSON.stringify([incident.channel.topic, incident.channel.bookmarks]);
+  await until(() => /Kettle.*Kettle/.test(furniture()));
   expect(await version(incident, 1)).toContain("Kettle");
   await incident.sees("Claude did not answer");
   const typed = world.bystander.write(incident.channel, `is ${value} still valid?`);
@@ -173,6 +176,7 @@ it("scrubs a value from the log, the artifacts, the running bot and Slack", asyn
     stdout,
   ];
   expect(everywhere.map((place) => JSON.stringify(place).includes("Kettle"))).toEqual(everywhere.map(() => false));
+  await until(() => !furniture().includes("Kettle"));
   expect((await sitrep(["scrub", incident.id, value])).stdout).toContain("does not hold");
 });
 

@@ -75,10 +75,20 @@ export const chatMethods: Record<string, Method> = {
       need("bookmarks:write");
       const { title, link } = args;
       refuseIf(!/^https?:\/\/\S+$/.test(link), "invalid_link");
-      workspace.writable(args.channel_id).bookmarks.push({ title, link });
-      return {};
+      const bookmark = { id: workspace.id("Bk"), title, link };
+      workspace.writable(args.channel_id).bookmarks.push(bookmark);
+      return { bookmark };
     },
   ),
+
+  "bookmarks.remove": method(TIER[2], { channel_id: channel, bookmark_id: z.string() }, (args, { workspace, need }) => {
+    need("bookmarks:write");
+    const { bookmarks } = workspace.writable(args.channel_id);
+    const index = bookmarks.findIndex(({ id }) => id === args.bookmark_id);
+    refuseIf(index < 0, "not_found");
+    bookmarks.splice(index, 1);
+    return {};
+  }),
 
   "reactions.add": method(
     TIER[3],

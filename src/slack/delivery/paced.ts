@@ -9,6 +9,7 @@ const TIER = { 2: 20, 3: 50, 4: 100 };
 /** Calls a minute, for the whole workspace. A method that is not listed is taken to be in tier 3. */
 const PER_MINUTE: Record<string, number> = {
   "bookmarks.add": TIER[2],
+  "bookmarks.remove": TIER[2],
   "conversations.archive": TIER[2],
   "conversations.create": TIER[2],
   "conversations.list": TIER[2],

@@ -16,6 +16,7 @@ import type { Slack } from "../client.ts";
 import { lastingRefusal } from "../delivery/refusals.ts";
 
 const Group = z.object({ users: z.array(z.string()) });
+const Added = z.object({ bookmark: z.object({ id: z.string() }) });
 const INVITES_IN_A_CALL = 100;
 
 /** The step stays owed, and a later event finds out whether Sitrep has been let back in. */
@@ -101,7 +102,7 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
     await ledger.note("topic", fingerprint(topic));
   }
 
-  async function addBookmarks({ incident: { service, alerts }, channel, ledger }: Room): Promise<void> {
+  async function setBookmarks({ incident: { service, alerts }, channel, ledger }: Room): Promise<void> {
     const [alert] = alerts;
     const bookmarks = {
       Runbook: alert?.runbookUrl && webAddress(alert.runbookUrl) ? alert.runbookUrl : settingsOf(service)?.runbook,
@@ -111,9 +112,14 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
     const known = await ledger.find(Object.keys(bookmarks).map((title) => `bookmark-${title}`));
     for (const [title, url] of Object.entries(bookmarks)) {
       const link = webAddress(url);
-      if (!link || known.has(`bookmark-${title}`)) continue;
-      await client.bookmarks.add({ channel_id: channel, type: "link", title, link }).catch(passOver);
-      await ledger.note(`bookmark-${title}`, null);
+      const wanted = link ? fingerprint(link) : "";
+      const [shown = "", id] = known.get(`bookmark-${title}`)?.digest?.split(" ") ?? [];
+      if (shown === wanted) continue;
+      // A scrub can take a secret out of a link.
+      if (id) await client.bookmarks.remove({ channel_id: channel, bookmark_id: id }).catch(passOver);
+      const added =
+        link && (await client.bookmarks.add({ channel_id: channel, type: "link", title, link }).catch(passOver));
+      await ledger.note(`bookmark-${title}`, `${wanted} ${Added.safeParse(added).data?.bookmark.id ?? ""}`);
     }
   }
 
@@ -122,7 +128,7 @@ export function furnishJob({ slack: { client }, sql, incidents, team, config, lo
     if (!incident.channel || incident.archived) return undefined;
     const room = { incident, channel: incident.channel.id, ledger: slackLedger(sql, incidentId) };
     // Each step has its own limit in Slack, so one that must wait does not hold up the others.
-    const outcomes = await Promise.allSettled([invite, setTopic, addBookmarks].map((step) => step(room)));
+    const outcomes = await Promise.allSettled([invite, setTopic, setBookmarks].map((step) => step(room)));
     const failure = outcomes.find((outcome) => outcome.status === "rejected");
     if (!failure) return undefined;
     // A wait that is returned ends with the next event, so a new lead is not kept out by a topic's limit.
