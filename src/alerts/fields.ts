@@ -8,10 +8,20 @@ const lenient = <T>(read: (value: unknown) => T): z.ZodType<T> => z.unknown().op
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-function readText(value: unknown): string | undefined {
+function readVerbatim(value: unknown): string | undefined {
   if (typeof value === "number" || typeof value === "boolean") return String(value);
   return typeof value === "string" ? value.trim() || undefined : undefined;
 }
+
+/** What a template writes where it has no value, or its variable left as it was. */
+const BLANK = /^(?:[<[]no value[>\]]|<nil>|null|undefined|[Nn]\/[Aa]|\$[A-Z_]+|\{\{[^{}]*\}\})$/;
+
+function readText(value: unknown): string | undefined {
+  const found = readVerbatim(value);
+  return found && !BLANK.test(found) ? found : undefined;
+}
+
+export const verbatim = lenient(readVerbatim);
 
 export const text = lenient(readText);
 

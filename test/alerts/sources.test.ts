@@ -252,10 +252,51 @@ it("reads every spelling of a date, wherever Sitrep runs, and no placeholder or 
     ...["2026-01-05 10:00:00 +0000 UTC", "Mon, 05 Jan 2026 10:00:00 GMT"],
     ...["2026-01-05 11:00:00.0 +0100 CET m=+0.01", "20260105T100000Z", "2026/01/05 10:00:00", "2026-01-05t10:00:00z"],
     ...["5 Jan 2026 10:00", "January 5, 2026 5:00 AM EST", "Mon Jan 05 2026 11:00:00 GMT+0100 (CET)"],
+    ...["Mon Jan 5 11:00:00 CET 2026", "Mon Jan 05 11:00:00 +0100 2026", "Mon, 05 Jan 2026 11:00:00 +0100 CET"],
+    ...["2026-01-05 05:00:00 EST", "2026-01-05 15:30 +05:30", "2026-1-5 9:00:00 -0100", "2026-01-05 7:00 PM JST"],
+    ...["05/Jan/2026:11:00:00 +0100", "05-Jan-2026 10:00", "January 5th, 2026 at 12:00 am HST", "5.1.2026 10:00:00"],
+    ...["20260105100000", 202601051000, "2026-01-05 11:00 GMT+1", "2026-01-05T11:00+01:00[Europe/Paris]"],
   ];
   expect(new Set(spellings.map((spelling) => instant.parse(spelling)))).toEqual(new Set(["2026-01-05T10:00:00.000Z"]));
-  for (const junk of ["0001-01-01T00:00:00Z", "soon", "node 1", "01/02/2026", 7, null, 0, {}])
+  for (const day of ["25/12/2026", "12/25/2026", "25-Dec-2026", "20261225"])
+    expect(instant.parse(day)).toBe("2026-12-25T00:00:00.000Z");
+  const twoWays = ["01/02/2026", "2026-01-05 10:00 IST", "Mon Jan 5 10:00:00 IST 2026"];
+  for (const junk of ["0001-01-01T00:00:00Z", "soon", "node 1", "20261325100000", 7, null, 0, {}, ...twoWays])
     expect(instant.parse(junk)).toBeUndefined();
+});
+
+it.each(["<no value>", "[no value]", "<nil>", "null", "N/A", "$SERVICE", "{{ service }}"])(
+  "takes %s for a field that a template left empty",
+  (blank) => {
+    const alerts = [{ labels: { alertname: "Errors", service: blank, job: "shop" }, annotations: { summary: blank } }];
+    expect(read("grafana", { alerts })).toMatchObject({ title: "Errors", service: "shop" });
+    expect(read("datadog", { title: "Errors", tags: `service:${blank}` }).service).toBeUndefined();
+    expect(read("newrelic", { id: 1, impactedEntities: [blank] }).service).toBeUndefined();
+    expect(read("webhook", { title: blank, service: blank })).toMatchObject({ title: blank, service: undefined });
+  },
+);
+
+it.each([
+  ["Warning only, not critical", "sev3"],
+  ["This isn't a P1", "sev3"],
+  ["Not business-critical. Severity: low", "sev4"],
+  ["Warning: it will be critical in a week", "sev3"],
+  ["On the critical path, sev2", "sev2"],
+  ["The p2.xlarge fleet", "sev3"],
+  ["Host not responding, critical", "sev1"],
+  ["no_healthy_hosts_critical", "sev1"],
+])("reads a CloudWatch alarm that says %s as %s", (AlarmDescription, severity) => {
+  expect(read("cloudwatch", { AlarmName: "disk", AlarmDescription }).severity).toBe(severity);
+});
+
+it.each([
+  ["datadog", { title: null, body: "Disk full\nOn db1", monitor_id: 9 }, "Disk full"],
+  ["datadog", { title: null, monitor_id: 9 }, "Monitor 9"],
+  ["grafana", { ruleName: null, ruleId: 3, state: "alerting", message: "Disk full" }, "Disk full"],
+  ["sentry", { id: 7, project: "shop", message: null }, "Unnamed alert"],
+  ["cloudwatch", { AlarmName: null, AlarmArn: "arn:aws:cloudwatch:r:1:alarm:Disk", NewStateValue: "ALARM" }, "Disk"],
+])("loses no alert from %s for want of a title (%#)", (source, body, title) => {
+  expect(read(source, body)).toMatchObject({ status: "firing", title });
 });
 
 describe("a body", () => {

@@ -77,8 +77,17 @@ const SERVICE_DIMENSIONS = [
   "InstanceId",
 ];
 
-// Alarms have no severity, so people write one in the name or the description.
-const STATED_SEVERITY = /\b(?:sev|p)[ -]?\d\b|\bseverity\W{1,3}\w+|(?<!non.)\bcritical\b/i;
+const DENIED =
+  /(?:\b(?:not?|non|never)|n['’]t)[ -](?:(?:an?|be|yet|very|business|mission)[ -]){0,3}(?:sev[ -]|p[ -])?\w+/gi;
+// Not p2.xlarge, which is a kind of machine.
+const GRADE = /\b(?:sev|p)[ -]?\d\b(?!\.\d*x)|\bseverity\W{1,3}\w+/gi;
+const ADJECTIVE = /\b(?:critical|warning)\b/gi;
+
+/** Alarms have no severity, so people write one in the name or the description. A grade outranks a word in passing. */
+function statedSeverities(prose: string): string[] {
+  const affirmed = prose.replaceAll("_", " ").replace(DENIED, "");
+  return [GRADE, ADJECTIVE].flatMap((pattern) => affirmed.match(pattern)?.slice(0, 10) ?? []);
+}
 
 function consoleUrl(arn = ""): string | undefined {
   const [, region, name = ""] = /^arn:aws:cloudwatch:([a-z0-9-]+):\d+:alarm:([ -~]+)$/.exec(arn) ?? [];
@@ -98,16 +107,16 @@ function unwrap(message: unknown): unknown {
 function read({ Type, MessageId, Subject, Message }: z.infer<typeof Envelope>): Report {
   const message = unwrap(Message);
   const alarm = (isRecord(message) && message.detail ? FromEventBridge : Alarm).parse(message);
-  if (!alarm.AlarmName || (Type && Type !== "Notification")) return ignored(Subject);
+  const title = alarm.AlarmName ?? alarm.AlarmArn?.split(":alarm:")[1];
+  if (!title || (Type && Type !== "Notification")) return ignored(Subject);
   const { Namespace, MetricName, Dimensions } =
     alarm.Trigger.Metrics.map(({ MetricStat }) => MetricStat.Metric).find((found) => found.MetricName) ?? alarm.Trigger;
-  const stated = STATED_SEVERITY.exec(`${alarm.AlarmName} ${alarm.AlarmDescription}`.replaceAll("_", " "))?.[0];
   return {
     status: readStatus(alarm.NewStateValue),
     key: alarm.AlarmArn ?? fingerprint([alarm.AWSAccountId, alarm.Region, alarm.AlarmName]),
     episode: `${alarm.NewStateValue} ${alarm.StateChangeTime ?? MessageId}`,
-    title: alarm.AlarmName,
-    severity: readSeverity(stated),
+    title,
+    severity: readSeverity(...statedSeverities(`${title}. ${alarm.AlarmDescription}`)),
     service: firstLabel(Dimensions, ...SERVICE_DIMENSIONS),
     description: [alarm.AlarmDescription, alarm.NewStateReason].filter(Boolean).join("\n") || undefined,
     url: consoleUrl(alarm.AlarmArn),
@@ -129,5 +138,5 @@ const rawDelivery: Adapter = z.unknown().transform((Message) => [read(Envelope.p
 export function cloudwatch(body: unknown): Adapter {
   if (!isRecord(body) || body.Type) return direct;
   if (body.Records) return throughLambda;
-  return body.AlarmName || body.detail ? rawDelivery : direct;
+  return body.AlarmName || body.AlarmArn || body.detail ? rawDelivery : direct;
 }

@@ -75,11 +75,12 @@ function statusOf(transition: string | undefined, alertType: string | undefined)
 
 /** Reads the template in docs/alert-sources.md, and the stock one, whose title is all that tells the status. */
 export const datadog: Adapter = z.preprocess(inSnakeCase, Body).transform((body, context) => {
-  const whole = body.title ?? body.event_title ?? body.alert_title;
-  if (!whole) return missing(context, "title", "$EVENT_TITLE");
-  const { title, ...prefix } = readTitle(whole);
   const message = readMessage(body.body ?? body.event_msg ?? body.text);
   const monitor = body.monitor_id ?? body.alert_id ?? message.monitor;
+  const standIn = message.description?.split("\n")[0] ?? (monitor && `Monitor ${monitor}`);
+  const whole = body.title ?? body.event_title ?? body.alert_title ?? standIn;
+  if (!whole) return missing(context, "title", "$EVENT_TITLE");
+  const { title, ...prefix } = readTitle(whole);
   const scopes = [body.scopes, body.alert_scope, message.scope, texts.parse(prefix.scope)];
   const scope = scopes.find((found) => found.length > 0)?.toSorted() ?? [];
   const tags = { ...body.tags, ...labels.parse(scope) };

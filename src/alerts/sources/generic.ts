@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { instant, labels, missing, readStatus, text, word } from "../fields.ts";
+import { instant, labels, missing, readStatus, text, verbatim, word } from "../fields.ts";
 import { type Adapter, fingerprint } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
 export const generic: Adapter = z
   .object({
-    title: text,
+    title: verbatim,
     service: text,
     severity: text,
     status: word,

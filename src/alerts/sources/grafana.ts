@@ -16,7 +16,7 @@ const legacy: Adapter = z
     evalMatches: labels,
   })
   .transform((body, context) => {
-    const title = body.ruleName ?? body.title;
+    const title = body.ruleName ?? body.title ?? body.message ?? (body.ruleId && `Rule ${body.ruleId}`);
     if (!title || !body.state) return missing(context, "alerts", "a list, or a legacy ruleName and state");
     const values = Object.entries(body.evalMatches).map(([metric, value]) => `${metric}: ${value}`);
     return [

@@ -108,7 +108,8 @@ export const sentry: Adapter = Body.transform((body, context) => {
   if (found) return [issueAlert(found, { title: triggered_rule })];
   if (issue.id ?? issue.title) return [issueChange(body)];
   if (body.action) return [ignored()];
-  if (!(body.message ?? body.event.title)) return missing(context, "action", "an action, or a legacy message");
+  if (!(body.message ?? body.event.title ?? body.event.message ?? (body.project && body.id)))
+    return missing(context, "action", "an action, or a legacy message");
   const { id: issueId, message: title, level, project_slug, project, url } = body;
   const service = project_slug ?? project;
   return [issueAlert(body.event, { issueId, title, severity: readSeverity(level), service, url })];
