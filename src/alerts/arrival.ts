@@ -4,7 +4,7 @@ import type { Redact } from "../incident/ports.ts";
 import { cut, oneLine } from "../incident/text.ts";
 import { storable } from "../redaction/prose.ts";
 import { fingerprint, type Report, UNNAMED } from "./report.ts";
-import { type Route, route } from "./routing.ts";
+import { audienceOf, type Privacy, type Route, route } from "./routing.ts";
 
 /** The names under which an alert finds its incident. */
 export interface LinkNames {
@@ -12,9 +12,11 @@ export interface LinkNames {
   episode?: string;
   /** For a private alert: where it last went with the same guests. */
   guests?: string;
+  /** Where and for whom it last fired in private. */
+  private?: string;
   group?: string;
   service?: string;
-  storm: string;
+  storm?: string;
 }
 
 /** A report, routed and ready to place. */
@@ -27,6 +29,8 @@ export interface Arrival {
 
 export const serviceLink = (audience: string, service: string): string =>
   `service ${fingerprint([audience, service.toLowerCase()])}`;
+
+const guestsLink = (audience: string, key: string): string => `guests ${fingerprint([key, audience])}`;
 
 const LONGEST = { title: 300, service: 100, description: 10_000, labelName: 100, label: 1000, url: 2000 };
 const MOST_LABELS = 100;
@@ -41,7 +45,7 @@ function storedForm(source: string, report: Report, redact: Redact): Alert {
   const { title, service, description } = report;
   const labels = Object.entries(report.labels)
     .slice(0, MOST_LABELS)
-    .map(([name, value]) => [bound(name, LONGEST.labelName), bound(value, LONGEST.label)]);
+    .map(([name, value]) => [bound(name, LONGEST.labelName), bound([value].flat().join(", "), LONGEST.label)]);
   return Alert.parse({
     source,
     ...report,
@@ -69,10 +73,27 @@ export function arrivalOf(source: string, report: Report, settings: AlertSetting
     names: {
       alert: `alert ${key}`,
       episode: report.episode && `episode ${fingerprint([key, report.episode])}`,
-      guests: routed.private ? `guests ${fingerprint([key, audience])}` : undefined,
+      guests: routed.private ? guestsLink(audience, key) : undefined,
+      private: settings.rules.some((rule) => rule.private) ? `private ${key}` : undefined,
       group: report.group && `group ${fingerprint([audience, source, report.group])}`,
       service: alert.service && serviceLink(audience, alert.service),
       storm: `storm ${audience}`,
+    },
+  };
+}
+
+/** The same arrival, for these guests alone. It loses the links that it shared with public alerts. */
+export function inPrivate({ status, alert, route: routed, names }: Arrival, privacy: Privacy): Arrival {
+  const audience = audienceOf(privacy.invite);
+  return {
+    status,
+    alert,
+    route: { ...routed, ...privacy, private: true, audience },
+    names: {
+      alert: names.alert,
+      episode: names.episode,
+      private: names.private,
+      guests: guestsLink(audience, alert.key),
     },
   };
 }

@@ -1,7 +1,7 @@
 // Senders drift and users edit templates. A field of the wrong type reads as missing, and costs no alert.
 import { z } from "zod";
 import { readInstant } from "./dates.ts";
-import type { Report } from "./report.ts";
+import type { Labels, Report } from "./report.ts";
 
 const lenient = <T>(read: (value: unknown) => T): z.ZodType<T> => z.unknown().optional().transform(read);
 
@@ -49,19 +49,45 @@ function pairOf(item: unknown): unknown[] {
   return Array.isArray(item) ? item : [];
 }
 
-/** A map, `name:value` tags, `[name, value]` pairs or `{name, value}` objects. */
-export const labels = lenient((value): Record<string, string> => {
-  const pairs = isRecord(value) ? Object.entries(value) : itemsOf(value).map(pairOf);
+/** A name that comes again keeps all its values: a rule may be waiting for any of them. */
+function labelsOf(pairs: unknown[][]): Labels {
+  const all = new Map<string, Set<string>>();
+  for (const [key, given] of pairs) {
+    const name = readVerbatim(key);
+    if (!name) continue;
+    const values = all.get(name) ?? new Set();
+    for (const item of [given].flat()) values.add(readText(item) ?? "");
+    all.set(name, values);
+  }
   return Object.fromEntries(
-    pairs.map(([name, item]) => [readText(name), readText(item) ?? ""]).filter(([name]) => name !== undefined),
+    [...all].map(([name, values]) => [name, values.size > 1 ? [...values] : [...values].join()]),
   );
-});
-
-/** The value of the first of these labels that has one, whatever the case of its name. */
-export function firstLabel(all: Record<string, string>, ...names: string[]): string | undefined {
-  const byName = new Map(Object.entries(all).map(([name, value]) => [name.toLowerCase(), value]));
-  return names.map((name) => byName.get(name.toLowerCase())).find(Boolean);
 }
+
+/** A map, `name:value` tags, `[name, value]` pairs or `{name, value}` objects. */
+export const labels = lenient((value) =>
+  labelsOf(isRecord(value) ? Object.entries(value) : itemsOf(value).map(pairOf)),
+);
+
+export const mergeLabels = (sets: Labels[]): Labels => labelsOf(sets.flatMap((set) => Object.entries(set)));
+
+/** Every value of a label, whatever the case of its name. */
+export function valuesOf(all: Labels, name: string): string[] {
+  const wanted = name.toLowerCase();
+  return Object.entries(all).flatMap(([key, values]) => (key.toLowerCase() === wanted ? values : []));
+}
+
+/** The values of the first of these labels that has any. */
+const firstValues = (all: Labels, names: string[]): string[] =>
+  names.map((name) => valuesOf(all, name).filter(Boolean)).find((values) => values.length > 0) ?? [];
+
+export const firstLabel = (all: Labels, ...names: string[]): string | undefined => firstValues(all, names)[0];
+
+type Services = Pick<Report, "service" | "otherServices">;
+
+export const asServices = ([service, ...otherServices]: string[]): Services => ({ service, otherServices });
+
+export const servicesIn = (all: Labels, ...names: string[]): Services => asServices(firstValues(all, names));
 
 export const instant = lenient((value) => readInstant(readText(value) ?? ""));
 

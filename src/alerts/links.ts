@@ -22,7 +22,12 @@ const Found = z.object({
       ended_at: date.nullable(),
       alert: z.string().nullable(),
       firing: z
-        .object({ episodes: z.array(z.string()), severity: Severity, service: z.string().optional() })
+        .object({
+          episodes: z.array(z.string()),
+          severity: Severity,
+          service: z.string().optional(),
+          privacy: z.object({ invite: z.array(z.string()), grounds: z.array(z.string()) }).optional(),
+        })
         .nullable(),
       touched_at: date,
     }),

@@ -4,7 +4,8 @@ import type { AlertNews } from "../incident/alerts/decide.ts";
 import { after, isOpen, MINUTE, type Severity, type Status } from "../incident/basics.ts";
 import type { Opening } from "../incident/lifecycle/events.ts";
 import { isMoreSevere } from "../incident/lifecycle/severity.ts";
-import type { Arrival } from "./arrival.ts";
+import { type Arrival, inPrivate } from "./arrival.ts";
+import type { Privacy } from "./routing.ts";
 
 /** An incident that alerts may go to. One that is yet to be opened has an `opening` and no id. */
 export interface Target {
@@ -19,12 +20,13 @@ interface Firing {
   episodes: string[];
   severity: Severity;
   service?: string;
+  privacy?: Privacy;
 }
 
 export interface Link {
   target: Target;
   alert?: string;
-  /** On an alert's own link, until it resolves. */
+  /** On an alert's own link, until it resolves, and on its private one for good. */
   firing?: Firing;
   touchedAt: Date;
 }
@@ -86,6 +88,7 @@ function open(draft: Draft, opening: Opening): Target | "full" {
 
 function isStorming(draft: Draft, { names }: Arrival): boolean {
   const { threshold, windowSeconds } = draft.settings.storm;
+  if (!names.storm) return false;
   if (draft.recentOpenings >= threshold) return true;
   const last = linkAt(draft, names.storm);
   return Boolean(last && ifOpen(draft, last.target) && after(last.touchedAt, windowSeconds * 1000) > draft.now);
@@ -129,7 +132,10 @@ function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Pla
 
   const to = { target, alert: alert.key };
   const episodes = names.episode ? [names.episode] : [];
-  link(draft, names.alert, { firing: { episodes, severity: alert.severity, service: alert.service }, ...to });
+  const privacy = route.private ? { invite: route.invite, grounds: route.grounds } : undefined;
+  const firing = { episodes, severity: alert.severity, service: alert.service, privacy };
+  link(draft, names.alert, { firing, ...to });
+  if (privacy) link(draft, names.private, { firing, ...to });
   link(draft, names.episode, to);
   link(draft, names.guests, to);
   for (const name of [names.group, names.service]) if (!openAt(draft, name)) link(draft, name, to);
@@ -161,9 +167,24 @@ function linkForSameEyes(draft: Draft, { names, route }: Arrival, name: string |
   return !route.private || found.target === linkAt(draft, names.guests)?.target ? found : undefined;
 }
 
-function fire(draft: Draft, arrival: Arrival): Place {
+/** Not every report of an alert carries what made it private. */
+function keptPrivate(draft: Draft, arrival: Arrival): Arrival {
   const { names, route } = arrival;
-  if (route.ignore) return "nowhere";
+  const last = linkAt(draft, names.private);
+  const privacy = last?.firing?.privacy;
+  if (route.private || !privacy || !linkAt(draft, names.alert)?.target.private) return arrival;
+  const isSameMatter = ifOpen(draft, last.target) || linkAt(draft, names.episode)?.target.private;
+  if (!isSameMatter && !privacy.grounds.some((name) => route.grounds.includes(name))) return arrival;
+  const kept = inPrivate(arrival, privacy);
+  // The picture was loaded before the guests were known.
+  if (kept.names.guests) draft.links.set(kept.names.guests, last);
+  return kept;
+}
+
+function fire(draft: Draft, reported: Arrival): Place {
+  if (reported.route.ignore) return "nowhere";
+  const arrival = keptPrivate(draft, reported);
+  const { names } = arrival;
   const own = linkForSameEyes(draft, arrival, names.alert);
   const seenBefore = linkForSameEyes(draft, arrival, names.episode);
   if (own?.firing && ifOpen(draft, own.target) && (!seenBefore || isCurrent(own, names.episode))) {
@@ -189,7 +210,14 @@ function resolve(draft: Draft, { alert: { source, key, title }, names }: Arrival
 }
 
 export function plan(arrivals: readonly Arrival[], picture: Picture, settings: AlertSettings): Plan {
-  const draft: Draft = { ...picture, settings, deliveries: new Map(), changedLinks: new Map(), reopened: new Set() };
+  const draft: Draft = {
+    ...picture,
+    links: new Map(picture.links),
+    settings,
+    deliveries: new Map(),
+    changedLinks: new Map(),
+    reopened: new Set(),
+  };
   const places = arrivals.map((arrival): Place => {
     if (arrival.status === "ignored") return "nowhere";
     return arrival.status === "firing" ? fire(draft, arrival) : resolve(draft, arrival);

@@ -2,9 +2,15 @@ import { hash } from "node:crypto";
 import type { z } from "zod";
 import type { Alert } from "../incident/alerts/events.ts";
 
+/** Tags may give one name several values. */
+export type Labels = Record<string, string | string[]>;
+
 /** One alert as its sender told it. */
-export interface Report extends Omit<Alert, "source"> {
+export interface Report extends Omit<Alert, "source" | "labels"> {
   status: "firing" | "resolved" | "ignored";
+  labels: Labels;
+  /** Only rules look at these. */
+  otherServices?: string[];
   /** Tells this time that it fired from the next. */
   episode?: string;
   /** Alerts that the sender groups belong in one incident. */

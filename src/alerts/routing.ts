@@ -1,15 +1,21 @@
 import type { AlertSettings, Rule } from "../config/sections/alerts.ts";
-import type { Alert } from "../incident/alerts/events.ts";
 import { isMoreSevere } from "../incident/lifecycle/severity.ts";
+import { valuesOf } from "./fields.ts";
+import type { Report } from "./report.ts";
 
 export interface Route {
   ignore: boolean;
   mayOpen: boolean;
   private: boolean;
+  /** What the private rules ask about: those that fit, or else those that would but for something this report lacks. */
+  grounds: string[];
   invite: string[];
   /** Alerts share an incident only with those meant for the same eyes. */
   audience: string;
 }
+
+/** For whom an alert is private, and why. */
+export type Privacy = Pick<Route, "invite" | "grounds">;
 
 export const PUBLIC = "public";
 
@@ -28,29 +34,51 @@ function fitsPattern(pattern: string, value: string): boolean {
   return value.slice(position).endsWith(tail);
 }
 
-const fitsAny = (patterns: string[] | undefined, value: unknown): boolean =>
-  !patterns ||
-  (typeof value === "string" && patterns.some((pattern) => fitsPattern(pattern.toLowerCase(), value.toLowerCase())));
+type Routed = Report & { source: string };
 
-const fits = ({ source, service, severity, labels = {} }: Rule["match"], alert: Alert): boolean =>
-  fitsAny(source, alert.source) &&
-  fitsAny(service, alert.service) &&
-  fitsAny(severity, alert.severity) &&
-  Object.entries(labels).every(([name, patterns]) => fitsAny(patterns, alert.labels[name]));
+function fits(rule: Rule, alert: Routed, ifLacking = false): boolean {
+  // Of several values one is enough, except to drop an alert or to make it public.
+  const needsAll = rule.private === false || (rule.ignore && !rule.private);
+  function holds(patterns: string[] | undefined, values: string[]): boolean {
+    if (!patterns || (ifLacking && !values.some(Boolean))) return true;
+    const fitting = values.filter((value) =>
+      patterns.some((pattern) => fitsPattern(pattern.toLowerCase(), value.toLowerCase())),
+    );
+    return fitting.length > 0 && (!needsAll || fitting.length === values.length);
+  }
+  const { source, service, severity, labels = {} } = rule.match;
+  return (
+    holds(source, [alert.source]) &&
+    holds(service, alert.service ? [alert.service, ...(alert.otherServices ?? [])] : []) &&
+    holds(severity, [alert.severity]) &&
+    Object.entries(labels).every(([name, patterns]) => holds(patterns, valuesOf(alert.labels, name)))
+  );
+}
 
-export function route(alert: Alert, settings: Pick<AlertSettings, "rules" | "minSeverity">): Route {
-  const rules = settings.rules.filter(({ match }) => fits(match, alert));
+const askedBy = ({ match: { service, labels = {} } }: Rule): string[] =>
+  Object.keys(labels)
+    .map((name) => name.toLowerCase())
+    .concat(service ? "service" : []);
+
+export const audienceOf = (guests: string[] | undefined): string => (guests ? `private ${guests}` : PUBLIC);
+
+export function route(alert: Routed, settings: Pick<AlertSettings, "rules" | "minSeverity">): Route {
+  const rules = settings.rules.filter((rule) => fits(rule, alert));
   const first = <Key extends keyof Rule>(key: Key): Rule[Key] | undefined =>
     rules.find((rule) => rule[key] !== undefined)?.[key];
   const isPrivate = first("private") ?? false;
   // A broad rule's guests must not be let into a private channel.
   const hosts = isPrivate ? rules.filter((rule) => rule.private) : rules;
   const invite = [...new Set(hosts.flatMap((rule) => rule.invite))].sort();
+  const exemption = rules.find((rule) => rule.private === false);
+  const heeded = settings.rules.slice(0, exemption && settings.rules.indexOf(exemption));
+  const wary = isPrivate ? hosts : heeded.filter((rule) => rule.private && fits(rule, alert, true));
   return {
     ignore: first("ignore") ?? false,
     mayOpen: !isMoreSevere(first("minSeverity") ?? settings.minSeverity, alert.severity),
     private: isPrivate,
+    grounds: wary.flatMap(askedBy),
     invite,
-    audience: isPrivate ? `private ${invite}` : PUBLIC,
+    audience: audienceOf(isPrivate ? invite : undefined),
   };
 }

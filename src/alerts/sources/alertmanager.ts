@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { firstLabel, instant, labels, part, readStatus, text, word } from "../fields.ts";
+import { firstLabel, instant, labels, part, readStatus, servicesIn, text, word } from "../fields.ts";
 import { type Adapter, fingerprint, type Report, UNNAMED } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
@@ -45,7 +45,7 @@ function read(alert: z.infer<typeof Item>, group: z.infer<typeof Group>): Report
     group: group.groupKey,
     title: [...new Set([name, summary])].filter(Boolean).join(": ") || (description ?? UNNAMED),
     severity: readSeverity(label("severity"), label("priority"), label("level"), note("severity")),
-    service: label("service", "service_name", "app", "job"),
+    ...servicesIn(alert.labels, "service", "service_name", "app", "job"),
     description: [description, alert.valueString, cutShort].filter(Boolean).join("\n") || undefined,
     url: absolute(alert.generatorURL, group.externalURL) ?? group.externalURL,
     runbookUrl: note("runbook_url", "runbook"),

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import {
-  firstLabel,
   instant,
   isRecord,
   labels,
+  mergeLabels,
   missing,
   part,
   parts,
   readStatus,
+  servicesIn,
   text,
   texts,
   word,
@@ -44,7 +45,15 @@ const FromEventBridge = part({
     }),
   }),
 }).transform(({ resources, account, region, detail: { alarmName, state, configuration } }) => {
-  const watched = configuration.metrics.map(({ metricStat }) => metricStat.metric).find(({ name }) => name);
+  const Metrics = configuration.metrics.map(
+    ({
+      metricStat: {
+        metric: { namespace, name, dimensions },
+      },
+    }) => ({
+      MetricStat: { Metric: { Namespace: namespace, MetricName: name, Dimensions: dimensions } },
+    }),
+  );
   return Alarm.parse({
     AlarmName: alarmName,
     AlarmArn: resources[0],
@@ -54,7 +63,7 @@ const FromEventBridge = part({
     NewStateValue: state.value,
     NewStateReason: state.reason,
     StateChangeTime: state.timestamp,
-    Trigger: { Namespace: watched?.namespace, MetricName: watched?.name, Dimensions: watched?.dimensions },
+    Trigger: { Metrics },
   });
 });
 
@@ -109,19 +118,26 @@ function read({ Type, MessageId, Subject, Message }: z.infer<typeof Envelope>): 
   const alarm = (isRecord(message) && message.detail ? FromEventBridge : Alarm).parse(message);
   const title = alarm.AlarmName ?? alarm.AlarmArn?.split(":alarm:")[1];
   if (!title || (Type && Type !== "Notification")) return ignored(Subject);
-  const { Namespace, MetricName, Dimensions } =
-    alarm.Trigger.Metrics.map(({ MetricStat }) => MetricStat.Metric).find((found) => found.MetricName) ?? alarm.Trigger;
+  const watched = mergeLabels(
+    [alarm.Trigger, ...alarm.Trigger.Metrics.map(({ MetricStat }) => MetricStat.Metric)].map(
+      ({ Namespace, MetricName, Dimensions }) => ({
+        ...Dimensions,
+        ...(Namespace && { Namespace }),
+        ...(MetricName && { MetricName }),
+      }),
+    ),
+  );
   return {
     status: readStatus(alarm.NewStateValue),
     key: alarm.AlarmArn ?? fingerprint([alarm.AWSAccountId, alarm.Region, alarm.AlarmName]),
     episode: `${alarm.NewStateValue} ${alarm.StateChangeTime ?? MessageId}`,
     title,
     severity: readSeverity(...statedSeverities(`${title}. ${alarm.AlarmDescription}`)),
-    service: firstLabel(Dimensions, ...SERVICE_DIMENSIONS),
+    ...servicesIn(watched, ...SERVICE_DIMENSIONS),
     description: [alarm.AlarmDescription, alarm.NewStateReason].filter(Boolean).join("\n") || undefined,
     url: consoleUrl(alarm.AlarmArn),
     startedAt: alarm.StateChangeTime,
-    labels: { ...Dimensions, ...(Namespace && { Namespace }), ...(MetricName && { MetricName }) },
+    labels: watched,
   };
 }
 

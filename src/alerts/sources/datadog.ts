@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instant, isRecord, labels, missing, text, texts, word } from "../fields.ts";
+import { instant, isRecord, labels, mergeLabels, missing, servicesIn, text, texts, word } from "../fields.ts";
 import { type Adapter, fingerprint, type Report } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
@@ -83,7 +83,7 @@ export const datadog: Adapter = z.preprocess(inSnakeCase, Body).transform((body,
   const { title, ...prefix } = readTitle(whole);
   const scopes = [body.scopes, body.alert_scope, message.scope, texts.parse(prefix.scope)];
   const scope = scopes.find((found) => found.length > 0)?.toSorted() ?? [];
-  const tags = { ...body.tags, ...labels.parse(scope) };
+  const tags = mergeLabels([labels.parse(scope), body.tags]);
   return [
     {
       status: statusOf(body.alert_transition ?? prefix.transition, body.alert_type),
@@ -91,7 +91,7 @@ export const datadog: Adapter = z.preprocess(inSnakeCase, Body).transform((body,
       episode: body.alert_cycle_key ?? body.id,
       title,
       severity: readSeverity(body.alert_priority, body.severity, prefix.priority, body.alert_type, body.priority),
-      service: tags.service || undefined,
+      ...servicesIn(tags, "service"),
       description: message.description,
       url: body.url ?? body.link,
       startedAt: body.date,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { firstLabel, isRecord, labels, missing, readStatus, text, word } from "../fields.ts";
+import { firstLabel, isRecord, labels, missing, readStatus, servicesIn, text, word } from "../fields.ts";
 import type { Adapter } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 import { alertmanager } from "./alertmanager.ts";
@@ -25,7 +25,7 @@ const legacy: Adapter = z
         key: body.ruleId && body.ruleId !== "0" ? body.ruleId : title,
         title,
         severity: readSeverity(firstLabel(body.tags, "severity", "priority")),
-        service: firstLabel(body.tags, "service"),
+        ...servicesIn(body.tags, "service"),
         description: [body.message, ...values].filter(Boolean).join("\n") || undefined,
         url: body.ruleUrl,
         labels: body.tags,

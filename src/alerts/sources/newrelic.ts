@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instant, labels, missing, parts, readStatus, text, texts, word } from "../fields.ts";
+import { asServices, instant, labels, mergeLabels, missing, parts, readStatus, text, texts, word } from "../fields.ts";
 import { type Adapter, UNNAMED } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
@@ -31,8 +31,7 @@ export const newrelic: Adapter = z
     const id = body.id ?? body.incident_id;
     const title = body.title ?? body.condition_name ?? body.alertConditionNames[0] ?? body.details;
     if (!state && !id && !title) return missing(context, "state", "CREATED, ACTIVATED or CLOSED");
-    const [target] = body.targets;
-    const policy = body.alertPolicyNames[0] ?? body.policy_name;
+    const policy = body.policy_name ? [...body.alertPolicyNames, body.policy_name] : body.alertPolicyNames;
     return [
       {
         status: readStatus(state),
@@ -41,12 +40,12 @@ export const newrelic: Adapter = z
         episode: id,
         title: title ?? UNNAMED,
         severity: readSeverity(body.priority, body.severity),
-        service: body.impactedEntities[0] ?? target?.name,
+        ...asServices([...body.impactedEntities, ...body.targets.flatMap(({ name }) => name ?? [])]),
         description: body.details,
         url: body.issueUrl ?? body.incident_url,
         runbookUrl: body.runbook_url,
         startedAt: body.createdAt ?? body.timestamp,
-        labels: { ...target?.labels, ...(policy && { policy }) },
+        labels: mergeLabels([...body.targets.map((target) => target.labels), policy.length > 0 ? { policy } : {}]),
       },
     ];
   });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instant, labels, part, text } from "../fields.ts";
+import { instant, labels, mergeLabels, part, servicesIn, text } from "../fields.ts";
 import { type Adapter, ignored, UNNAMED } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
@@ -20,7 +20,8 @@ export const opsgenie: Adapter = z
   .transform(({ action, alert }) => {
     if (action !== "create" && action !== "close") return [ignored(alert.message)];
     const title = alert.message ?? alert.description ?? UNNAMED;
-    const tags = { ...alert.details, ...alert.tags };
+    const tags = mergeLabels([alert.tags, alert.details]);
+    const { service = alert.entity, otherServices } = servicesIn(tags, "service");
     return [
       {
         status: action === "create" ? "firing" : "resolved",
@@ -28,7 +29,8 @@ export const opsgenie: Adapter = z
         episode: alert.alertId,
         title,
         severity: readSeverity(alert.priority),
-        service: tags.service || alert.entity,
+        service,
+        otherServices,
         description: alert.description,
         startedAt: alert.createdAt,
         labels: tags,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instant, labels, missing, part, readStatus, text, texts, word } from "../fields.ts";
+import { asServices, instant, labels, missing, part, readStatus, text, texts, word } from "../fields.ts";
 import { type Adapter, ignored, type Report, UNNAMED } from "../report.ts";
 import { readSeverity } from "../severities.ts";
 
@@ -92,7 +92,7 @@ function metricAlert({ action, data }: Body): Report {
     episode: id,
     title: rule.name ?? data.description_title ?? UNNAMED,
     severity: readSeverity(action),
-    service: projects[0] ?? rule.projects[0],
+    ...asServices([...projects, ...rule.projects]),
     description: data.description_text,
     url: data.web_url,
     startedAt: date_started,

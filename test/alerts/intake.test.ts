@@ -1,0 +1,102 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { createIntake } from "../../src/alerts/intake.ts";
+import { readReports } from "../../src/alerts/sources.ts";
+import { alertSettings } from "../../src/config/sections/alerts.ts";
+import { moveTo } from "../../src/incident/lifecycle/transition.ts";
+import { createLogger } from "../../src/observability/logger.ts";
+import { createIncidentStore } from "../../src/store/incidents.ts";
+import { openDatabase } from "../../src/store/open.ts";
+import { dataDir } from "../support/basics.ts";
+
+const PERSON = { kind: "person", id: "U1", name: "lead" };
+const RULES = [
+  { match: { labels: { env: "staging" } }, ignore: true },
+  { match: { labels: { team: "status" } }, private: false },
+  { match: { labels: { team: "security" } }, private: true, invite: ["USEC"] },
+  { match: { labels: { team: "people" } }, private: true, invite: ["UHR"] },
+  { match: { labels: { policy: "audit" } }, private: true, invite: ["USEC"] },
+  { match: { service: "vault" }, private: true, invite: ["USEC"] },
+];
+
+let db;
+let store;
+let intake;
+beforeAll(async () => {
+  db = await openDatabase({ dataDir: dataDir() }, createLogger("silent", String));
+  store = createIncidentStore(db, String, () => {});
+  intake = createIntake(store, alertSettings.alerts.parse({ rules: RULES, storm: { threshold: 1000 } }), String);
+});
+afterAll(() => db.close());
+
+const send = async (source, body) => (await intake(source, readReports(source, body)))[0].incidentId;
+const end = async (id, to) =>
+  expect(await store.decide(id, PERSON, moveTo({ to, override: to === "resolved", reason: "over" }))).toMatchObject({
+    ok: true,
+  });
+
+// Each test has a problem and services of its own.
+let id = 0;
+beforeEach(() => {
+  id++;
+});
+const datadog = (rest) => ["datadog", { title: "Errors", monitor_id: id, alert_cycle_key: "c", ...rest }];
+const opsgenie = (rest) => ["opsgenie", { action: "Create", alert: { alertId: id, ...rest } }];
+const prometheus = (labels) => ["alertmanager", { alerts: [{ labels: { alertname: id, ...labels } }] }];
+const newrelic = (rest) => ["newrelic", { id, state: "ACTIVATED", ...rest }];
+const metric = (action, projects) => ["sentry", { action, data: { metric_alert: { id, projects } } }];
+const tagged = (event_id, ...tags) => ["sentry", { data: { event: { event_id, issue_id: id, tags } } }];
+const issue = (action) => ["sentry", { action, data: { issue: { id, lastSeen: "2026-01-05" } } }];
+const watching = (name, value) => ({ MetricStat: { Metric: { MetricName: "m", Dimensions: [{ name, value }] } } });
+const alarm = (...Metrics) => ["cloudwatch", { AlarmName: id, NewStateValue: "ALARM", Trigger: { Metrics } }];
+
+describe("a private rule", () => {
+  it.each([
+    ["a repeated tag", () => datadog({ tags: "team:security,team:sre" })],
+    ["a tag that the scope repeats", () => datadog({ tags: "team:security", scopes: "team:sre" })],
+    ["a tag beside an exempt one", () => datadog({ tags: "team:security,team:status" })],
+    ["a tag beside an ignored one", () => datadog({ tags: "team:security,env:prod,env:staging" })],
+    ["one of several service tags", () => datadog({ tags: "service:a,Service:vault,service:b" })],
+    ["a list of tags", () => opsgenie({ tags: ["team:security", "team:sre"] })],
+    ["a detail that a tag repeats", () => opsgenie({ details: { team: "security" }, tags: ["team:sre"] })],
+    ["a later service tag", () => opsgenie({ tags: ["service:a", "service:vault", "service:b"] })],
+    ["a name in another case", () => prometheus({ Team: "security", team: "sre" })],
+    ["a list of values", () => ["webhook", { title: id, labels: { team: ["sre", "security"] } }]],
+    ["repeated pairs", () => tagged("e", ["team", "security"], ["team", "sre"])],
+    ["a later project", () => metric("warning", ["a", "vault"])],
+    ["a later entity", () => newrelic({ impactedEntities: ["a", "vault"] })],
+    ["a later policy", () => newrelic({ alertPolicyNames: ["a", "audit"] })],
+    ["a later target", () => newrelic({ targets: [{ name: "a" }, { labels: { team: "security" } }] })],
+    ["a later metric's label", () => alarm(watching("a", "b"), watching("Team", "security"))],
+    ["a later metric's service", () => alarm(watching("Service", "a"), watching("Service", "vault"))],
+  ])("fits %s", async (_name, request) => {
+    expect(await store.load(await send(...request()))).toMatchObject({ private: true, invited: ["USEC"] });
+  });
+
+  it("holds for an alert's later reports that do not fit it, in the same batch too", async () => {
+    const requests = [tagged("e", ["team", "security"]), issue("created"), tagged("f", ["team", "sre"])];
+    const ids = await Promise.all(requests.map((request) => send(...request)));
+    expect(new Set([...ids, await send(...issue("unresolved"))]).size).toBe(1);
+  });
+
+  it("holds, for the same guests, when the alert returns without the label", async () => {
+    const first = await send(...tagged("e", ["team", "security"]));
+    await send(...issue("resolved"));
+    await end(first, "aborted");
+    const second = await send(...issue("unresolved"));
+    expect(second).not.toBe(first);
+    expect(await store.load(second)).toMatchObject({ private: true, invited: ["USEC"] });
+    expect(await send(...tagged("f", ["team", "security"]))).toBe(second);
+  });
+
+  it("lets go of an alert that returns exempt", async () => {
+    await end(await send(...tagged("e", ["team", "security"])), "aborted");
+    const exempt = await send(...tagged("f", ["team", "status"]));
+    expect((await store.load(exempt)).private).toBe(false);
+    expect(await send(...issue("unresolved"))).toBe(exempt);
+  });
+
+  it("lets go of an alert that returns with another value of the label", async () => {
+    await end(await send(...tagged("e", ["team", "security"])), "aborted");
+    expect((await store.load(await send(...tagged("f", ["team", "sre"])))).private).toBe(false);
+  });
+});
