@@ -22,6 +22,7 @@ export interface LinkNames {
 /** A report, routed and ready to place. */
 export interface Arrival {
   status: Report["status"];
+  critical?: boolean;
   alert: Alert;
   route: Route;
   names: LinkNames;
@@ -68,6 +69,7 @@ export function arrivalOf(source: string, report: Report, settings: AlertSetting
   const { audience } = routed;
   return {
     status: report.status,
+    critical: report.critical,
     alert,
     route: routed,
     names: {
@@ -83,12 +85,12 @@ export function arrivalOf(source: string, report: Report, settings: AlertSetting
 }
 
 /** The same arrival, for these guests alone. It loses the links that it shared with public alerts. */
-export function inPrivate({ status, alert, route: routed, names }: Arrival, privacy: Privacy): Arrival {
+export function inPrivate(arrival: Arrival, privacy: Privacy): Arrival {
+  const { alert, names } = arrival;
   const audience = audienceOf(privacy.invite);
   return {
-    status,
-    alert,
-    route: { ...routed, ...privacy, private: true, audience },
+    ...arrival,
+    route: { ...arrival.route, ...privacy, private: true, audience },
     names: {
       alert: names.alert,
       episode: names.episode,

@@ -25,6 +25,7 @@ const Found = z.object({
         .object({
           episodes: z.array(z.string()),
           severity: Severity,
+          critical: z.boolean().optional(),
           service: z.string().optional(),
           privacy: z.object({ invite: z.array(z.string()), grounds: z.array(z.string()) }).optional(),
         })

@@ -19,6 +19,7 @@ export interface Target {
 interface Firing {
   episodes: string[];
   severity: Severity;
+  critical?: boolean;
   service?: string;
   privacy?: Privacy;
 }
@@ -124,16 +125,17 @@ function choose(draft: Draft, arrival: Arrival, earlier: Target | undefined): Pl
 }
 
 function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Place {
-  const { alert, names, route } = arrival;
+  const { alert, critical, names, route } = arrival;
   const target = choose(draft, arrival, (own ?? linkAt(draft, names.guests))?.target);
   if (typeof target === "string") return target;
   const counted = own?.target === target && own.firing !== undefined;
   tell(draft, target, { type: "alert_fired", alert, ...(counted && { stillFiring: true }) }, route.invite);
 
   const to = { target, alert: alert.key };
-  const episodes = names.episode ? [names.episode] : [];
+  const goesOn = own && isCurrent(own, names.episode) ? own.firing : undefined;
+  const episodes = goesOn?.episodes ?? (names.episode ? [names.episode] : []);
   const privacy = route.private ? { invite: route.invite, grounds: route.grounds } : undefined;
-  const firing = { episodes, severity: alert.severity, service: alert.service, privacy };
+  const firing = { episodes, severity: alert.severity, critical, service: alert.service, privacy };
   link(draft, names.alert, { firing, ...to });
   if (privacy) link(draft, names.private, { firing, ...to });
   link(draft, names.episode, to);
@@ -143,7 +145,7 @@ function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Pla
 }
 
 /** The alert is firing in this open incident already. All that can be news is a worse severity. */
-function keepFiring(draft: Draft, { alert, names, route }: Arrival, target: Target, firing: Firing): Place {
+function keepFiring(draft: Draft, { alert, critical, names, route }: Arrival, target: Target, firing: Firing): Place {
   const { source, key, title, service, severity } = alert;
   const to = { target, alert: key };
   let next = firing;
@@ -156,6 +158,7 @@ function keepFiring(draft: Draft, { alert, names, route }: Arrival, target: Targ
     next = { ...next, severity };
     tell(draft, target, { type: "alert_worsened", source, key, title, service, severity }, route.invite);
   }
+  if (critical && !firing.critical) next = { ...next, critical };
   if (next !== firing) link(draft, names.alert, { ...to, firing: next });
   return target;
 }
@@ -181,6 +184,12 @@ function keptPrivate(draft: Draft, arrival: Arrival): Arrival {
   return kept;
 }
 
+/** Some senders keep one episode from warning to critical, so the episode alone does not prove a redelivery. */
+function hasWorsened(own: Link | undefined, { alert, critical, names }: Arrival): boolean {
+  if (!own?.firing || !isCurrent(own, names.episode)) return false;
+  return isMoreSevere(alert.severity, own.firing.severity) || (critical === true && !own.firing.critical);
+}
+
 function fire(draft: Draft, reported: Arrival): Place {
   if (reported.route.ignore) return "nowhere";
   const arrival = keptPrivate(draft, reported);
@@ -190,7 +199,7 @@ function fire(draft: Draft, reported: Arrival): Place {
   if (own?.firing && ifOpen(draft, own.target) && (!seenBefore || isCurrent(own, names.episode))) {
     return keepFiring(draft, arrival, own.target, own.firing);
   }
-  return seenBefore?.target ?? beginFiring(draft, arrival, own);
+  return seenBefore && !hasWorsened(own, arrival) ? seenBefore.target : beginFiring(draft, arrival, own);
 }
 
 /** The incident hears of it even when closed: senders often resolve minutes after a person has. */

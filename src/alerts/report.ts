@@ -13,6 +13,8 @@ export interface Report extends Omit<Alert, "source" | "labels"> {
   otherServices?: string[];
   /** Tells this time that it fired from the next. */
   episode?: string;
+  /** Past its warning threshold, from a sender whose severity may not show that. */
+  critical?: boolean;
   /** Alerts that the sender groups belong in one incident. */
   group?: string;
 }

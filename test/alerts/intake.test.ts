@@ -100,3 +100,40 @@ describe("a private rule", () => {
     expect((await store.load(await send(...tagged("f", ["team", "sre"])))).private).toBe(false);
   });
 });
+
+describe.each(["resolved", "aborted"])("after its incident was %s", (ending) => {
+  const transitions = (rest) => [
+    datadog({ alert_transition: "Warn", alert_type: "warning", ...rest }),
+    datadog({ alert_transition: "Triggered", alert_type: "error", ...rest }),
+  ];
+  it.each([
+    ["Datadog", transitions],
+    ["Datadog, at a fixed priority", () => transitions({ alert_priority: "P2" })],
+    ["Datadog, in private", () => transitions({ tags: "team:people" })],
+    ["Sentry", () => [metric("warning"), metric("critical")]],
+    ["New Relic", () => [newrelic({ priority: "HIGH" }), newrelic({ priority: "CRITICAL" })]],
+  ])("a worse alert is news, and a redelivery is not: %s", async (_name, requests) => {
+    const [mild, worse] = requests();
+    async function endAndRedeliver(incidentId, ...copies) {
+      await end(incidentId, ending);
+      const { version } = await store.load(incidentId);
+      for (const copy of copies) expect(await send(...copy)).toBe(incidentId);
+      expect((await store.load(incidentId)).version).toBe(version);
+    }
+    const first = await send(...mild);
+    await endAndRedeliver(first, mild);
+    const second = await send(...worse);
+    expect(second === first).toBe(ending === "resolved");
+    expect(await store.load(second)).toMatchObject({
+      status: "investigating",
+      severity: readReports(...worse)[0].severity,
+      tally: { services: [{ firing: 1 }] },
+    });
+    await endAndRedeliver(second, mild, worse);
+
+    id += 1000;
+    const [before, after] = requests();
+    await send(...before);
+    await endAndRedeliver(await send(...after), before, after);
+  });
+});

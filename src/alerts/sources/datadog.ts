@@ -84,9 +84,11 @@ export const datadog: Adapter = z.preprocess(inSnakeCase, Body).transform((body,
   const scopes = [body.scopes, body.alert_scope, message.scope, texts.parse(prefix.scope)];
   const scope = scopes.find((found) => found.length > 0)?.toSorted() ?? [];
   const tags = mergeLabels([labels.parse(scope), body.tags]);
+  const transition = body.alert_transition ?? prefix.transition;
   return [
     {
-      status: statusOf(body.alert_transition ?? prefix.transition, body.alert_type),
+      status: statusOf(transition, body.alert_type),
+      critical: /triggered/i.test(transition ?? "") || undefined,
       key: monitor ? fingerprint([monitor, scope]) : (body.alert_cycle_key ?? fingerprint([title, scope])),
       episode: body.alert_cycle_key ?? body.id,
       title,
