@@ -3,7 +3,7 @@ import type { AlertSettings } from "../config/sections/alerts.ts";
 import { Severity, Status } from "../incident/basics.ts";
 import { type Sql, select } from "../store/database.ts";
 import type { Arrival } from "./arrival.ts";
-import type { Link, Picture, Target } from "./placement.ts";
+import { BY_SPLIT, type Link, type Picture, type Target } from "./placement.ts";
 
 /** One change to the links at a time, across processes: two copies of an alert must not both find that it is new. */
 export async function lockLinks(sql: Sql): Promise<void> {
@@ -11,6 +11,15 @@ export async function lockLinks(sql: Sql): Promise<void> {
 }
 
 const date = z.string().transform((text) => new Date(text));
+
+const Firing = z.object({
+  episodes: z.array(z.string()),
+  severity: Severity,
+  critical: z.boolean().optional(),
+  service: z.string().optional(),
+  privacy: z.object({ invite: z.array(z.string()), grounds: z.array(z.string()) }).optional(),
+  shares: z.object({ group: z.string().optional(), service: z.string().optional() }).optional(),
+});
 
 const Found = z.object({
   links: z.array(
@@ -21,15 +30,7 @@ const Found = z.object({
       private: z.boolean(),
       ended_at: date.nullable(),
       alert: z.string().nullable(),
-      firing: z
-        .object({
-          episodes: z.array(z.string()),
-          severity: Severity,
-          critical: z.boolean().optional(),
-          service: z.string().optional(),
-          privacy: z.object({ invite: z.array(z.string()), grounds: z.array(z.string()) }).optional(),
-        })
-        .nullable(),
+      firing: Firing.nullable(),
       touched_at: date,
     }),
   ),
@@ -104,4 +105,28 @@ export async function moveLinks(sql: Sql, from: string, to: string, alertKeys?: 
      WHERE incident_id = $1 AND name NOT LIKE 'storm %' AND ($3::text[] IS NULL OR alert = ANY($3))`,
     [from, to, alertKeys ?? null],
   );
+}
+
+/** A group or a service goes with the alerts that are split out, unless one that still fires here has it too. */
+export async function splitLinks(sql: Sql, from: string, to: string, alertKeys: string[]): Promise<void> {
+  const firing = await select(
+    sql,
+    z.object({ alert: z.string(), group: z.string().nullable(), service: z.string().nullable() }),
+    `SELECT alert, firing #>> '{shares,group}' AS group, firing #>> '{shares,service}' AS service
+     FROM alert_links WHERE incident_id = $1 AND name LIKE 'alert %' AND firing IS NOT NULL`,
+    [from],
+  );
+  const leaving = new Set(alertKeys);
+  const rows = new Map<string, LinkRow>();
+  const touchedAt = new Date();
+  for (const { alert, group, service } of firing.filter(({ alert }) => leaving.has(alert))) {
+    if (group) rows.set(group, { name: group, incidentId: to, alert, touchedAt });
+    if (service) rows.set(service, { name: service, incidentId: to, alert: BY_SPLIT, touchedAt });
+  }
+  for (const { alert, group, service } of firing.filter(({ alert }) => !leaving.has(alert))) {
+    for (const name of [group, service])
+      if (name && rows.has(name)) rows.set(name, { name, incidentId: from, alert, touchedAt });
+  }
+  await moveLinks(sql, from, to, alertKeys);
+  await saveLinks(sql, [...rows.values()]);
 }

@@ -4,7 +4,7 @@ import type { AlertNews } from "../incident/alerts/decide.ts";
 import { after, isOpen, MINUTE, type Severity, type Status } from "../incident/basics.ts";
 import type { Opening } from "../incident/lifecycle/events.ts";
 import { isMoreSevere } from "../incident/lifecycle/severity.ts";
-import { type Arrival, inPrivate } from "./arrival.ts";
+import { type Arrival, inPrivate, type LinkNames } from "./arrival.ts";
 import type { Privacy } from "./routing.ts";
 
 /** An incident that alerts may go to. One that is yet to be opened has an `opening` and no id. */
@@ -22,6 +22,8 @@ interface Firing {
   critical?: boolean;
   service?: string;
   privacy?: Privacy;
+  /** The names of the links that it shares with other alerts, for a split to divide. */
+  shares?: Pick<LinkNames, "group" | "service">;
 }
 
 export interface Link {
@@ -51,6 +53,9 @@ export interface Plan {
 }
 
 export type Place = Target | "nowhere" | "full";
+
+/** In place of an alert's key, on the link of a service that a person has split out. */
+export const BY_SPLIT = "split";
 
 const KEPT_EPISODES = 5;
 
@@ -108,7 +113,9 @@ const wasJustResolved = ({ now, settings }: Draft, { status, endedAt = now }: Ta
 /** Where a new firing goes. `earlier` is where the alert was last time. */
 function choose(draft: Draft, arrival: Arrival, earlier: Target | undefined): Place {
   const { alert, names, route } = arrival;
+  const ofService = linkAt(draft, names.service);
   const joined =
+    ifOpen(draft, ofService?.alert === BY_SPLIT ? ofService.target : undefined) ??
     ifOpen(draft, earlier) ??
     openAt(draft, names.group) ??
     draft.byService.get(names.service ?? "") ??
@@ -135,7 +142,8 @@ function beginFiring(draft: Draft, arrival: Arrival, own: Link | undefined): Pla
   const goesOn = own && isCurrent(own, names.episode) ? own.firing : undefined;
   const episodes = goesOn?.episodes ?? (names.episode ? [names.episode] : []);
   const privacy = route.private ? { invite: route.invite, grounds: route.grounds } : undefined;
-  const firing = { episodes, severity: alert.severity, critical, service: alert.service, privacy };
+  const shares = { group: names.group, service: names.service };
+  const firing = { episodes, severity: alert.severity, critical, service: alert.service, privacy, shares };
   link(draft, names.alert, { firing, ...to });
   if (privacy) link(draft, names.private, { firing, ...to });
   link(draft, names.episode, to);

@@ -12,7 +12,7 @@ import type { IncidentLog, Outcome } from "../incident/ports.ts";
 import type { Incident } from "../incident/state.ts";
 import type { IncidentStore } from "../store/incidents.ts";
 import { serviceLink } from "./arrival.ts";
-import { lockLinks, moveLinks, saveLinks } from "./links.ts";
+import { lockLinks, moveLinks, saveLinks, splitLinks } from "./links.ts";
 import { PUBLIC } from "./routing.ts";
 
 /** A refusal is thrown, so that the transaction rolls back. */
@@ -84,6 +84,6 @@ export const split = (store: IncidentStore, sourceId: string, words: string, by:
     );
     await incidents.decide(sourceId, by, record(...departures));
     const keys = alerts.map(({ key }) => key);
-    await moveLinks(sql, sourceId, opened.id, keys);
+    await splitLinks(sql, sourceId, opened.id, keys);
     return opened;
   });

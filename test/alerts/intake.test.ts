@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { createIntake } from "../../src/alerts/intake.ts";
+import { split } from "../../src/alerts/regroup.ts";
 import { readReports } from "../../src/alerts/sources.ts";
 import { alertSettings } from "../../src/config/sections/alerts.ts";
 import { moveTo } from "../../src/incident/lifecycle/transition.ts";
@@ -135,5 +136,36 @@ describe.each(["resolved", "aborted"])("after its incident was %s", (ending) => 
     const [before, after] = requests();
     await send(...before);
     await endAndRedeliver(await send(...after), before, after);
+  });
+});
+
+describe.each(["sre", "security"])("after a split of team %s's incident", (team) => {
+  const fire = (group, alertname, service, status) =>
+    send("alertmanager", {
+      groupKey: `${group}${id}`,
+      alerts: [{ status, labels: { alertname, team, service: `${service}${id}` } }],
+    });
+
+  it.each(["pay", "search"])("new alerts follow their service, when %s came first", async (first) => {
+    const original = await fire("g", "Errors", first);
+    for (const service of ["pay", "search"]) await fire("g", "Slow", service);
+    await fire("g", "Flapping", "pay");
+    await fire("g", "Flapping", "pay", "resolved");
+    const { id: moved } = await split(store, original, `pay${id}`, PERSON);
+    for (const group of ["g", "h"]) expect(await fire(group, `Down ${group}`, "pay")).toBe(moved);
+    for (const group of ["g", "i"]) expect(await fire(group, `Down ${group}`, "search")).toBe(original);
+    expect(await fire("g", "Flapping", "pay")).toBe(moved);
+    expect(await fire("g", "Down", "cart")).toBe(original);
+  });
+
+  it("new alerts follow their group, when their service is in both halves", async () => {
+    const original = await fire("g", "Errors", "pay");
+    await fire("h", "Slow", "pay");
+    const { id: moved } = await split(store, original, "errors", PERSON);
+    expect([await fire("g", "A", "pay"), await fire("h", "B", "pay"), await fire("i", "C", "pay")]).toEqual([
+      moved,
+      original,
+      original,
+    ]);
   });
 });
