@@ -1,18 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
-import { analyse } from "../../src/triage/analyse.ts";
+import { confident, diagnose, doubts } from "./diagnose.ts";
 import { at, deploy, shop } from "./shop.ts";
 
-function diagnose(snapshot) {
-  const { findings, results } = analyse(snapshot, "t");
-  const diagnosis = enforceEvidence(findings, results);
-  expect(diagnosis.corrections).toEqual([]);
-  expect(diagnosis.hypotheses.map(({ service }) => service)).toEqual(findings.hypotheses.map(({ service }) => service));
-  return { ...diagnosis, leading: diagnosis.hypotheses[0], results };
-}
-
-const confident = expect.stringMatching(/medium|high/);
-const doubts = ({ contradictingEvidence }) => contradictingEvidence.map(({ snippet }) => snippet).join("\n");
 const OLD = [deploy(-3600, "checkout", "v40", "Reword the receipt"), deploy(-900, "web", "v7", "New footer links")];
 const COUPONS = "TypeError in applyCoupon: discount is undefined";
 const POOL = "timed out waiting for a database connection";
