@@ -18,5 +18,6 @@ export function analyse(snapshot: Snapshot, label: string): TriageReport {
     const witnesses = witnessesOf(suspect, ranking, surveyed);
     return { suspect, changes, checks, witnesses, confidence: confidenceIn(witnesses, checks, changes) };
   });
-  return report({ snapshot, label, period: surveyed.period, suspects: ranking.suspects, releases, cases });
+  const { period, unjudged } = surveyed;
+  return report({ snapshot, label, period, unjudged, suspects: ranking.suspects, releases, cases });
 }

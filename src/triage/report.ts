@@ -2,7 +2,7 @@ import type { Claim, Quote } from "../incident/diagnosis/findings.ts";
 import type { Confidence, Signal, ToolResult } from "../incident/diagnosis/result.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
 import { capitalised, count, cut, duration, oneLine } from "../incident/text.ts";
-import { clock, type Measured, rounded } from "./anomaly.ts";
+import { type Anomaly, clock, type Measured, rounded } from "./anomaly.ts";
 import { type Check, headlineOf, type Witness } from "./challenge.ts";
 import type { ChangeVerdict, Lead, Release } from "./changes.ts";
 import type { Suspect } from "./rank.ts";
@@ -20,6 +20,7 @@ interface Analysis {
   snapshot: Snapshot;
   label: string;
   period: Period;
+  unjudged: Anomaly[];
   suspects: Suspect[];
   releases: Release[];
   /** The leading suspects. */
@@ -155,7 +156,7 @@ function inOrder(claims: Claim[]): Claim[] {
   });
 }
 
-function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
+function summaryOf({ snapshot, period, unjudged: [standing], cases: [leading] }: Analysis): string {
   const missing = [...MEASURED, "changes" as const].filter((signal) => snapshot[signal].length === 0);
   const unseen =
     missing.length > 0
@@ -167,7 +168,9 @@ function summaryOf({ snapshot, period, cases: [leading] }: Analysis): string {
       ? `nothing stands out in ${duration(period.end - period.start)} of telemetry`
       : "there is no telemetry";
     const hint = looked || snapshot.degraded.length > 0 ? [] : ["Check the providers in sitrep.yml."];
-    return [`Inconclusive: ${why}.`, ...unseen, ...hint, ...snapshot.degraded].join(" ");
+    const older = looked ? [`A fault from ${clock(period.start)} or earlier would have no baseline.`] : [];
+    const example = standing ? [`${standing.service} ${standing.phrase}.`] : [];
+    return [`Inconclusive: ${why}.`, ...older, ...example, ...unseen, ...hint, ...snapshot.degraded].join(" ");
   }
   const { suspect, confidence, changes, witnesses } = leading;
   const [coincident] = changes.blamed ? [] : changes.coincident;

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../incident/snapshot.ts";
 import type { Anomaly } from "./anomaly.ts";
-import { logAnomalies, type Period } from "./signals/logs.ts";
+import { logAnomalies, type Period, standingErrors } from "./signals/logs.ts";
 import { metricAnomalies } from "./signals/metrics.ts";
 import { visitsOf } from "./signals/requests.ts";
 import { type Template, templatesOf } from "./signals/templates.ts";
@@ -11,6 +11,8 @@ import { type Call, type Topology, topologyOf } from "./topology.ts";
 export interface Survey {
   period: Period;
   anomalies: Anomaly[];
+  /** When nothing changed: errors that may be usual, or may be older than the data. */
+  unjudged: Anomaly[];
   topology: Topology;
   services: ReadonlySet<string>;
   templates: Template[];
@@ -51,11 +53,14 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
       )
     : period;
 
-  const anomalies = [
+  const changed = [
     ...metricAnomalies(metrics, firedAt),
     ...logAnomalies(templates, visits, logPeriod),
     ...traceAnomalies(visits, firedAt),
   ];
+  const unjudged = changed.length > 0 ? [] : standingErrors(templates, period);
+  // Where nothing shows the system at work, errors are all there is to go on.
+  const anomalies = chatty || rows.length > logs.length ? changed : [...changed, ...unjudged];
   const services = new Set(rows.map(({ service }) => service));
   const calls = [
     ...topology,
@@ -68,6 +73,7 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
   return {
     period,
     anomalies,
+    unjudged,
     services,
     templates,
     traced,

@@ -142,6 +142,28 @@ function perRequest(template: Template, operations: [Visit, ...Visit[]][], fired
   });
 }
 
+/** Errors that were there from the first, with nothing to show whether they are usual. Commonest first. */
+export function standingErrors(templates: readonly Template[], { firedAt }: Period): Anomaly[] {
+  return templates
+    .filter(({ level, lines }) => level === "error" && lines[0].time <= firedAt)
+    .sort((a, b) => b.lines.length - a.lines.length)
+    .map(({ service, lines }) => {
+      const [{ time: onset, message }] = lines;
+      const seen = `${count(lines.length, "time")}, with no baseline to compare: ${quoted(message)}`;
+      return {
+        service,
+        signal: "logs",
+        symptom: "errors",
+        onset,
+        blur: 0,
+        strength: ASIDE * saturate(lines.length, CONVINCING),
+        phrase: `logs an error ${seen}`,
+        detail: `error since ${clock(onset)}, ${seen}`,
+        sample: message,
+      };
+    });
+}
+
 /** Templates that are new, surging or have stopped: the clearest finding for each. */
 export function logAnomalies(templates: readonly Template[], visits: readonly Visit[], period: Period): Anomaly[] {
   // A request whose lines were not collected at all says nothing about any one of them.

@@ -1,5 +1,5 @@
 import { saturate } from "../anomaly.ts";
-import { largest, maxBy, median, quantile, sum } from "../statistics.ts";
+import { findRise, largest, maxBy, median, quantile, SIGNIFICANT, shareOf, sum, type Tally } from "../statistics.ts";
 
 const MIN_BASELINE = 4;
 const MAX_STEPS = 3;
@@ -50,6 +50,16 @@ export interface Step {
   size: number;
   flat: boolean;
   strength: number;
+  /** For a level that comes and goes: how many of the samples since have it. */
+  fitful?: Tally;
+}
+
+function levelOf(baseline: readonly number[], to: number): Pick<Step, "from" | "flat"> & { noise: number } {
+  const from = median(baseline);
+  const deviations = baseline.map((value) => Math.abs(value - from));
+  // Of normally distributed noise, 95% is within two standard deviations.
+  const noise = Math.max(quantile(deviations, 0.95) / 2, NOISE_FLOOR * (Math.abs(from) || Math.abs(to)));
+  return { from, noise, flat: largest(deviations) === 0 };
 }
 
 /** Measures a step up at `at`, if it holds until `end`. */
@@ -57,11 +67,7 @@ function measureStep(values: readonly number[], at: number, end: number): Step |
   const since = values.slice(at, end);
   const to = quantile(since, since.length > 2 ? 0.5 : 0);
   const earlier = values.slice(0, at);
-  const baseline = withoutEpisodes(earlier, (median(earlier) + to) / 2);
-  const from = median(baseline);
-  const deviations = baseline.map((value) => Math.abs(value - from));
-  // Of normally distributed noise, 95% is within two standard deviations.
-  const noise = Math.max(quantile(deviations, 0.95) / 2, NOISE_FLOOR * (Math.abs(from) || Math.abs(to)));
+  const { from, noise, flat } = levelOf(withoutEpisodes(earlier, (median(earlier) + to) / 2), to);
   const raised = since.map((value) => value > (from + to) / 2);
   if (!(to > from) || !raised.slice(-SUSTAINED).includes(true)) return undefined;
   // Noise gives every plateau small steps of its own. The rise began when the series left its baseline.
@@ -70,7 +76,24 @@ function measureStep(values: readonly number[], at: number, end: number): Step |
   if (left < at) return measureStep(values, left, end);
   const size = (to - from) / noise;
   const persistence = raised.filter(Boolean).length / Math.max(since.length, SUSTAINED);
-  return { at, from, to, size, flat: largest(deviations) === 0, strength: saturate(size, LARGE) * persistence };
+  return { at, from, to, size, flat, strength: saturate(size, LARGE) * persistence };
+}
+
+/** Spikes that became common and still come. Too few samples have them to move the median. */
+function measureSpikes(values: readonly number[], latest: number): Step | undefined {
+  const bar = (median(values) + (Float64Array.from(values).sort().at(-SUSTAINED) ?? NaN)) / 2;
+  const rise = findRise(
+    values.map((value, time) => ({ time, hit: value > bar })),
+    latest - 1,
+  );
+  if (!rise || rise.evidence < SIGNIFICANT || rise.onset < MIN_BASELINE) return undefined;
+  const { onset: at, after } = rise;
+  const lull = values.length - values.findLastIndex((value) => value > bar);
+  const to = median(values.slice(at).filter((value) => value > bar));
+  const { from, noise, flat } = levelOf(values.slice(0, at), to);
+  const size = (to - from) / noise;
+  if (after.hits < SUSTAINED || lull > (2 * after.of) / after.hits || size < LARGE) return undefined;
+  return { at, from, to, size, flat, strength: saturate(size, LARGE) * shareOf(after), fitful: after };
 }
 
 /** The clearest rise that began no later than the sample at `latest`. */
@@ -79,8 +102,10 @@ export function findStep(values: readonly number[], latest: number): Step | unde
   const steps = [...new Set([latest + 1, values.length])].flatMap((end) =>
     stepsIn(values, 0, end, latest).flatMap((at) => measureStep(values, at, end) ?? []),
   );
-  return maxBy(
-    steps.filter(({ size }) => size >= NOTABLE),
-    ({ strength }) => strength,
+  return (
+    maxBy(
+      steps.filter(({ size }) => size >= NOTABLE),
+      ({ strength }) => strength,
+    ) ?? measureSpikes(values, latest)
   );
 }
