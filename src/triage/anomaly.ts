@@ -1,7 +1,11 @@
 export type Measured = "metrics" | "logs" | "traces";
 
-/** What has gone wrong. A backlog is work waiting (a pool, a queue); saturation is the service's own CPU, memory or disk. */
-export type Symptom = "errors" | "latency" | "backlog" | "saturation" | "network" | "silence" | "traffic" | "other";
+/**
+ * What has gone wrong. A backlog is work waiting (a pool, a queue); saturation is the service's own CPU, memory or disk.
+ * Silence is one log line's. A quiet service sends nothing at all, and may be down or only idle.
+ */
+export type Symptom =
+  "errors" | "latency" | "backlog" | "saturation" | "network" | "silence" | "quiet" | "down" | "traffic" | "other";
 
 /** One way in which a service stopped behaving as it did before. */
 export interface Anomaly {

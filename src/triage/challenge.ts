@@ -3,7 +3,8 @@ import { groupBy } from "../incident/groups.ts";
 import { count, duration } from "../incident/text.ts";
 import { percent, rounded } from "./anomaly.ts";
 import type { ChangeVerdict } from "./changes.ts";
-import { type Clue, type Ranking, type Suspect, standing } from "./rank.ts";
+import { cannotConnect, isAbsent, SLOWNESS } from "./complaints.ts";
+import { type Clue, isNoLater, type Ranking, type Suspect, standing } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 
 /** One way in which blaming a service could be wrong, and what the data says to it. */
@@ -61,6 +62,35 @@ function complaint({ service }: Suspect, { suspects }: Ranking, { complaints }: 
     ? [{ survived: false, finding: `names ${named.service} in its errors, which has errors of its own` }]
     : [];
 }
+
+/** Errors may come from a dependency that is slow, silent or unseen, even when their words do not say so. */
+function dependencies({ service, clues }: Suspect, { suspects }: Ranking, survey: Survey): Check[] {
+  const { topology, services, complaints } = survey;
+  const [leading] = clues;
+  if (leading.symptom !== "errors" || isEcho(leading)) return [];
+  const callees = topology.callees(service);
+  const troubled = suspects
+    .flatMap((other) => (callees.includes(other.service) ? other.clues : []))
+    .find(
+      (clue) =>
+        (isAbsent(clue) || SLOWNESS.includes(clue.symptom)) &&
+        isNoLater(clue, leading) &&
+        clue.strength * clue.timeliness >= 1.5 * WITNESS,
+    );
+  if (troubled) return [{ survived: false, finding: `calls ${troubled.service}, which ${troubled.phrase}` }];
+  const [unreached] = [
+    ...complaints.flatMap(({ caller, callee }) => (caller === service ? callee : [])),
+    ...callees.filter((callee) => !services.has(callee)),
+  ];
+  return unreached && cannotConnect(clues)
+    ? [{ survived: false, finding: `cannot connect, and nothing shows that ${unreached} can be reached` }]
+    : [];
+}
+
+const idle = ({ clues }: Suspect): Check[] =>
+  clues.some(({ symptom }) => symptom === "quiet") && ["quiet", "silence"].includes(clues[0].symptom)
+    ? [{ survived: false, finding: "may be quiet only because it is no longer called" }]
+    : [];
 
 function victim({ service, clues }: Suspect, { topology, services }: Survey): Check {
   const { echoes } = clues[0];
@@ -134,6 +164,9 @@ function staleChange({ blamed }: ChangeVerdict): Check[] {
 export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, changes: ChangeVerdict): Check[] => [
   victim(suspect, survey),
   ...complaint(suspect, ranking, survey),
+  // A change that the errors match says more than a dependency that they do not.
+  ...(changes.blamed ? [] : dependencies(suspect, ranking, survey)),
+  ...idle(suspect),
   bystander(suspect),
   ...late(suspect, ranking),
   ...tooSmall(suspect, ranking),

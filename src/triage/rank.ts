@@ -1,6 +1,7 @@
 import { groupBy } from "../incident/groups.ts";
 import type { Snapshot } from "../incident/snapshot.ts";
 import { type Anomaly, ASIDE, type Symptom, saturate } from "./anomaly.ts";
+import { cannotConnect, SLOWNESS, timesOut } from "./complaints.ts";
 import type { Period } from "./signals/logs.ts";
 import { subjectOf } from "./signals/metric-names.ts";
 import { largest, maxBy } from "./statistics.ts";
@@ -34,10 +35,10 @@ export interface Ranking {
 const MAX_CLUES = 12;
 
 /** The symptoms in a dependency that can bring about each symptom in its caller. */
-const CAUSES: Partial<Record<Symptom, Symptom[]>> = {
+const CAUSES: Partial<Record<Symptom, readonly Symptom[]>> = {
   errors: ["errors", "silence"],
   silence: ["errors", "silence"],
-  latency: ["latency", "network", "saturation", "backlog"],
+  latency: SLOWNESS,
   backlog: ["latency", "network", "backlog"],
 };
 
@@ -55,9 +56,9 @@ function timelinessOf({ onset, blur }: Anomaly, trigger: Anomaly | undefined, { 
   return ASIDE + (1 - ASIDE) / (1 + (Math.max(apart, 0) / Math.max(patience, 1)) ** 2);
 }
 
-/** Whether a metric is about what the alert is about. */
-function pertinence({ symptom, shift }: Anomaly, alert: Snapshot["alert"]): number {
-  if (!shift || shift.metric === alert.metric) return 1;
+/** Whether a metric is about what the alert is about. Latency is about errors too, once a caller times out. */
+function pertinence({ symptom, shift }: Anomaly, alert: Snapshot["alert"], awaited: boolean): number {
+  if (!shift || shift.metric === alert.metric || (awaited && symptom === "latency")) return 1;
   if (symptom === "traffic" || symptom === "other") return ASIDE;
   const both = [symptom, subjectOf(alert)];
   return both.includes("errors") && both.includes("latency") ? ASIDE : 1;
@@ -70,9 +71,26 @@ function credibility({ symptom, shift, service }: Anomaly, survey: Survey, peers
   return Math.min(1, Math.max(ASIDE ** 2, 2 * largest(delays.map(({ strength }) => strength))));
 }
 
+/** What a caller's errors say of one dependency. */
+interface Grievance {
+  named: boolean;
+  refused: boolean;
+  timedOut: boolean;
+}
+
+export const isNoLater = (cause: Anomaly, effect: Anomaly): boolean =>
+  cause.onset - cause.blur <= effect.onset + effect.blur;
+
 /** How much of a caller's anomaly one in its dependency accounts for. */
-function shareExplained(effect: Clue, cause: Clue, named: boolean): number {
-  if (cause.onset - cause.blur > effect.onset + effect.blur) return 0;
+function shareExplained(effect: Clue, cause: Clue, { named, refused, timedOut }: Grievance): number {
+  if (!isNoLater(cause, effect)) return 0;
+  // A call that is never answered fails in the caller, by every signal, and leaves no error in the callee.
+  if (cause.symptom === "down" || (cause.symptom === "quiet" && refused)) {
+    return effect.symptom in CAUSES ? cause.timeliness : 0;
+  }
+  if (timedOut && effect.symptom === "errors" && SLOWNESS.includes(cause.symptom)) {
+    return Math.min(1, cause.weight / effect.weight);
+  }
   if (named && effect.symptom === "errors") return Math.min(1, (2 * cause.weight) / effect.weight);
   // Traces have already set aside what callees did.
   if (effect.signal === "traces" || !CAUSES[effect.symptom]?.includes(cause.symptom)) return 0;
@@ -99,14 +117,16 @@ const scoreOf = (clues: readonly Clue[]): number =>
 function traceEchoes(byService: ReadonlyMap<string, Clue[]>, { topology, complaints }: Survey): Map<string, number> {
   const accounted = new Map<string, number>();
   for (const [service, effects] of byService) {
+    const timedOut = timesOut(effects);
     for (const dependency of topology.below(service)) {
       if (topology.below(dependency).has(service)) continue;
       const causes = byService.get(dependency)?.slice(0, MAX_CLUES) ?? [];
       const named = complaints.some(({ caller, callee }) => caller === service && callee === dependency);
+      const refused = cannotConnect(effects) && topology.callees(service).includes(dependency);
       let most = 0;
       for (const effect of effects) {
         for (const cause of causes) {
-          const share = shareExplained(effect, cause, named);
+          const share = shareExplained(effect, cause, { named, refused, timedOut });
           if (share > (effect.echoes?.share ?? 0)) effect.echoes = { of: cause, share };
           most = Math.max(most, share * effect.weight);
         }
@@ -130,10 +150,12 @@ function triggerOf(anomalies: readonly Anomaly[], alert: Snapshot["alert"]): Ano
 export function rank(survey: Survey, alert: Snapshot["alert"]): Ranking {
   const { anomalies, topology, period } = survey;
   const trigger = triggerOf(anomalies, alert);
-  const weighed = [...groupBy(anomalies, ({ service }) => service).values()].flatMap((peers) =>
+  const found = groupBy(anomalies, ({ service }) => service);
+  const awaited = new Set([...found].flatMap(([service, own]) => (timesOut(own) ? [...topology.below(service)] : [])));
+  const weighed = [...found.values()].flatMap((peers) =>
     peers.map((anomaly): Clue => {
       const timeliness = timelinessOf(anomaly, trigger, period);
-      const bearing = pertinence(anomaly, alert) * credibility(anomaly, survey, peers);
+      const bearing = pertinence(anomaly, alert, awaited.has(anomaly.service)) * credibility(anomaly, survey, peers);
       return { ...anomaly, timeliness, weight: anomaly.strength * timeliness * bearing };
     }),
   );

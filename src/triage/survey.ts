@@ -1,5 +1,7 @@
 import type { Snapshot } from "../incident/snapshot.ts";
 import type { Anomaly } from "./anomaly.ts";
+import { callsInErrors } from "./complaints.ts";
+import { absences } from "./signals/absence.ts";
 import { logAnomalies, type Period, standingErrors } from "./signals/logs.ts";
 import { metricAnomalies } from "./signals/metrics.ts";
 import { visitsOf } from "./signals/requests.ts";
@@ -27,14 +29,6 @@ function periodOf(times: readonly number[], firedAt: number): Period {
   return { start, end: times.reduce((a, b) => Math.max(a, b), start), firedAt };
 }
 
-/** A service that names another in an error probably depends on it. */
-function callsInErrors(anomalies: readonly Anomaly[], services: ReadonlySet<string>): Call[] {
-  return anomalies.flatMap(({ service, symptom, sample = "" }) => {
-    const named = symptom === "errors" ? (sample.match(/(?<![\w/-])\w[\w-]*/g) ?? []) : [];
-    return named.filter((word) => services.has(word)).map((callee) => ({ caller: service, callee }));
-  });
-}
-
 export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Survey {
   const firedAt = Date.parse(alert.firedAt);
   const visits = visitsOf(traces);
@@ -53,11 +47,14 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
       )
     : period;
 
-  const changed = [
+  const found = [
     ...metricAnomalies(metrics, firedAt),
     ...logAnomalies(templates, visits, logPeriod),
     ...traceAnomalies(visits, firedAt),
   ];
+  // Services come and go, so an absence matters only beside other trouble, or in the service that alerted.
+  const absent = absences({ metrics, logs, traces: visits }, found, period);
+  const changed = [...found, ...absent.filter(({ service }) => found.length > 0 || service === alert.service)];
   const unjudged = changed.length > 0 ? [] : standingErrors(templates, period);
   // Where nothing shows the system at work, errors are all there is to go on.
   const anomalies = chatty || rows.length > logs.length ? changed : [...changed, ...unjudged];
@@ -67,7 +64,7 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
     ...visits.flatMap(({ caller, service }) => (caller ? [{ caller, callee: service }] : [])),
   ];
   const known = topologyOf(calls);
-  const complaints = callsInErrors(anomalies, services).filter(({ caller, callee }) => caller !== callee);
+  const complaints = callsInErrors(anomalies, services, known);
   const inferred = complaints.filter(({ caller, callee }) => !known.below(callee).has(caller));
   const traced = new Set(visits.map(({ service }) => service));
   return {

@@ -15,6 +15,8 @@ const VERBS: Record<Symptom, string> = {
   traffic: "has unusual traffic",
   network: "is hard to reach",
   silence: "has gone quiet",
+  quiet: "has gone quiet",
+  down: "is down",
   other: "has changed",
 };
 
@@ -43,16 +45,16 @@ function zerosBefore([first, ...later]: readonly MetricRow[], peers: Series): Me
 /** `peers` is the series that best shows when this one would have been sampled. */
 function examine(samples: Series, peers: Series, firedAt: number): Anomaly | undefined {
   const [{ service, metric }] = samples;
-  const { symptom, harm } = meaningOf(metric);
+  const { symptom: meant, harm } = meaningOf(metric);
   const sampled = asRates(samples.sort(byTime)) ?? samples;
-  const zeros = symptom === "errors" && harm > 0 ? zerosBefore(sampled, peers) : [];
+  const zeros = meant === "errors" && harm > 0 ? zerosBefore(sampled, peers) : [];
   const series = [...zeros, ...sampled];
   const raw = series.map(({ value }) => value);
   const atAlert = series.findIndex(({ time }) => time >= firedAt);
   const latest = atAlert < 0 ? series.length - 1 : atAlert;
   // A success rate is judged by what it lacks: from 99.9% to 99% is ten times the failures.
   const top = largest(raw);
-  const whole = symptom === "errors" && harm < 0 ? ([1, 100].find((full) => top <= full && top > full / 2) ?? 0) : 0;
+  const whole = meant !== "saturation" && harm < 0 ? ([1, 100].find((full) => top <= full && top > full / 2) ?? 0) : 0;
 
   const steps = (harm === 0 ? [1, -1] : [harm]).flatMap((sign) => {
     const found = findStep(
@@ -64,6 +66,8 @@ function examine(samples: Series, peers: Series, firedAt: number): Anomaly | und
   const step = maxBy(steps, ({ strength }) => strength);
   if (!step) return undefined;
 
+  // While some of its replicas are up, a service is only failing.
+  const symptom = meant === "down" && step.to < whole ? "errors" : meant;
   const [from, to] = [step.from, step.to].map((value) =>
     whole ? String(Number((whole - value).toPrecision(4))) : rounded(step.sign * value),
   );

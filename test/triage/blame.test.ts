@@ -1,0 +1,91 @@
+import { describe, expect, test } from "vitest";
+import { confident, diagnose, doubts } from "./diagnose.ts";
+import { FAULT, failing, fleet } from "./fleet.ts";
+import { at, shop } from "./shop.ts";
+
+const GONE = { error_ratio: null, latency_ms: null, cpu: null, logs: [] };
+const REFUSED = "connect ECONNREFUSED 10.1.2.3:80";
+const BUG = "TypeError: price is undefined";
+const about = (service, { hypotheses }) => hypotheses.find((hypothesis) => hypothesis.service === service);
+
+describe.each(["stock lookup failed", REFUSED, "context deadline exceeded", BUG])(
+  "a caller that logs “%s”",
+  (error) => {
+    test.each([
+      ["stops reporting", {}, GONE, /^stock is down/],
+      ["is no longer up", { up: 1 }, { ...GONE, up: 0 }, /^stock is down: up fell/],
+    ])("is the victim of a dependency that %s", (_, before, stock, statement) => {
+      const diagnosis = diagnose(fleet({ before: { stock: before }, after: { ...failing(error), stock } }));
+      expect(diagnosis.leading.statement).toMatch(statement);
+      expect(about("checkout", diagnosis).confidence).toBe("low");
+      expect(doubts(about("checkout", diagnosis))).toContain("may be a victim of stock");
+    });
+  },
+);
+
+test("a dependency known only by its log is blamed when its last line is an error", () => {
+  const snapshot = fleet({ before: { stock: { ...GONE, logs: undefined } }, after: { ...failing(BUG), stock: GONE } });
+  snapshot.logs.push({ time: at(FAULT), service: "stock", level: "FATAL", message: "out of memory" });
+  const { leading } = diagnose(snapshot);
+  expect(leading.service).toBe("stock");
+  expect(JSON.stringify(leading)).toContain("out of memory");
+});
+
+test("a dead dependency is found without a topology", () => {
+  const after = { ...failing(REFUSED), web: {}, stock: GONE };
+  expect(diagnose(fleet({ after, topology: [], alert: { service: "checkout" } })).leading.service).toBe("stock");
+});
+
+describe("a dependency that may only have lost its traffic", () => {
+  const run = (error) => diagnose(shop({ faults: [{ service: "checkout", from: 40, error }] }));
+
+  test("is a lead when its caller cannot connect", () => {
+    const { leading } = run(REFUSED);
+    expect(leading).toMatchObject({ service: "payments", confidence: "low" });
+    expect(doubts(leading)).toContain("no longer called");
+  });
+
+  test("is otherwise a doubt about its caller", () => {
+    const { leading } = run(BUG);
+    expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
+    expect(doubts(leading)).toContain("payments");
+  });
+
+  test("is no doubt while its own metrics go on", () => {
+    const stock = { ...GONE, cpu: 25 };
+    const { leading } = diagnose(fleet({ after: { ...failing(BUG), stock } }));
+    expect(leading).toMatchObject({ service: "checkout", confidence: confident });
+  });
+});
+
+test.each([
+  ["names", "stock: connection refused", {}],
+  ["has no telemetry from", REFUSED, { stock: GONE }],
+])("a caller that cannot connect is not blamed with confidence if it %s a dependency", (_, error, before) => {
+  const { leading } = diagnose(fleet({ before, after: failing(error) }));
+  expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
+  expect(doubts(leading)).toContain("stock");
+});
+
+test("a service that is retired while all is well is no lead", () => {
+  const { hypotheses } = diagnose(fleet({ after: { search: GONE }, logs: [] }));
+  expect(hypotheses).toEqual([]);
+});
+
+describe("a slow dependency", () => {
+  const run = (error, db) => diagnose(fleet({ after: { ...failing(error), db } }));
+
+  test.each([{ latency_ms: 4000 }, { cpu: 99 }])("with %o is blamed for its caller's timeouts", (db) => {
+    expect(run("query timed out after 3 s", db).leading.service).toBe("db");
+  });
+
+  test("is a doubt about other errors", () => {
+    const { leading } = run("could not save the order", { latency_ms: 4000 });
+    expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
+    expect(doubts(leading)).toContain("db");
+  });
+
+  test("is not blamed for a slight delay", () => {
+    expect(run("query timed out after 3 s", { latency_ms: 100 }).leading.service).toBe("checkout");
+  });
+});
