@@ -105,10 +105,25 @@ function victim({ service, clues }: Suspect, { topology, services }: Survey): Ch
   return { survived: true, finding };
 }
 
-const bystander = ({ connected }: Suspect): Check => ({
-  survived: connected,
-  finding: connected ? "is on the alerting service's call path" : "is not known to be called by the alerting service",
-});
+/** With no alerting service there is no call path, and errors in another corner of the system may be the alert's. */
+function bystander({ service, connected }: Suspect, { suspects, alerting }: Ranking, { topology }: Survey): Check[] {
+  if (alerting) {
+    const finding = connected
+      ? "is on the alerting service's call path"
+      : "is not known to be called by the alerting service";
+    return [{ survived: connected, finding }];
+  }
+  const apart = suspects.find(
+    (other) =>
+      other.service !== service &&
+      !topology.below(other.service).has(service) &&
+      !topology.below(service).has(other.service) &&
+      other.clues.some((clue) => clue.symptom === "errors" && clue.weight >= WITNESS),
+  );
+  return apart
+    ? [{ survived: false, finding: `does not explain the errors in ${apart.service}, and the alert names no service` }]
+    : [];
+}
 
 function late({ clues }: Suspect, { trigger }: Ranking): Check[] {
   if (!trigger) return [];
@@ -160,6 +175,13 @@ function staleChange({ blamed }: ChangeVerdict): Check[] {
   return [{ survived: blamed.fresh, finding }];
 }
 
+/** A caller's change can break a service, but callers share its vocabulary whether they do or not. */
+function farChange({ blamed }: ChangeVerdict): Check[] {
+  if (!blamed?.elsewhere.length) return [];
+  const finding = `only shares words with ${blamed.kind} ${blamed.ref}, which went to ${blamed.elsewhere.join(", ")}`;
+  return [{ survived: false, finding }];
+}
+
 /** Tries to show that a suspect is not the cause. */
 export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, changes: ChangeVerdict): Check[] => [
   victim(suspect, survey),
@@ -167,12 +189,13 @@ export const challenge = (suspect: Suspect, ranking: Ranking, survey: Survey, ch
   // A change that the errors match says more than a dependency that they do not.
   ...(changes.blamed ? [] : dependencies(suspect, ranking, survey)),
   ...idle(suspect),
-  bystander(suspect),
+  ...bystander(suspect, ranking, survey),
   ...late(suspect, ranking),
   ...tooSmall(suspect, ranking),
   ...rival(suspect, ranking),
   ...otherChange(changes),
   ...staleChange(changes),
+  ...farChange(changes),
 ];
 
 export function confidenceIn(

@@ -26,6 +26,8 @@ export interface Lead extends Release {
   /** How long before the onset it was made, and whether that is little beside the healthy stretch. */
   age: number;
   fresh: boolean;
+  /** The callers that it went to, when it did not go to the suspect and the errors do not name it. */
+  elsewhere: string[];
 }
 
 export interface ChangeVerdict {
@@ -105,21 +107,23 @@ export function judgeChanges(
   );
   const tokens = new Set(said.match(/\w[\w.-]*\w/g));
 
-  const leads = releases
-    .filter(
-      ({ time, services: to }) =>
-        time <= onset &&
-        (to.length === 0 ||
-          to.some((service) => service === suspect.service || topology.below(service).has(suspect.service))),
-    )
+  const preceding = releases.filter(
+    ({ time, services: to }) =>
+      time <= onset &&
+      (to.length === 0 ||
+        to.some((service) => service === suspect.service || topology.below(service).has(suspect.service))),
+  );
+  const leads = preceding
     .map((release): Lead => {
       const shared = terms.filter(([term]) => vocabularies.get(release.ref)?.has(term));
       const age = onset - release.time;
       const fresh = age < FRESH * (onset - period.start);
       const named = fresh && tokens.has(release.ref);
       const tie = sum(shared.map(([term]) => 1 / (users.get(term) ?? 1))) + (named ? TIED : 0);
+      const reached = preceding.flatMap(({ ref, services: to }) => (isSameRef(ref, release.ref) ? to : []));
       return {
         ...release,
+        elsewhere: named || reached.includes(suspect.service) ? [] : reached,
         tie,
         age,
         fresh,

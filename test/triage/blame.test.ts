@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { confident, diagnose, doubts } from "./diagnose.ts";
 import { FAULT, failing, fleet } from "./fleet.ts";
-import { at, shop } from "./shop.ts";
+import { at, deploy, shop } from "./shop.ts";
 
 const GONE = { error_ratio: null, latency_ms: null, cpu: null, logs: [] };
 const REFUSED = "connect ECONNREFUSED 10.1.2.3:80";
@@ -88,4 +88,44 @@ describe("a slow dependency", () => {
   test("is not blamed for a slight delay", () => {
     expect(run("query timed out after 3 s", { latency_ms: 100 }).leading.service).toBe("checkout");
   });
+});
+
+describe("a change that shares words with the error", () => {
+  const run = (...services) => {
+    const changes = services.map((service) => deploy(FAULT - 60, service, "abc1234", "Restyle expired licence page"));
+    return diagnose(fleet({ after: failing("tax engine licence has expired"), changes })).leading;
+  };
+
+  test("is only a lead if it went to a caller", () => {
+    expect(run("web")).toMatchObject({ service: "checkout", confidence: "low" });
+    expect(doubts(run("web"))).toContain("went to web");
+  });
+
+  test("is blamed if it went to the suspect as well", () => {
+    expect(run("web", "checkout")).toMatchObject({ change: "abc1234", confidence: "high" });
+  });
+});
+
+describe("an alert with no service, beside unrelated noise", () => {
+  function run(title) {
+    const after = { search: { cpu: 95, logs: Array(5).fill("ERROR node is short of disk") } };
+    const snapshot = fleet({ after, alert: { title, service: undefined } });
+    snapshot.logs.push({ time: at(FAULT), service: "checkout", level: "ERROR", message: BUG });
+    return diagnose(snapshot);
+  }
+
+  test.each(["checkout failing", "CheckoutErrorsHigh"])("is about the service in its title, “%s”", (title) => {
+    expect(run(title).hypotheses).toMatchObject([{ service: "checkout" }, { service: "search", confidence: "low" }]);
+  });
+
+  test("leaves the noise low if its title names none", () => {
+    const { leading } = run("Orders are failing");
+    expect(leading.confidence).toBe("low");
+    expect(doubts(leading)).toContain("checkout");
+  });
+});
+
+test("an alert with no service can still get a confident answer", () => {
+  const { leading } = diagnose(fleet({ after: failing(BUG), alert: { service: undefined } }));
+  expect(leading).toMatchObject({ service: "checkout", confidence: confident });
 });
