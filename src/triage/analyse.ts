@@ -10,7 +10,7 @@ const MAX_HYPOTHESES = 3;
 /** The whole of triage, on the calling thread: measure, rank, try to disprove, write up. */
 export function analyse(snapshot: Snapshot, label: string): TriageReport {
   const surveyed = survey(snapshot);
-  const ranking = rank(surveyed, snapshot.alert);
+  const ranking = rank(surveyed);
   const releases = releasesOf(snapshot.changes);
   const cases = ranking.suspects.slice(0, MAX_HYPOTHESES).map((suspect) => {
     const changes = judgeChanges(suspect, releases, surveyed);

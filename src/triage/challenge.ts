@@ -3,7 +3,7 @@ import { groupBy } from "../incident/groups.ts";
 import { count, duration } from "../incident/text.ts";
 import { percent, rounded } from "./anomaly.ts";
 import type { ChangeVerdict } from "./changes.ts";
-import { cannotConnect, isAbsent, SLOWNESS } from "./complaints.ts";
+import { cannotConnect, isAbsent, SLOWNESS, timesOut } from "./complaints.ts";
 import { type Clue, isNoLater, type Ranking, type Suspect, standing } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 
@@ -15,6 +15,8 @@ export interface Check {
 
 /** The least standing at which a clue is a witness. */
 const WITNESS = 0.25;
+/** How strong a dependency's trouble must be to cast doubt on errors that do not point to it. */
+const TROUBLED = 0.4;
 /** How far ahead of the next suspect the leader must be. */
 const CLEAR = 1.5;
 
@@ -69,21 +71,23 @@ function dependencies({ service, clues }: Suspect, { suspects }: Ranking, survey
   const [leading] = clues;
   if (leading.symptom !== "errors" || isEcho(leading)) return [];
   const callees = topology.callees(service);
-  const troubled = suspects
+  const below = suspects
     .flatMap((other) => (callees.includes(other.service) ? other.clues : []))
-    .find(
-      (clue) =>
-        (isAbsent(clue) || SLOWNESS.includes(clue.symptom)) &&
-        isNoLater(clue, leading) &&
-        clue.strength * clue.timeliness >= 1.5 * WITNESS,
-    );
+    .filter((clue) => isNoLater(clue, leading));
+  const troubled = below.find(
+    (clue) => (isAbsent(clue) || SLOWNESS.includes(clue.symptom)) && clue.strength * clue.timeliness >= TROUBLED,
+  );
   if (troubled) return [{ survived: false, finding: `calls ${troubled.service}, which ${troubled.phrase}` }];
+
+  const named = complaints.flatMap(({ caller, callee }) => (caller === service ? callee : []));
+  const isUnseen = (callee: string): boolean => !services.has(callee);
+  const unwell = below.flatMap((clue) => (clue.timeliness >= 0.5 ? clue.service : []));
   const [unreached] = [
-    ...complaints.flatMap(({ caller, callee }) => (caller === service ? callee : [])),
-    ...callees.filter((callee) => !services.has(callee)),
+    ...(cannotConnect(clues) ? [...named, ...unwell, ...callees.filter(isUnseen)] : []),
+    ...(timesOut(clues) ? named.filter(isUnseen) : []),
   ];
-  return unreached && cannotConnect(clues)
-    ? [{ survived: false, finding: `cannot connect, and nothing shows that ${unreached} can be reached` }]
+  return unreached
+    ? [{ survived: false, finding: `gets no answer to its calls, and nothing shows that ${unreached} is well` }]
     : [];
 }
 
@@ -106,8 +110,8 @@ function victim({ service, clues }: Suspect, { topology, services }: Survey): Ch
 }
 
 /** With no alerting service there is no call path, and errors in another corner of the system may be the alert's. */
-function bystander({ service, connected }: Suspect, { suspects, alerting }: Ranking, { topology }: Survey): Check[] {
-  if (alerting) {
+function bystander({ service, connected }: Suspect, { suspects }: Ranking, { alert, topology }: Survey): Check[] {
+  if (alert.service) {
     const finding = connected
       ? "is on the alerting service's call path"
       : "is not known to be called by the alerting service";

@@ -3,7 +3,7 @@ import type { Snapshot } from "../incident/snapshot.ts";
 import { type Anomaly, ASIDE, type Symptom, saturate } from "./anomaly.ts";
 import { cannotConnect, SLOWNESS, timesOut } from "./complaints.ts";
 import type { Period } from "./signals/logs.ts";
-import { subjectOf, wordsOf } from "./signals/metric-names.ts";
+import { subjectOf } from "./signals/metric-names.ts";
 import { largest, maxBy } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
@@ -26,8 +26,6 @@ export interface Suspect {
 }
 
 export interface Ranking {
-  /** The service that the alert is about, if that is known. */
-  alerting: string | undefined;
   /** The alert's own metric moving, if it was seen to. */
   trigger: Anomaly | undefined;
   suspects: Suspect[];
@@ -149,18 +147,8 @@ function triggerOf(anomalies: readonly Anomaly[], alert: Snapshot["alert"]): Ano
   return maxBy(fitting, ({ strength }) => strength);
 }
 
-/** The first service that a title names, by its longest name. */
-function serviceIn(title: string, services: ReadonlySet<string>): string | undefined {
-  const spaced = (text: string): string => ` ${wordsOf(text).join(" ")} `;
-  const place = (service: string): number => spaced(title).indexOf(spaced(service));
-  return [...services]
-    .filter((service) => place(service) >= 0)
-    .sort((a, b) => place(a) - place(b) || b.length - a.length)[0];
-}
-
-export function rank(survey: Survey, given: Snapshot["alert"]): Ranking {
-  const { anomalies, topology, period, services } = survey;
-  const alert = { ...given, service: given.service ?? serviceIn(given.title, services) };
+export function rank(survey: Survey): Ranking {
+  const { alert, anomalies, topology, period } = survey;
   const trigger = triggerOf(anomalies, alert);
   const found = groupBy(anomalies, ({ service }) => service);
   const awaited = new Set([...found].flatMap(([service, own]) => (timesOut(own) ? [...topology.below(service)] : [])));
@@ -185,9 +173,5 @@ export function rank(survey: Survey, given: Snapshot["alert"]): Ranking {
     // However loud a bystander is, it stays below one clear clue on the call path.
     return { service, connected, clues, score: connected ? score : ASIDE * Math.tanh(score) };
   });
-  return {
-    alerting: alert.service,
-    trigger,
-    suspects: suspects.sort((a, b) => b.score - a.score || a.service.localeCompare(b.service)),
-  };
+  return { trigger, suspects: suspects.sort((a, b) => b.score - a.score || a.service.localeCompare(b.service)) };
 }

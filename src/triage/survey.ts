@@ -3,6 +3,7 @@ import type { Anomaly } from "./anomaly.ts";
 import { callsInErrors } from "./complaints.ts";
 import { absences } from "./signals/absence.ts";
 import { logAnomalies, type Period, standingErrors } from "./signals/logs.ts";
+import { wordsOf } from "./signals/metric-names.ts";
 import { metricAnomalies } from "./signals/metrics.ts";
 import { visitsOf } from "./signals/requests.ts";
 import { type Template, templatesOf } from "./signals/templates.ts";
@@ -11,6 +12,8 @@ import { type Call, type Topology, topologyOf } from "./topology.ts";
 
 /** What the signals show, before anything is blamed. */
 export interface Survey {
+  /** With the service in its title, if it had none. */
+  alert: Snapshot["alert"];
   period: Period;
   anomalies: Anomaly[];
   /** When nothing changed: errors that may be usual, or may be older than the data. */
@@ -29,11 +32,22 @@ function periodOf(times: readonly number[], firedAt: number): Period {
   return { start, end: times.reduce((a, b) => Math.max(a, b), start), firedAt };
 }
 
-export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Survey {
-  const firedAt = Date.parse(alert.firedAt);
+/** The first service that a title names, by its longest name. */
+function serviceIn(title: string, services: ReadonlySet<string>): string | undefined {
+  const spaced = (text: string): string => ` ${wordsOf(text).join(" ")} `;
+  const place = (service: string): number => spaced(title).indexOf(spaced(service));
+  return [...services]
+    .filter((service) => place(service) >= 0)
+    .sort((a, b) => place(a) - place(b) || b.length - a.length)[0];
+}
+
+export function survey({ alert: given, metrics, logs, traces, topology }: Snapshot): Survey {
+  const firedAt = Date.parse(given.firedAt);
   const visits = visitsOf(traces);
   const templates = templatesOf(logs);
   const rows = [...metrics, ...logs, ...visits];
+  const services = new Set(rows.map(({ service }) => service));
+  const alert = { ...given, service: given.service ?? serviceIn(given.title, services) };
   const period = periodOf(
     rows.map(({ time }) => time),
     firedAt,
@@ -58,7 +72,6 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
   const unjudged = changed.length > 0 ? [] : standingErrors(templates, period);
   // Where nothing shows the system at work, errors are all there is to go on.
   const anomalies = chatty || rows.length > logs.length ? changed : [...changed, ...unjudged];
-  const services = new Set(rows.map(({ service }) => service));
   const calls = [
     ...topology,
     ...visits.flatMap(({ caller, service }) => (caller ? [{ caller, callee: service }] : [])),
@@ -68,6 +81,7 @@ export function survey({ alert, metrics, logs, traces, topology }: Snapshot): Su
   const inferred = complaints.filter(({ caller, callee }) => !known.below(callee).has(caller));
   const traced = new Set(visits.map(({ service }) => service));
   return {
+    alert,
     period,
     anomalies,
     unjudged,

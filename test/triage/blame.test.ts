@@ -12,8 +12,8 @@ describe.each(["stock lookup failed", REFUSED, "context deadline exceeded", BUG]
   "a caller that logs “%s”",
   (error) => {
     test.each([
-      ["stops reporting", {}, GONE, /^stock is down/],
-      ["is no longer up", { up: 1 }, { ...GONE, up: 0 }, /^stock is down: up fell/],
+      ["stops reporting", {}, GONE, /^stock went down/],
+      ["is no longer up", { up: 1 }, { ...GONE, up: 0 }, /^stock went down: up fell/],
     ])("is the victim of a dependency that %s", (_, before, stock, statement) => {
       const diagnosis = diagnose(fleet({ before: { stock: before }, after: { ...failing(error), stock } }));
       expect(diagnosis.leading.statement).toMatch(statement);
@@ -59,12 +59,37 @@ describe("a dependency that may only have lost its traffic", () => {
 });
 
 test.each([
-  ["names", "stock: connection refused", {}],
-  ["has no telemetry from", REFUSED, { stock: GONE }],
-])("a caller that cannot connect is not blamed with confidence if it %s a dependency", (_, error, before) => {
-  const { leading } = diagnose(fleet({ before, after: failing(error) }));
-  expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
-  expect(doubts(leading)).toContain("stock");
+  ["is named", "stock: connection refused", {}, {}],
+  ["has no telemetry", REFUSED, GONE, {}],
+  ["is named, and has no telemetry", "call to stock timed out", GONE, {}],
+  ["stopped logging", REFUSED, {}, { logs: [] }],
+  ["lost half its replicas", REFUSED, { up: 1 }, { up: 0.5 }],
+])("a caller whose calls fail is not blamed with confidence if a dependency %s", (_, error, before, stock) => {
+  const checkout = about(
+    "checkout",
+    diagnose(fleet({ before: { stock: before }, after: { ...failing(error), stock }, noise: 0 })),
+  );
+  expect(checkout.confidence).toBe("low");
+  expect(doubts(checkout)).toMatch(/(that|victim of) stock/);
+});
+
+test("a dependency that came back just before the alert is still blamed", () => {
+  const { metrics, logs, ...rest } = fleet({ after: failing(REFUSED) });
+  const isKept = ({ service, time }) => service !== "stock" || time < at(FAULT) || time >= at(FAULT + 240);
+  const { leading } = diagnose({ ...rest, metrics: metrics.filter(isKept), logs: logs.filter(isKept) });
+  expect(leading.statement).toMatch(/^stock went down/);
+});
+
+test("a gap in everyone's telemetry is nobody's death", () => {
+  const { metrics, logs, ...rest } = fleet({ after: failing(BUG) });
+  const isKept = ({ time }) => time < at(FAULT - 240) || time >= at(FAULT);
+  const diagnosis = diagnose({ ...rest, metrics: metrics.filter(isKept), logs: logs.filter(isKept) });
+  expect(diagnosis.hypotheses.map(({ service }) => service)).toEqual(["checkout", "web"]);
+});
+
+test("a service that stops reporting is a lead if the alert's title names it", () => {
+  const alert = { title: "StockMissing", service: undefined };
+  expect(diagnose(fleet({ after: { stock: GONE }, logs: [], alert })).leading.service).toBe("stock");
 });
 
 test("a service that is retired while all is well is no lead", () => {

@@ -48,6 +48,11 @@ describe("errors that come and go", () => {
     expect(diagnose(fleet({ before: every(nth) })).hypotheses).toEqual([]);
   });
 
+  test("are none if one of the usual spikes falls on the alert", () => {
+    const before = { db: { error_ratio: (sample) => (sample % 30 === 20 ? 0.3 : 0.01) } };
+    expect(diagnose(fleet({ before })).hypotheses).toEqual([]);
+  });
+
   test("are none once they are over", () => {
     const before = { db: { error_ratio: (sample) => ([80, 83, 86, 89].includes(sample) ? 0.3 : 0.01) } };
     expect(diagnose(fleet({ before })).hypotheses).toEqual([]);

@@ -15,8 +15,8 @@ const VERBS: Record<Symptom, string> = {
   traffic: "has unusual traffic",
   network: "is hard to reach",
   silence: "has gone quiet",
-  quiet: "has gone quiet",
-  down: "is down",
+  quiet: "went quiet",
+  down: "went down",
   other: "has changed",
 };
 

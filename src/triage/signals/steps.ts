@@ -67,13 +67,17 @@ function measureStep(values: readonly number[], at: number, end: number): Step |
   const since = values.slice(at, end);
   const to = quantile(since, since.length > 2 ? 0.5 : 0);
   const earlier = values.slice(0, at);
-  const { from, noise, flat } = levelOf(withoutEpisodes(earlier, (median(earlier) + to) / 2), to);
+  const baseline = withoutEpisodes(earlier, (median(earlier) + to) / 2);
+  const { from, noise, flat } = levelOf(baseline, to);
   const raised = since.map((value) => value > (from + to) / 2);
   if (!(to > from) || !raised.slice(-SUSTAINED).includes(true)) return undefined;
   // Noise gives every plateau small steps of its own. The rise began when the series left its baseline.
   const margin = Math.max((to - from) / 4, 2 * noise);
   const left = Math.max(MIN_BASELINE, earlier.findLastIndex((value) => value - from <= margin) + 1);
   if (left < at) return measureStep(values, left, end);
+  // A sample or two are no news in a series that spikes as high now and then.
+  const spikes = baseline.filter((value) => value > (from + to) / 2);
+  if (since.length < SUSTAINED && spikes.length >= SUSTAINED - 1) return undefined;
   const size = (to - from) / noise;
   const persistence = raised.filter(Boolean).length / Math.max(since.length, SUSTAINED);
   return { at, from, to, size, flat, strength: saturate(size, LARGE) * persistence };
