@@ -1,43 +1,6 @@
 // What a sentence of the model's must pass.
 import type { Sentence } from "../incident/postmortem/events.ts";
-
-const INSTANT = /(\d{4}-\d\d-\d\d)[T ](\d\d[:-]\d\d[:-]\d\d)(?:[.-]\d+)?Z?/g;
-const FIGURE = /\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?|[a-z]*\d(?:[a-z\d]|[.,](?=\d))*(?: ?%| percent\b)?/g;
-const NUMBER_WORDS =
-  "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split(
-    " ",
-  );
-const LARGE_WORDS =
-  /\b(?:thirty|forty|fifty|sixty|seventy|eighty|ninety|dozen|hundred|thousand|million|billion|half|twice|double|triple)(?=[sd]?\b)/g;
-const UNITS: Record<string, string> = {
-  ms: "ms",
-  millisecond: "ms",
-  s: "s",
-  sec: "s",
-  second: "s",
-  m: "min",
-  min: "min",
-  minute: "min",
-  h: "h",
-  hour: "h",
-  day: "d",
-};
-const DURATION = /\b(\d+(?:\.\d+)?)[ -]?(ms|millisecond|second|sec|s|minute|min|m|hour|h|day)s?\b/g;
-
-/** Each figure, date, time and numbered name in a text. A duration keeps its unit. */
-function figuresIn(text: string): string[] {
-  const plain = text
-    .toLowerCase()
-    .replace(new RegExp(INSTANT, "gi"), "$1 $2 ")
-    .replace(/\b[a-z]+\b/g, (word) => (NUMBER_WORDS.includes(word) ? String(NUMBER_WORDS.indexOf(word) + 2) : word))
-    .replace(DURATION, (_, amount: string, unit: string) => amount + UNITS[unit]);
-  return [...(plain.match(FIGURE) ?? []), ...(plain.match(LARGE_WORDS) ?? [])].map((figure) =>
-    figure
-      .replace(/ ?%| percent/, "%")
-      .replace(/,(?=\d{3}\b)/g, "")
-      .replace(/^\d:/, "0$&"),
-  );
-}
+import { figuresIn } from "./figures.ts";
 
 /** Line numbers, phases and the ids of files say nothing about the incident. */
 const BOOKKEEPING = /"(?:seq|phase|refPath|path|diagnosisId|incidentId)": ?(?:\d+|"[^"]*")/g;

@@ -19,6 +19,8 @@ export const logOf = (facts) =>
 export const filesOf = (facts, artifacts = {}) =>
   exportFiles(ID, logOf(facts), new Map(Object.entries({ ...ARTIFACTS, ...artifacts })));
 
+export const section = (markdown, heading) => markdown.split(/^## /m).find((part) => part.startsWith(heading)) ?? "";
+
 export const opened = {
   type: "incident_opened",
   title: "Checkout errors above 5%",
@@ -159,7 +161,7 @@ export const EVENTFUL = [
   resolved,
 ];
 
-const lines = (...rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+export const lines = (...rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 const inverse = { description: "Turn the flag back on" };
 
 /** A folder in agent-bober's format, with none of Sitrep's fields. */
