@@ -1,10 +1,12 @@
 // Which hypothesis leads, and what its evidence says.
-import { isSameCause, isSameRef } from "../incident/diagnosis/likeness.ts";
+import { isHash, isSameCause, isSameRef } from "../incident/diagnosis/likeness.ts";
 import { Confidence, causesIn, standingAnswer } from "../incident/diagnosis/result.ts";
 import { groupedBy } from "../incident/groups.ts";
+import { disproofsIn, isAbout } from "./bober.ts";
 import type { Change } from "./changes.ts";
 import type { DiagnosisFile } from "./format.ts";
 import { type Cited, type IncidentRecord, type Moment, momentsOf } from "./record.ts";
+import { namesIn } from "./wording.ts";
 
 type Hypothesis = DiagnosisFile["hypotheses"][number];
 
@@ -28,8 +30,11 @@ export function leadingOf(record: IncidentRecord): Leading | undefined {
   const diagnosis = confirmedIn ?? latestDiagnosis(record);
   if (!diagnosis) return undefined;
 
+  const disproofs = record.isNative ? [] : disproofsIn(record.files);
   // Sitrep lists the leading hypothesis first; agent-bober promises no order.
-  const ranked = causesIn(diagnosis).sort((a, b) => (record.isNative ? 0 : strength(b) - strength(a)));
+  const ranked = causesIn(diagnosis)
+    .filter((one) => !disproofs.some(({ statement }) => isAbout(statement, one)))
+    .sort((a, b) => (record.isNative ? 0 : strength(b) - strength(a)));
   const found = ranked.find((one) => (confirmedIn ? one.id === confirmation?.hypothesisId : !isRuledOut(one)));
   return (
     found && { ...found, citation: `${diagnosis.citation}#${found.id}`, confirmation: confirmedIn && confirmation }
@@ -46,12 +51,23 @@ export const strongestEvidence = ({ supportingEvidence }: Leading): Hypothesis["
     .sort((a, b) => Number(/changes|record/.test(a.source)) - Number(/changes|record/.test(b.source)))
     .slice(0, 2);
 
+const isVersionOrFlag = (word: string): boolean => /^v\d|^\d+\.\d+\.\d|[a-z]_[a-z]/.test(word) || isHash(word);
+
+/** agent-bober's ids are its own, so evidence knows a change by its description, or by a version or a flag in that. */
+function quotes(snippet: string, description: string): boolean {
+  const [said, words] = [namesIn(snippet.toLowerCase()), namesIn(description.toLowerCase())];
+  return (
+    (words.length > 1 && ` ${said.join(" ")} `.includes(` ${words.join(" ")} `)) ||
+    words.filter(isVersionOrFlag).some((name) => said.some((word) => isSameRef(word, name)))
+  );
+}
+
 /** Whether the leading hypothesis's own evidence names the change. */
-export function isTiedIn({ ref, id }: Change, leading: Leading): boolean {
+export function isTiedIn({ ref, id, description }: Change, leading: Leading): boolean {
   const name = ref ?? id;
   return leading.supportingEvidence.some(({ source, snippet }) => {
-    const words = snippet.split(/[\s,;:()"'“”]+/).map((word) => word.replace(/\.$/, ""));
     const isBlamed = leading.change !== undefined && isSameRef(leading.change, name) && source.includes("changes");
-    return isBlamed || (!/^\d{1,4}$/.test(name) && words.some((word) => isSameRef(word, name)));
+    const isNamed = !/^\d{1,4}$/.test(name) && namesIn(snippet).some((word) => isSameRef(word, name));
+    return isBlamed || isNamed || (ref === undefined && quotes(snippet, description));
   });
 }

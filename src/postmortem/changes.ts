@@ -2,6 +2,7 @@
 import { MINUTE } from "../incident/basics.ts";
 import { groupedBy } from "../incident/groups.ts";
 import { type IncidentRecord, type Line, type Moment, momentsOf } from "./record.ts";
+import { type Check, checksIn } from "./recovery.ts";
 import { timeOf } from "./wording.ts";
 
 type ChangeRow = Line<"changelog.jsonl">;
@@ -17,7 +18,7 @@ export interface Change extends ChangeRow {
   /** The check that found its postcondition not met. */
   unmet?: Moment;
   /** The check that found the metric still failing, when this was the latest remedy and none passed later. */
-  stillFailing?: Moment;
+  stillFailing?: Check;
 }
 
 function roleOf({ incident }: IncidentRecord, { id, type, ref, executedAt }: ChangeRow): Change["role"] {
@@ -42,10 +43,10 @@ export function changesIn(record: IncidentRecord): Change[] {
     )
     .sort((a, b) => timeOf(a.executedAt) - timeOf(b.executedAt) || 0);
 
-  for (const check of momentsOf(record, "recovery_checked").filter(({ outcome }) => outcome !== "unverifiable")) {
-    const latest = changes.findLast(
-      ({ role, done }) => role === "remedy" && (done?.seq ?? Infinity) < (check.seq ?? 0),
-    );
+  for (const check of checksIn(record)) {
+    const isEarlier = ({ seq = Infinity, executedAt }: ChangeRow): boolean =>
+      check.seq ? seq < check.seq : timeOf(executedAt) <= timeOf(check.timestamp);
+    const latest = changes.findLast(({ role, done }) => role === "remedy" && done && isEarlier(done));
     if (latest) latest.stillFailing = check.outcome === "failing" ? check : undefined;
   }
   return changes;

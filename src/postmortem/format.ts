@@ -171,6 +171,7 @@ export const DiagnosisFile = z.object({
 export type DiagnosisFile = z.infer<typeof DiagnosisFile>;
 
 export const MeasurementFile = z.object({
+  verifiedAt: z.string().default(""),
   criteria: z.object({
     metricName: z.string(),
     threshold: z.number(),

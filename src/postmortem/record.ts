@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { InputError } from "../incident/errors.ts";
 import type { EventType } from "../incident/events.ts";
 import { problemsOf } from "../incident/text.ts";
+import { interpreted } from "./bober.ts";
 import {
   DiagnosisFile,
   type EventKind,
@@ -82,6 +83,7 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
   const rows = asItStood(rowsOf("timeline.jsonl"));
   const isNative = rows.some(({ type, seq }) => type !== undefined && seq !== undefined);
   const timeline = rows.map((row) => ({ ...row, kind: (isNative && row.type) || row.eventKind }));
+  const changelog = asItStood(rowsOf("changelog.jsonl"));
   const diagnoses = jsonIn("diagnoses", DiagnosisFile).sort(
     (a, b) => (a.seq ?? 0) - (b.seq ?? 0) || timeOf(a.timestamp) - timeOf(b.timestamp) || 0,
   );
@@ -91,10 +93,10 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
     incident,
     isNative,
     edition,
-    timeline,
+    timeline: isNative ? timeline : interpreted(timeline, changelog),
     observations: asItStood(rowsOf("observations.jsonl")),
     actions: asItStood(rowsOf("actions.jsonl")),
-    changelog: asItStood(rowsOf("changelog.jsonl")),
+    changelog,
     steps: asItStood(rowsOf("runbook-execution.jsonl")),
     rollbacks: asItStood(rowsOf("rollback-execution.jsonl")),
     diagnoses: asItStood(diagnoses),

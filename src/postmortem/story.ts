@@ -1,19 +1,11 @@
 // What the record says happened, whichever tool wrote it. Each section is worded from this.
 
 import { groupedBy } from "../incident/groups.ts";
-import { describeGoal } from "../incident/recovery/criteria.ts";
 import { type Leading, leadingOf } from "./cause.ts";
 import { type Change, changesIn, didItsJob, isInPlace } from "./changes.ts";
 import type { Source } from "./citations.ts";
 import { type IncidentRecord, type Line, momentsOf } from "./record.ts";
-
-export interface Recovery {
-  verified: boolean;
-  metric?: string;
-  goal?: string;
-  observedValue?: number;
-  sources: Source[];
-}
+import { type Recovery, recoveryOf } from "./recovery.ts";
 
 export interface Story {
   record: IncidentRecord;
@@ -32,25 +24,6 @@ export interface Story {
   recovery?: Recovery;
 }
 
-function recoveryOf(record: IncidentRecord): Recovery | undefined {
-  const { measurements, incident, isNative } = record;
-  // A new watch or a reopening voids the checks before it.
-  const last = momentsOf(record, "recovery_checked", "recovery_watched", "incident_reopened").at(-1);
-  const check = last?.kind === "recovery_checked" ? last : undefined;
-  const stated = isNative ? undefined : incident.resolutionEvidence;
-  const named = (check?.refPath ?? stated?.evidencePath)?.split(/[\\/]/).at(-1);
-  const evidence =
-    measurements.find(({ citation }) => citation.endsWith(`/${named}`)) ?? (isNative ? undefined : measurements.at(-1));
-  if (!check && !evidence && !stated?.verified && stated?.observedValue === undefined) return undefined;
-  return {
-    verified: check ? check.outcome === "recovered" : (stated?.verified ?? evidence?.allSamplesPassed ?? false),
-    metric: evidence?.criteria.metricName,
-    goal: evidence ? describeGoal(evidence.criteria) : isNative ? undefined : incident.resolutionCriteria,
-    observedValue: check ? check.observedValue : (stated?.observedValue ?? evidence?.samples.at(-1)?.value),
-    sources: [check ?? "incident.json", evidence],
-  };
-}
-
 /** Sitrep's incident.json moves on after a version is written, so its own folders are read from the timeline. */
 function standingOf(record: IncidentRecord): Pick<Story, "status" | "ending"> {
   const { incident, isNative, timeline } = record;
@@ -65,9 +38,7 @@ function standingOf(record: IncidentRecord): Pick<Story, "status" | "ending"> {
   const last = momentsOf(record, "incident_resolved", "incident_resolved_override", "incident_aborted").at(-1);
   const at =
     status === "resolved" ? (resolvedAt ?? last?.timestamp) : status === "aborted" ? last?.timestamp : undefined;
-  const override =
-    resolutionEvidence?.override?.reason ??
-    (last?.kind === "incident_resolved_override" ? last.summary.replace(/.*SKIP_METRIC_VERIFY:\s*/, "") : undefined);
+  const override = resolutionEvidence?.override?.reason ?? last?.reason;
   return { status, ending: at ? { at, source: resolvedAt || !last ? "incident.json" : last, override } : undefined };
 }
 

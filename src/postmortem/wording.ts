@@ -41,3 +41,10 @@ export function elapsed(from = "", to = ""): string | undefined {
 }
 
 export const clockOf = (timestamp: string): string => utc(timestamp).replace(/^[\d-]{10} (.{8})$/, "$1 UTC");
+
+/** The words of a text, with ids and versions left whole. */
+export const namesIn = (text: string): string[] =>
+  text
+    .split(/[\s,;:=()[\]`"'“”]+/)
+    .map((word) => word.replace(/\.$/, ""))
+    .filter(Boolean);

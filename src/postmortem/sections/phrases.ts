@@ -6,7 +6,8 @@ import { figure } from "../../incident/text.ts";
 import type { Change } from "../changes.ts";
 import { say } from "../citations.ts";
 import type { IncidentRecord, Line } from "../record.ts";
-import type { Recovery, Story } from "../story.ts";
+import type { Recovery } from "../recovery.ts";
+import type { Story } from "../story.ts";
 import { clause, quote } from "../wording.ts";
 
 type Step = Line<"runbook-execution.jsonl">;

@@ -1,5 +1,6 @@
 import { groupedBy } from "../../incident/groups.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
+import { disproofsIn } from "../bober.ts";
 import { didItsJob, isInPlace } from "../changes.ts";
 import { say } from "../citations.ts";
 import { momentsOf } from "../record.ts";
@@ -21,10 +22,9 @@ function disprovedInTimeline({ record }: Story): Sentence[] {
 
 /** agent-bober keeps no verdicts, only notes and evidence. */
 function disprovedInNotes({ record, leading }: Story): Sentence[] {
-  const noted = (record.files.get("hypotheses.md") ?? "").split("\n").flatMap((line, index) => {
-    const statement = /^[\s*-]*Disproved:\**(.+)/i.exec(line)?.[1];
-    return statement ? say(`A hypothesis was disproved: ${clause(statement)}`, `hypotheses.md#L${index + 1}`) : [];
-  });
+  const noted = disproofsIn(record.files).map((note) =>
+    say(`A hypothesis was disproved: ${clause(note.statement)}`, note),
+  );
   const latest = record.diagnoses.at(-1);
   const contradicted = (latest?.hypotheses ?? []).flatMap(({ id, statement, contradictingEvidence: [against] }) => {
     if (!against || id === leading?.id) return [];

@@ -2,6 +2,7 @@ import type { Sentence } from "../../incident/postmortem/events.ts";
 import { type Change, ranUnchecked } from "../changes.ts";
 import { type Source, say } from "../citations.ts";
 import { momentsOf } from "../record.ts";
+import { checksIn } from "../recovery.ts";
 import type { Story } from "../story.ts";
 import { clause, clockOf, quote } from "../wording.ts";
 import { actionName, because, describeFailedStep, failedRollbacks, failedSteps, stepName } from "./phrases.ts";
@@ -59,6 +60,17 @@ function* faultsOfChange({ record }: Story, change: Change): Generator<Fault> {
   }
 }
 
+/** agent-bober's timeline may tell of an action that its changelog lacks. */
+const unloggedFailures = ({ record }: Story): Fault[] =>
+  momentsOf(record, "action_checked")
+    .filter(({ actionId }) => actionId === undefined)
+    .map((moment) => ({
+      id: `unmet-${lineOf(moment)}`,
+      sentence: say(clause(moment.summary), moment),
+      task: `Find out what lay behind ${quote(moment.summary, 120)}`,
+      topic: /postcondition|verif/i,
+    }));
+
 const stepFaults = ({ record }: Story): Fault[] =>
   failedSteps(record).map((step) => ({
     id: `step-${lineOf(step)}`,
@@ -76,11 +88,15 @@ const rollbackFaults = (story: Story): Fault[] =>
   }));
 
 const failedChecks = ({ record, changes }: Story): Fault[] =>
-  momentsOf(record, "recovery_checked")
+  checksIn(record)
     .filter(({ outcome }) => outcome === "failing")
     .map((check) => {
-      const tried = changes.find(({ stillFailing }) => stillFailing === check);
-      const when = tried ? `after action ${actionName(tried)}` : `at ${clockOf(check.timestamp)}`;
+      const tried = changes.find(({ stillFailing }) => stillFailing?.citation === check.citation);
+      const when = tried
+        ? `after action ${actionName(tried)}`
+        : check.timestamp
+          ? `at ${clockOf(check.timestamp)}`
+          : "at a check";
       return {
         id: `failing-${lineOf(check)}`,
         sentence: say(`The metric had not recovered ${when}${because(check.reason)}`, check, tried),
@@ -111,8 +127,9 @@ function overrides({ record, ending, recovery }: Story): Fault[] {
       : "Confirm on a metric that the service has recovered, and set recovery criteria if it has none",
     topic: /overrid|proof|prove|verif/i,
   });
-  if (!record.isNative) return ending?.override ? [fault("0", ending.override, ending.source)] : [];
-  return momentsOf(record, "incident_resolved_override").map((at) => fault(lineOf(at), at.reason ?? "", at));
+  const logged = momentsOf(record, "incident_resolved_override");
+  if (logged.length === 0 && ending?.override) return [fault("0", ending.override, ending.source)];
+  return logged.map((at) => fault(lineOf(at), at.reason ?? "", at));
 }
 
 const reopenings = ({ record }: Story): Fault[] =>
@@ -125,5 +142,7 @@ const reopenings = ({ record }: Story): Fault[] =>
 
 export const wentWrong = (story: Story): Fault[] => [
   ...story.changes.flatMap((change) => [...faultsOfChange(story, change)]),
-  ...[stepFaults, rollbackFaults, failedChecks, failedDiagnosis, overrides, reopenings].flatMap((find) => find(story)),
+  ...[unloggedFailures, stepFaults, rollbackFaults, failedChecks, failedDiagnosis, overrides, reopenings].flatMap(
+    (find) => find(story),
+  ),
 ];
