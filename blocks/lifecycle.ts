@@ -1,9 +1,10 @@
 import { nameOf } from "../src/incident/basics.ts";
-import type { IncidentEvent } from "../src/incident/events.ts";
+import type { EventOf, IncidentEvent } from "../src/incident/events.ts";
+import type { CarriedChange } from "../src/incident/lifecycle/events.ts";
 import { isMoreSevere } from "../src/incident/lifecycle/severity.ts";
 import { SEVERITIES } from "./badges.ts";
 import { TAKE_LEAD, WRITE_UPDATE } from "./incident-card.ts";
-import { type ButtonSpec, buttons, message, section } from "./kit.ts";
+import { type ButtonSpec, buttons, firstFew, message, section } from "./kit.ts";
 import { placeOf } from "./links.ts";
 import { fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
 import { line, type Post, type Presenters, post } from "./post.ts";
@@ -17,6 +18,25 @@ const callOut = ({ seq }: IncidentEvent, text: Mrkdwn, button?: ButtonSpec): Pos
 ];
 
 const by = ({ actor }: IncidentEvent): Mrkdwn => (actor.kind === "person" ? md` (${fit(nameOf(actor), 80)})` : md``);
+
+const MOST_CHANGES = 10;
+
+const mayBeInEffect = ({ type, status, undo }: CarriedChange): boolean =>
+  (type === "risky-action" || type === "manual") && status !== "failed" && undo !== "rolled-back";
+
+function mergedIn(event: EventOf<"merged_from">): Post[] {
+  const place = placeOf(event.incidentId, event.channelId);
+  const news = md`🔀 ${place} *was merged in*${by(event)}: ${event.title}`;
+  const inEffect = event.changes.filter(mayBeInEffect);
+  function describe({ incidentId, id, type, description, status, inverse }: CarriedChange): Mrkdwn {
+    const where = incidentId === event.incidentId ? place : md`the channel of ${incidentId}`;
+    const undo = md`To undo it (${fit(inverse.command ?? inverse.description, 250)}), type \`/incident rollback ${id}\` in ${where}.`;
+    const heading = status === "pending" ? "May be in effect" : "Still in effect";
+    return md`*${heading}:* ${fit(description, 250)}\n${type === "manual" ? "It was made by hand." : undo}`;
+  }
+  const blocks = firstFew(inEffect, MOST_CHANGES, (change) => section(describe(change)));
+  return [post(`event-${event.seq}`, message(news, [section(news), ...blocks]))];
+}
 
 export const lifecyclePresenters: Presenters = {
   // The channel and its pinned card say these already, and Slack itself tells of joins and of archiving.
@@ -73,6 +93,6 @@ export const lifecyclePresenters: Presenters = {
   merged_into: (event) =>
     callOut(event, md`🔀 *Merged into* ${placeOf(event.incidentId, event.channelId)}${by(event)}. Carry on there.`),
 
-  merged_from: (event) =>
-    callOut(event, md`🔀 ${placeOf(event.incidentId, event.channelId)} *was merged in*${by(event)}: ${event.title}`),
+  merged_from: mergedIn,
+  merge_updated: () => [],
 };

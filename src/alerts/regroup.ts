@@ -5,6 +5,7 @@ import { isOpen, type Person } from "../incident/basics.ts";
 import { record } from "../incident/decision.ts";
 import { InputError } from "../incident/errors.ts";
 import type { Fact } from "../incident/events.ts";
+import { carriedFrom } from "../incident/lifecycle/carry.ts";
 import { ended } from "../incident/lifecycle/decide.ts";
 import { absorb, mergeInto } from "../incident/lifecycle/merge.ts";
 import { worstFirst } from "../incident/lifecycle/severity.ts";
@@ -37,7 +38,8 @@ export const merge = (store: IncidentStore, { sourceId, targetId, by, byApprover
     const source = accepted(
       await incidents.decide(sourceId, by, mergeInto(await incidents.load(targetId), byApprover)),
     );
-    const target = accepted(await incidents.decide(targetId, by, absorb(source, await firingIn(incidents, sourceId))));
+    const absorbed = absorb(source, await firingIn(incidents, sourceId), await carriedFrom(incidents, sourceId));
+    const target = accepted(await incidents.decide(targetId, by, absorbed));
     await moveLinks(sql, sourceId, targetId);
     if (source.service && !source.private) {
       await saveLinks(sql, [

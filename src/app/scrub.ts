@@ -1,7 +1,7 @@
 import type { Settings } from "../config/load.ts";
 import { count, messageOf } from "../incident/text.ts";
 import { createLogger } from "../observability/logger.ts";
-import { scrubberOf, scrubIncident } from "../record/scrub.ts";
+import { mergedTogether, scrubberOf, scrubIncident } from "../record/scrub.ts";
 import { connectSlack } from "../slack/client.ts";
 import { scrubSlack } from "../slack/scrub.ts";
 import type { Database } from "../store/database.ts";
@@ -24,7 +24,9 @@ export async function scrubEverywhere({
   report,
 }: ScrubRequest): Promise<boolean> {
   const scrub = scrubberOf(value);
-  const replaced = await scrubIncident(db, id, scrub);
+  const ids = await mergedTogether(db, id);
+  let replaced = 0;
+  for (const one of ids) replaced += await scrubIncident(db, one, scrub);
   report(
     replaced > 0
       ? `Replaced the value in ${count(replaced, "place")} in the record.`
@@ -44,9 +46,11 @@ export async function scrubEverywhere({
   }
   try {
     const slack = await connectSlack(env.SLACK_BOT_TOKEN, env.SLACK_API_URL, createLogger("silent", scrub));
-    const { edited, deletedFiles, left } = await scrubSlack({ slack, sql: db, team: teamOf(config) }, id, scrub);
-    report(`In Slack, edited ${count(edited, "message")} and deleted ${count(deletedFiles, "file")}.`);
-    for (const place of left) report(`Still in ${place}`);
+    for (const one of ids) {
+      const { edited, deletedFiles, left } = await scrubSlack({ slack, sql: db, team: teamOf(config) }, one, scrub);
+      report(`In Slack, edited ${count(edited, "message")} and deleted ${count(deletedFiles, "file")}.`);
+      for (const place of left) report(`Still in ${place}`);
+    }
     report("Rotate the secret: it may have been read.");
     return true;
   } catch (error) {

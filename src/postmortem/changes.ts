@@ -1,11 +1,13 @@
 // The changes of an incident, and what became of each.
 import { MINUTE } from "../incident/basics.ts";
 import { groupedBy } from "../incident/groups.ts";
-import { type IncidentRecord, type Line, type Moment, momentsOf } from "./record.ts";
-import { type Check, checksIn } from "./recovery.ts";
+import { type IncidentRecord, type Line, momentsOf } from "./record.ts";
+import { checksIn } from "./recovery.ts";
 import { timeOf } from "./wording.ts";
 
 type ChangeRow = Line<"changelog.jsonl">;
+
+type Finding = { citation: string; reason?: string };
 
 export interface Change extends ChangeRow {
   /** `prior`: from before the incident. `undo`: the rollback of another. `aside`: read-only, or a follow-up. */
@@ -16,13 +18,13 @@ export interface Change extends ChangeRow {
   /** The row on which it succeeded. */
   done?: ChangeRow;
   /** The check that found its postcondition not met. */
-  unmet?: Moment;
+  unmet?: Finding;
   /** The check that found the metric still failing, when this was the latest remedy and none passed later. */
-  stillFailing?: Check;
+  stillFailing?: Finding;
 }
 
-function roleOf({ incident }: IncidentRecord, { id, type, ref, executedAt }: ChangeRow): Change["role"] {
-  if (ref !== undefined || timeOf(executedAt) < timeOf(incident.createdAt)) return "prior";
+function roleOf({ incident }: IncidentRecord, { id, type, ref, executedAt, mergedFrom }: ChangeRow): Change["role"] {
+  if (ref !== undefined || (!mergedFrom && timeOf(executedAt) < timeOf(incident.createdAt))) return "prior";
   if (type.startsWith("rollback") || id.startsWith("rollback-")) return "undo";
   return type === "follow-up" || type === "safe-action" ? "aside" : "remedy";
 }
@@ -32,13 +34,18 @@ export function changesIn(record: IncidentRecord): Change[] {
   const postconditions = momentsOf(record, "action_checked").filter(({ stage }) => stage === "postcondition");
   const changes = groupedBy(record.changelog, ({ id }) => id)
     .map(
-      ({ first, rows }): Change => ({
+      ({ first, last, rows }): Change => ({
         ...first,
         role: roleOf(record, first),
         rows,
         last: rows.findLast(({ undoNotRun }) => !undoNotRun) ?? first,
         done: rows.find(({ status }) => status === "executed"),
-        unmet: postconditions.findLast(({ actionId, outcome }) => actionId === first.id && outcome !== "pass"),
+        unmet:
+          postconditions.findLast(({ actionId, outcome }) => actionId === first.id && outcome !== "pass") ??
+          (last.postconditionUnmet === undefined
+            ? undefined
+            : { citation: last.citation, reason: last.postconditionUnmet }),
+        stillFailing: last.metricStillFailing ? last : undefined,
       }),
     )
     .sort((a, b) => timeOf(a.executedAt) - timeOf(b.executedAt) || 0);

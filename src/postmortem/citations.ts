@@ -1,7 +1,8 @@
 // Rule 5: no sentence without a citation that resolves.
 import { z } from "zod";
 import type { Sentence } from "../incident/postmortem/events.ts";
-import { type IncidentRecord, parseJson, rowsIn } from "./record.ts";
+import { type IncidentRecord, momentsOf, parseJson, rowsIn } from "./record.ts";
+import { listed } from "./wording.ts";
 
 export type Source = string | { citation: string } | false | undefined;
 
@@ -10,6 +11,13 @@ export const citationsOf = (...sources: Source[]): string[] => [
 ];
 
 export const say = (text: string, ...sources: Source[]): Sentence => ({ text, citations: citationsOf(...sources) });
+
+/** For what the record lacks. A merged incident has a record of its own, of which only a part is copied. */
+export function deny(record: IncidentRecord, text: string, ...sources: Source[]): Sentence {
+  const merges = momentsOf(record, "merged_from");
+  const others = listed(merges.flatMap(({ mergedFrom }) => mergedFrom ?? []));
+  return say(others ? `${text}, leaving aside the record of ${others}` : text, ...sources, ...merges);
+}
 
 /** For a statement about a whole file: its first and last rows, or its name alone when it is empty. */
 export function whole({ files }: IncidentRecord, file: string, rows: { citation: string }[]): Source[] {

@@ -1,6 +1,6 @@
 import type { Sentence } from "../incident/postmortem/events.ts";
 import { count } from "../incident/text.ts";
-import { resolverFor, say, whole } from "./citations.ts";
+import { deny, resolverFor, say, whole } from "./citations.ts";
 import { createWriter, escaped } from "./markdown.ts";
 import type { IncidentRecord } from "./record.ts";
 import { type ActionItem, actionItems, actionRows } from "./sections/action-items.ts";
@@ -32,7 +32,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
   const { paragraph, list, table, cited, unresolved } = createWriter(resolverFor(record));
   const wholeTimeline = whole(record, "timeline.jsonl", record.timeline);
   const orNone = (sentences: Sentence[], none: string): string =>
-    list(sentences.length > 0 ? sentences : [say(none, ...wholeTimeline)]);
+    list(sentences.length > 0 ? sentences : [deny(record, none, ...wholeTimeline)]);
   const optional = (heading: string, sentences: Sentence[]): string[] =>
     sentences.length > 0 ? [heading, list(sentences)] : [];
   const warning = (text: string): string => `> **Warning:** ${paragraph([say(text, story.opening)])}`;
@@ -60,7 +60,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
     story.changes.length > 0
       ? table(["UTC", "Change", "Command", "Approved by", "Inverse", "Outcome"], changesMade(story))
       : paragraph([
-          say("No change was made during the incident", ...whole(record, "changelog.jsonl", record.changelog)),
+          deny(record, "No change was made during the incident", ...whole(record, "changelog.jsonl", record.changelog)),
         ]),
     ...(story.priorChanges.length > 0
       ? ["### Changes before the incident", table(["UTC", "Change", "Description"], priorChanges(story))]

@@ -74,6 +74,7 @@ export const ROWS = {
     observedValue: z.number().optional(),
     diagnosisId: text,
     hypothesisId: text,
+    mergedFrom: text,
     cause: Blamed.optional(),
     fix: CodeFix.optional(),
     followUp: z.object({ id: z.string(), owner: text, due: text, done: z.boolean().optional() }).optional(),
@@ -120,6 +121,10 @@ export const ROWS = {
     ref: text,
     service: text,
     url: text,
+    /** The incident in which it was made, and what that one's checks found. */
+    mergedFrom: text,
+    postconditionUnmet: text,
+    metricStillFailing: z.boolean().optional(),
   }),
   "runbook-execution.jsonl": z.object({
     timestamp: z.string(),

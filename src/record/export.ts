@@ -1,4 +1,5 @@
 import type { IncidentEvent } from "../incident/events.ts";
+import { earlyObservations } from "../incident/observations/state.ts";
 import type { Artifacts } from "../incident/ports.ts";
 import { describeGoal } from "../incident/recovery/criteria.ts";
 import { emptyIncident, evolve, type Incident } from "../incident/state.ts";
@@ -51,15 +52,11 @@ function hypothesisNotes(event: IncidentEvent): string[] {
 export function exportFiles(id: string, events: readonly IncidentEvent[], artifacts: Files): Files {
   const files = new Map([...artifacts, ...["hypotheses.md", ...ROW_FILES].map((path) => [path, ""] as const)]);
   const append = (path: string, line: string): unknown => files.set(path, `${files.get(path) ?? ""}${line}\n`);
-  const early = new Set<string>();
-  let hasApproval = false;
+  const early = earlyObservations(events);
   let incident = emptyIncident(id);
 
   for (const event of events) {
     incident = evolve(incident, event);
-    hasApproval ||= event.type === "action_approved" && incident.actions.some(({ status }) => status === "approved");
-    if (event.type === "observation_recorded" && !hasApproval) early.add(event.observationId);
-
     const entries: Entry[] = [["timeline.jsonl", timelineRow(event)], ...rowsFor(event, { incident, early })];
     for (const [path, row] of entries) append(path, JSON.stringify({ ...row, seq: event.seq }));
     for (const note of hypothesisNotes(event)) append("hypotheses.md", oneLine(note));

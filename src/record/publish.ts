@@ -1,7 +1,8 @@
 // Writes a version of the postmortem, from the same files that `sitrep export` would write.
 import { type Actor, after } from "../incident/basics.ts";
-import { accept, refuse, stamp } from "../incident/decision.ts";
+import { accept, inTurn, record, refuse, stamp } from "../incident/decision.ts";
 import type { FactOf, IncidentEvent } from "../incident/events.ts";
+import { newsOfMerged } from "../incident/lifecycle/carry.ts";
 import type { Artifacts, ChangeHistory, IncidentLog, Redact } from "../incident/ports.ts";
 import { CHANGE_WINDOW_MS, isPostmortemDue, noteChanges, requestPostmortem } from "../incident/postmortem/decide.ts";
 import type { Edition } from "../incident/postmortem/events.ts";
@@ -103,7 +104,8 @@ export function postmortemJob(parts: PublisherParts): JobHandler {
       const before = await incidents.load(incidentId);
       if (!isPostmortemDue(before)) return;
       const recent = await changes.between(after(before.openedAt, -CHANGE_WINDOW_MS).toISOString(), before.openedAt);
-      const noted = await incidents.decide(incidentId, POSTMORTEMER, noteChanges(recent));
+      const news = record(...(await newsOfMerged(incidents, incidentId)));
+      const noted = await incidents.decide(incidentId, POSTMORTEMER, inTurn(noteChanges(recent), news));
       if (!noted.ok || !isPostmortemDue(noted.incident)) return;
 
       const { incident } = noted;

@@ -3,6 +3,8 @@ import { describeResult, StepResult } from "../incident/actions/events.ts";
 import { type Action, findAction } from "../incident/actions/state.ts";
 import { nameOf } from "../incident/basics.ts";
 import type { EventOf, IncidentEvent } from "../incident/events.ts";
+import { changeType } from "../incident/lifecycle/carry.ts";
+import type { Carried } from "../incident/lifecycle/events.ts";
 import { remarkText } from "../incident/observations/events.ts";
 import type { Incident } from "../incident/state.ts";
 import type { Row, RowFile } from "../postmortem/format.ts";
@@ -38,7 +40,7 @@ function observation(event: IncidentEvent & { observationId: string }, { inciden
 
 const changeOf = (action: Action, executedAt: string, status: string): Row<"changelog.jsonl"> => ({
   id: action.id,
-  type: action.undoesId ? "rollback" : action.followUp ? "follow-up" : "risky-action",
+  type: changeType(action),
   executedAt,
   description: action.description,
   inverse: action.inverse,
@@ -108,11 +110,33 @@ const priorChanges = ({ changes, seq }: EventOf<"changes_noted">): Entry[] =>
     return entry("changelog.jsonl", { ...change, status: "executed", ref, service, url });
   });
 
+const carriedRows = ({ changes, observations }: Carried): Entry[] => [
+  ...changes.flatMap(({ incidentId: mergedFrom, id, at: executedAt, undo, ...change }) => {
+    const row = { ...change, id: `${mergedFrom}/${id}`, executedAt, mergedFrom };
+    return [...entry("changelog.jsonl", row), ...(undo ? entry("changelog.jsonl", { ...row, status: undo }) : [])];
+  }),
+  ...observations.flatMap(({ incidentId, id, at, text, author, confirmedBy, early, deleted }) =>
+    entry("observations.jsonl", {
+      timestamp: at,
+      phase: early ? 2 : 4,
+      observation: text,
+      source: author,
+      verified: confirmedBy !== undefined,
+      id: `${incidentId}/${id}`,
+      confirmedBy,
+      deleted,
+    }),
+  ),
+];
+
 export function rowsFor(event: IncidentEvent, context: Context): Entry[] {
   const { at: timestamp, seq } = event;
   switch (event.type) {
     case "changes_noted":
       return priorChanges(event);
+    case "merged_from":
+    case "merge_updated":
+      return carriedRows(event);
     case "manual_change_recorded": {
       const change = { id: `manual-${seq}`, type: "manual", executedAt: timestamp, description: event.description };
       return entry("changelog.jsonl", { ...change, inverse: NO_INVERSE, status: "executed" });

@@ -83,6 +83,16 @@ async function scrubCopies(sql: Sql, id: string, scrub: Redact): Promise<void> {
   }
 }
 
+/** The incident with all that a merge has joined it to, since they share words. Each copy comes after its source. */
+export async function mergedTogether(sql: Sql, id: string): Promise<string[]> {
+  async function sourcesOf(one: string): Promise<string[]> {
+    const merges = (await readEvents(sql, one, 0)).filter((event) => event.type === "merged_from");
+    return [...(await Promise.all(merges.map(({ incidentId }) => sourcesOf(incidentId)))).flat(), one];
+  }
+  const onward = (await readEvents(sql, id, 0)).find((event) => event.type === "merged_into");
+  return onward ? mergedTogether(sql, onward.incidentId) : sourcesOf(id);
+}
+
 /** All of it or nothing. Returns how many places held the value. */
 export function scrubIncident(db: Database, id: string, scrub: Redact): Promise<number> {
   let replacements = 0;

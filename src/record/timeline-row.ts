@@ -54,6 +54,8 @@ function factsOf(event: IncidentEvent): Partial<TimelineRow> {
       return { lead: event.lead.name };
     case "status_changed":
       return transition(event);
+    case "merged_from":
+      return { mergedFrom: event.incidentId };
     case "alert_fired":
       return { startedAt: event.alert.startedAt, description: event.alert.description };
     case "diagnosis_completed":

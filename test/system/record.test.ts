@@ -111,6 +111,53 @@ it("takes a correction to a card whose place in Slack is still in doubt", async 
   expect(await version(incident, 3)).toContain("corrected this postmortem: “It was no drill”");
 });
 
+it("follows the edit and the deletion of a correction", async () => {
+  const incident = await closed();
+  const thread = await incident.sees(/^Postmortem/);
+  const write = (text) => world.bystander.write(incident.channel, text, { thread });
+  const holds = (pattern) => until(async () => String(await incident.file(/postmortem\.md$/)).match(pattern)?.input);
+  const [blame, length] = [write("A typo did it"), write("It took 50 minutes")];
+  await until(async () => (await incident.events("postmortem_corrected")).length === 2);
+
+  world.bystander.remove(incident.channel, blame);
+  world.bystander.edit(incident.channel, length, "It took 5 minutes");
+  const latest = await holds(/^(?=.*Deleted a correction).*“It took 5 minutes”/s);
+  expect(latest).not.toMatch(/typo|50 minutes/);
+  expect((await exported(incident)).rebuilt).toBe(latest);
+});
+
+it("takes a merged incident's changes and notes along, with what becomes of them later", async () => {
+  const [folded, kept] = [await world.open(), await world.open()];
+  const approve = async (nth) => {
+    const card = await until(() => folded.channel.messages.find((message) => labelsOn(message).includes("Approve")));
+    await folded.click(world.approver, card, "Approve");
+    await until(
+      async () => (await folded.events("deploy_ended")).length === nth && !labelsOn(card).includes("Approve"),
+    );
+  };
+  const file = join(scratchDir(), "fix");
+  await folded.type(world.bystander, "note the door code is pear-teapot-17");
+  await folded.type(world.approver, `run touch ${file} --undo rm ${file}`);
+  await approve(1);
+  await folded.type(world.approver, `merge ${kept.id}`);
+  expect(textOf(await kept.sees("was merged in"))).toMatch(
+    new RegExp(`in effect.*rm ${file}.*/incident rollback a1.*<#${folded.channel.id}>`, "s"),
+  );
+  expect((await exported(kept)).read("changelog.jsonl")).toContain(`touch ${file}`);
+
+  await folded.type(world.approver, "rollback");
+  await approve(2);
+  await kept.type(world.bystander, "close --override a drill");
+  const posted = await version(kept, 1);
+  expect(posted).toContain(`| \`touch ${file}\` | approver | \`rm ${file}\` | Undone |`);
+  expect(posted).toContain("pear-teapot");
+  expect((await exported(kept)).rebuilt).toBe(posted);
+
+  expect(await sitrep(["scrub", folded.id, "pear-teapot-17"])).toMatchObject({ exitCode: 0 });
+  const uploads = [...world.slack.workspace.uploads.values()].map(({ content }) => String(content));
+  expect((await exported(kept)).everything + uploads).not.toContain("pear-teapot");
+});
+
 it("keeps a secret out of the store, the log, Slack and the model, whichever way it came in", async () => {
   const secret = ["gh", "p_Zq7Tulip", "4Lm9Tb2Vc8Rk5Wd3".repeat(2)].join("");
   const file = join(scratchDir(), "output");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Inverse } from "../actions/proposal.ts";
 import { event, Instant, Person, Severity, Status, type Summaries } from "../basics.ts";
 import { count } from "../text.ts";
 
@@ -14,6 +15,41 @@ export type Opening = z.infer<typeof Opening>;
 
 /** Another incident, as this one's channel links to it. */
 const other = { incidentId: z.string(), title: z.string(), channelId: z.string().optional() };
+
+const carried = { incidentId: z.string(), id: z.string(), at: Instant };
+
+/** In the words of the exported changelog, where `pending` is an unknown outcome. */
+const CarriedChange = z.object({
+  ...carried,
+  type: z.enum(["risky-action", "rollback", "follow-up", "manual"]),
+  description: z.string(),
+  command: z.string().optional(),
+  inverse: Inverse,
+  status: z.enum(["executed", "failed", "pending"]),
+  undo: z.enum(["rolled-back", "rolled-back-failed"]).optional(),
+  approvedBy: z.array(z.string()).optional(),
+  precondition: z.string().optional(),
+  postconditionUnmet: z.string().optional(),
+  metricStillFailing: z.boolean().optional(),
+});
+export type CarriedChange = z.infer<typeof CarriedChange>;
+
+const CarriedObservation = z.object({
+  ...carried,
+  text: z.string(),
+  author: z.string(),
+  confirmedBy: z.string().optional(),
+  /** Made before any action was approved. */
+  early: z.boolean(),
+  deleted: z.boolean().optional(),
+});
+
+/** Copied from merged incidents. Of the copies of one item, the last stands. */
+export const Carried = z.object({
+  changes: z.array(CarriedChange).default([]),
+  observations: z.array(CarriedObservation).default([]),
+});
+export type Carried = z.infer<typeof Carried>;
 
 export const lifecycleEvents = [
   event("incident_opened", Opening.shape),
@@ -36,7 +72,8 @@ export const lifecycleEvents = [
   /** With no end, a snooze is called off. */
   event("snoozed", { endsAt: Instant.optional() }),
   event("merged_into", other),
-  event("merged_from", other),
+  event("merged_from", { ...other, ...Carried.shape }),
+  event("merge_updated", Carried.shape),
   event("channel_archived", {}),
   event("notice", { text: z.string() }),
 ] as const;
@@ -64,6 +101,8 @@ export const lifecycleSummaries: Summaries<typeof lifecycleEvents> = {
     endsAt ? `Snoozed reminders and escalation until ${endsAt.slice(0, 16).replace("T", " ")} UTC` : "Ended the snooze",
   merged_into: ({ incidentId, title }) => `Merged into ${incidentId}: ${title}`,
   merged_from: ({ incidentId, title }) => `Merged ${incidentId} into this incident: ${title}`,
+  merge_updated: ({ changes, observations }) =>
+    `Copied the news from merged incidents: ${count(changes.length, "change")}, ${count(observations.length, "observation")}`,
   channel_archived: () => "Archived the channel",
   notice: ({ text }) => text,
 };

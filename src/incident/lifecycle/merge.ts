@@ -4,6 +4,7 @@ import { accept, type Decider, inTurn, record, refuse } from "../decision.ts";
 import type { Fact, FactOf } from "../events.ts";
 import type { Incident } from "../state.ts";
 import { DIAGNOSE } from "../work.ts";
+import type { Carried } from "./events.ts";
 import { isMoreSevere } from "./severity.ts";
 import { moveTo } from "./transition.ts";
 
@@ -28,11 +29,11 @@ export const mergeInto =
   };
 
 export const absorb =
-  (source: Incident, firing: readonly Alert[]): Decider =>
+  (source: Incident, firing: readonly Alert[], carried: Carried): Decider =>
   (incident) => {
     if (!isOpen(incident)) return refuse("ended", `${incident.id} is ${incident.status}. Merge into an open incident.`);
     const facts: Fact[] = [
-      { type: "merged_from", ...reference(source) },
+      { type: "merged_from", ...reference(source), ...carried },
       ...firing.map((alert): Fact => ({ type: "alert_fired", alert, quiet: true })),
     ];
     if (isMoreSevere(source.severity, incident.severity)) {

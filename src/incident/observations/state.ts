@@ -1,3 +1,4 @@
+import { type Action, evolveActions } from "../actions/state.ts";
 import type { Actor } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
 import type { Remark } from "./events.ts";
@@ -31,4 +32,16 @@ export function evolveObservations(observations: readonly Observation[], event: 
     default:
       return observations;
   }
+}
+
+/** The ids of those that were made before any action was approved. */
+export function earlyObservations(events: readonly IncidentEvent[]): ReadonlySet<string> {
+  const early = new Set<string>();
+  let actions: readonly Action[] = [];
+  for (const event of events) {
+    actions = evolveActions(actions, event);
+    if (actions.some(({ status }) => status === "approved")) break;
+    if (event.type === "observation_recorded") early.add(event.observationId);
+  }
+  return early;
 }

@@ -1,7 +1,7 @@
 import { DEGRADED } from "../../incident/diagnosis/result.ts";
 import { groupedBy } from "../../incident/groups.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { type Source, say } from "../citations.ts";
+import { deny, say } from "../citations.ts";
 import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
 import { clause, quote } from "../wording.ts";
@@ -15,13 +15,12 @@ function failedPreconditions({ record }: Story): Sentence[] {
 }
 
 function blindSpots({ record, opening }: Story): Sentence[] {
-  const blind = (what: string, ...sources: Source[]): Sentence =>
-    say(`Monitoring had a blind spot: ${what}`, ...sources);
+  const blind = (what: string): string => `Monitoring had a blind spot: ${what}`;
   const spots = record.diagnoses.flatMap(({ citation, hypotheses }) =>
     hypotheses
       .filter(({ id }) => id === DEGRADED)
       .map(({ statement }) =>
-        blind(clause(statement.replace(/^Monitoring degraded: /, "")), `${citation}#${DEGRADED}`),
+        say(blind(clause(statement.replace(/^Monitoring degraded: /, ""))), `${citation}#${DEGRADED}`),
       ),
   );
   for (const check of momentsOf(record, "recovery_checked").filter(({ outcome }) => outcome === "unverifiable")) {
@@ -29,7 +28,7 @@ function blindSpots({ record, opening }: Story): Sentence[] {
   }
   const [opened] = momentsOf(record, "incident_opened");
   if (opened?.source === "human" && momentsOf(record, "alert_fired").length === 0) {
-    spots.unshift(blind("a person opened the incident, and no alert fired for it", opening));
+    spots.unshift(deny(record, blind("a person opened the incident, and no alert fired for it"), opening));
   }
   const verifier = record.isNative ? undefined : record.incident.resolutionEvidence?.reason;
   if (verifier === "NO_PROVIDER" || verifier === "MCP_ERROR") {

@@ -24,8 +24,14 @@ function timeToAcknowledge({ record, openedAt, opening }: Story): Fact {
   return [elapsed(openedAt, first?.timestamp), opening, first];
 }
 
+function timeToMitigate({ openedAt, opening, remedy }: Story): Fact {
+  const done = remedy?.done;
+  const earlier = done?.mergedFrom && `Before it opened, in ${done.mergedFrom}`;
+  return [elapsed(openedAt, done?.executedAt) ?? earlier, opening, done];
+}
+
 export function header(story: Story): TableRow[] {
-  const { record, openedAt, opening, status, ending, remedy } = story;
+  const { record, openedAt, opening, status, ending } = story;
   const { timeline, incident, isNative, edition } = record;
   const graded = timeline.findLast(({ severity }) => severity);
   const moved = timeline.findLast((moment) => moment.status);
@@ -38,7 +44,7 @@ export function header(story: Story): TableRow[] {
     Opened: [`${utc(openedAt)} UTC`, opening],
     "Time to detect": timeToDetect(story),
     "Time to acknowledge": timeToAcknowledge(story),
-    "Time to mitigate": [elapsed(openedAt, remedy?.done?.executedAt), opening, remedy?.done],
+    "Time to mitigate": timeToMitigate(story),
     "Time to resolve": [status === "resolved" ? elapsed(openedAt, ending?.at) : undefined, opening, ending?.source],
   };
   return Object.entries(facts).map(([name, [value, ...sources]]) => ({

@@ -1,5 +1,5 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { say, whole } from "../citations.ts";
+import { deny, say, whole } from "../citations.ts";
 import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
 import { clause, clockOf, quote } from "../wording.ts";
@@ -16,7 +16,11 @@ export function impact({ record, observations, recovery, ending, opening }: Stor
       : "No confirmed observation dates from before the first approved action";
   return [
     ...(alert?.description ? [say(`The first alert said ${quote(alert.description)}`, alert)] : []),
-    ...(seen.length > 0 ? seen : [say(nothingSeen, ...whole(record, "observations.jsonl", record.observations))]),
-    recovery ? describeRecovery(recovery) : say("No measurement of recovery is on record", ending?.source ?? opening),
+    ...(seen.length > 0
+      ? seen
+      : [deny(record, nothingSeen, ...whole(record, "observations.jsonl", record.observations))]),
+    recovery
+      ? describeRecovery(recovery)
+      : deny(record, "No measurement of recovery is on record", ending?.source ?? opening),
   ];
 }

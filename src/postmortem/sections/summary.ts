@@ -2,7 +2,7 @@ import type { Sentence, SummaryLine } from "../../incident/postmortem/events.ts"
 import { count } from "../../incident/text.ts";
 import { latestDiagnosis } from "../cause.ts";
 import { isInPlace } from "../changes.ts";
-import { say } from "../citations.ts";
+import { deny, say } from "../citations.ts";
 import { momentsOf } from "../record.ts";
 import type { Story } from "../story.ts";
 import { clause, clockOf, elapsed, listed, quote, utc } from "../wording.ts";
@@ -35,7 +35,7 @@ function when({ title, openedAt, opening, status, ending }: Story): Point {
 function undiagnosed({ record, opening }: Story): Point {
   const looked = latestDiagnosis(record) ?? opening;
   const fixed = momentsOf(record, "fix_reported").findLast((moment) => moment.fix?.proven);
-  if (!fixed?.fix) return point(say("No cause was established", looked), "Cause", "Not established");
+  if (!fixed?.fix) return point(deny(record, "No cause was established", looked), "Cause", "Not established");
   const text = `No diagnosis named a cause, but a proven fix found one in the code: ${clause(fixed.fix.rootCause)}`;
   return point(say(text, looked, fixed), "Cause in the code", fixed.fix.rootCause);
 }
@@ -105,13 +105,18 @@ function narrated(narrative: Sentence[]): Point[] {
   });
 }
 
+const merges = ({ record }: Story): Point[] =>
+  momentsOf(record, "merged_from").map((moment) => ({
+    sentence: say(`At ${clockOf(moment.timestamp)}, ${moment.mergedFrom} was merged into this incident`, moment),
+  }));
+
 export function summary(story: Story): Point[] {
   const narrative = story.record.edition?.narrative ?? [];
   const points =
     narrative.length > 0
       ? [...narrated(narrative), ...caveats(story)]
       : [when, cause, fix, proof].map((tell) => tell(story));
-  return points.filter((found) => typeof found === "object");
+  return [...points, ...merges(story)].filter((found) => typeof found === "object");
 }
 
 /** What came to light after a version was written. It stands right under the summary, which it may overrule. */
