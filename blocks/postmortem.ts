@@ -44,6 +44,8 @@ export const postmortemPresenters: Presenters = {
   changes_noted: () => [],
   postmortem_requested: () => [],
   follow_up_changed: () => [],
+  correction_edited: () => [],
+  correction_deleted: () => [],
   postmortem_corrected: ({ messageTs }) => [{ kind: "reaction", messageTs, emoji: "memo" }],
   postmortem_written({ revision, summary, notes, path, followUps }, incident) {
     const title = `Postmortem${revision > 1 ? `, version ${revision}` : ""}: ${incident.title}`;

@@ -15,7 +15,8 @@ const ends = <T>(rows: T[]): T[] =>
 export function citableLines(record: IncidentRecord): Map<string, string> {
   const { leading, observations, recovery } = storyOf(record);
   const latest = latestDiagnosis(record);
-  const rows = [record.timeline, observations, record.actions, record.changelog, record.steps, record.rollbacks];
+  const timeline = record.timeline.filter(({ withdrawn }) => !withdrawn);
+  const rows = [timeline, observations, record.actions, record.changelog, record.steps, record.rollbacks];
   const citations = citationsOf(
     "incident.json",
     ...rows.flatMap((file) => ends<Source>(file)),

@@ -75,6 +75,8 @@ export const ROWS = {
     diagnosisId: text,
     hypothesisId: text,
     mergedFrom: text,
+    /** Of the rows with one, the last stands. */
+    correctionId: text,
     cause: Blamed.optional(),
     fix: CodeFix.optional(),
     followUp: z.object({ id: z.string(), owner: text, due: text, done: z.boolean().optional() }).optional(),

@@ -18,7 +18,11 @@ import { timeOf } from "./wording.ts";
 
 export type Cited<T> = T & { citation: string };
 export type Line<File extends RowFile> = Cited<Row<File>>;
-export type Moment = Line<"timeline.jsonl"> & { kind: string };
+export type Moment = Line<"timeline.jsonl"> & {
+  kind: string;
+  /** A correction that was later edited or deleted, and whose words are not to be repeated. */
+  withdrawn?: boolean;
+};
 
 export interface IncidentRecord {
   files: Files;
@@ -82,7 +86,12 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
     rows.filter(({ seq = 0 }) => seq < (edition?.seq ?? Infinity));
   const rows = asItStood(rowsOf("timeline.jsonl"));
   const isNative = rows.some(({ type, seq }) => type !== undefined && seq !== undefined);
-  const timeline = rows.map((row) => ({ ...row, kind: (isNative && row.type) || row.eventKind }));
+  const lastWords = new Map(rows.map((row) => [row.correctionId, row]));
+  const timeline = rows.map((row) => ({
+    ...row,
+    kind: (isNative && row.type) || row.eventKind,
+    withdrawn: row.correctionId !== undefined && lastWords.get(row.correctionId) !== row,
+  }));
   const changelog = asItStood(rowsOf("changelog.jsonl"));
   const diagnoses = jsonIn("diagnoses", DiagnosisFile).sort(
     (a, b) => (a.seq ?? 0) - (b.seq ?? 0) || timeOf(a.timestamp) - timeOf(b.timestamp) || 0,

@@ -82,7 +82,10 @@ function factsOf(event: IncidentEvent): Partial<TimelineRow> {
       return { refPath: patchPath, fix: { id: event.fixId, rootCause, files, change, proven, confidence, risks } };
     }
     case "postmortem_corrected":
-      return { reason: event.text };
+    case "correction_edited":
+      return { correctionId: event.messageTs, reason: event.text };
+    case "correction_deleted":
+      return { correctionId: event.messageTs };
     case "follow_up_changed":
       return { followUp: { id: event.id, owner: event.owner?.name, due: event.due, done: event.done } };
     default:

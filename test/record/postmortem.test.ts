@@ -187,6 +187,24 @@ describe("the document", () => {
     expect(section(second, "Impact")).toContain("No measurement of recovery");
   });
 
+  test("gives a correction only as it now stands, to the reader and to the model", () => {
+    const corrected = (messageTs, text) => ({ type: "postmortem_corrected", messageTs, text, by: responder });
+    const edited = (text, editTs) => ({ type: "correction_edited", messageTs: "2", text, editTs, by: responder });
+    const before = [opened, corrected("1", "A typo did it"), corrected("2", "It took 50 minutes"), written(1)];
+    const after = [
+      ...before,
+      { type: "correction_deleted", messageTs: "1" },
+      edited("It took 15 minutes", "3"),
+      edited("It took 5 minutes", "4"),
+    ];
+    expect(documentOf(after)).toBe(documentOf(before));
+
+    const files = filesOf([...after, written(2)]);
+    const { markdown } = rebuildPostmortem(files);
+    expect(section(markdown, "Corrections").match(/“.*”/g)).toEqual(["“It took 5 minutes”"]);
+    expect(markdown + [...citableLines(recordIn(files)).values()]).not.toMatch(/typo|50 minutes|15 minutes/);
+  });
+
   test("keeps Claude's cause when a later run of triage has nothing new", () => {
     const whys = (...rest) =>
       section(documentOf([opened, { ...diagnosed("d1", BAD_DEPLOY), author: "claude" }, ...rest]), "Root cause");

@@ -4,7 +4,7 @@ import type { FactOf } from "../events.ts";
 import type { Change } from "../snapshot.ts";
 import type { Incident } from "../state.ts";
 import { type JobKind, WRITE_POSTMORTEM } from "../work.ts";
-import { changeKey, NO_POSTMORTEM } from "./state.ts";
+import { type Correction, changeKey, NO_POSTMORTEM } from "./state.ts";
 
 /** A version that brings the owners and dates of action items up to date. */
 export const REFRESH_POSTMORTEM: JobKind = { kind: "refresh-postmortem", lane: "agents" };
@@ -37,12 +37,31 @@ export const noteChanges =
 export const requestPostmortem: Decider = ({ postmortem }) =>
   accept(postmortem?.requested ? [] : [{ type: "postmortem_requested" }], [WRITE_POSTMORTEM]);
 
+export const correctionFrom = ({ postmortem }: Incident, ts: string): Correction | undefined =>
+  postmortem?.corrections.find(({ messageTs }) => messageTs === ts);
+
 export const correctPostmortem =
   (text: string, messageTs: string): Decider =>
-  ({ postmortem }) =>
-    !text.trim() || postmortem?.corrections.includes(messageTs)
+  (incident) =>
+    !text.trim() || correctionFrom(incident, messageTs)
       ? accept()
       : accept([{ type: "postmortem_corrected", text, messageTs }], [WRITE_POSTMORTEM]);
+
+/** With no edit, or one that leaves no text, it is deleted. An event that is redelivered or late changes nothing. */
+export const amendCorrection =
+  (messageTs: string, edit?: { text: string; editTs: string }): Decider =>
+  (incident) => {
+    const known = correctionFrom(incident, messageTs);
+    if (!known?.text || known.text === edit?.text || Number(known.editTs) >= Number(edit?.editTs)) return accept();
+    return accept(
+      [
+        edit?.text.trim()
+          ? { type: "correction_edited", messageTs, ...edit }
+          : { type: "correction_deleted", messageTs },
+      ],
+      [WRITE_POSTMORTEM],
+    );
+  };
 
 export const changeFollowUp =
   (id: string, change: FactOf<"follow_up_changed">["change"], due?: string): Decider =>

@@ -45,6 +45,8 @@ export const postmortemEvents = [
     followUps: z.array(FollowUp.pick({ id: true, text: true })).default([]),
   }),
   event("postmortem_corrected", { text: z.string(), messageTs: z.string() }),
+  event("correction_edited", { text: z.string(), messageTs: z.string(), editTs: z.string() }),
+  event("correction_deleted", { messageTs: z.string() }),
   /** The item as it now stands. */
   event("follow_up_changed", { ...FollowUp.shape, change: z.enum(["taken", "dated", "done", "reopened"]) }),
   /** `files` are the artifacts that held the secret. */
@@ -58,6 +60,8 @@ export const postmortemSummaries: Summaries<typeof postmortemEvents> = {
   postmortem_written: ({ revision }) =>
     revision === 1 ? "Wrote the postmortem" : `Wrote postmortem version ${revision}`,
   postmortem_corrected: ({ text }) => `Corrected the postmortem: ${text}`,
+  correction_edited: ({ text }) => `Edited a correction: ${text}`,
+  correction_deleted: () => "Deleted a correction",
   follow_up_changed({ change, text, due }) {
     const did = { taken: "Took", dated: `Set ${due} as the date of`, done: "Finished", reopened: "Reopened" }[change];
     return `${did} the action item: ${text}`;

@@ -1,6 +1,15 @@
+import type { Actor } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
 import type { Change } from "../snapshot.ts";
 import type { FollowUp } from "./events.ts";
+
+export interface Correction {
+  messageTs: string;
+  author: Actor;
+  /** Empty once it is deleted. */
+  text: string;
+  editTs?: string;
+}
 
 export interface PostmortemState {
   /** 0 until the first version is written. */
@@ -10,8 +19,7 @@ export interface PostmortemState {
   /** A person is waiting for a version, whatever the incident's status. */
   requested: boolean;
   followUps: readonly FollowUp[];
-  /** The Slack messages that were taken as corrections. */
-  corrections: readonly string[];
+  corrections: readonly Correction[];
   notedChanges: readonly string[];
 }
 
@@ -30,6 +38,8 @@ export const changeKey = ({ kind, service, ref, timestamp }: Change): string =>
 const CHANGE_THE_STORY: ReadonlySet<string> = new Set([
   "status_changed",
   "postmortem_corrected",
+  "correction_edited",
+  "correction_deleted",
   "record_scrubbed",
   "fix_reported",
   "fix_checked",
@@ -55,8 +65,23 @@ export function evolvePostmortem(
       }));
       return { ...known, revision: event.revision, current: true, requested: false, followUps };
     }
-    case "postmortem_corrected":
-      return { ...known, current: false, requested: true, corrections: [...known.corrections, event.messageTs] };
+    case "postmortem_corrected": {
+      const { messageTs, actor: author, text } = event;
+      return {
+        ...known,
+        current: false,
+        requested: true,
+        corrections: [...known.corrections, { messageTs, author, text }],
+      };
+    }
+    case "correction_edited":
+    case "correction_deleted": {
+      const change = event.type === "correction_edited" ? { text: event.text, editTs: event.editTs } : { text: "" };
+      const corrections = known.corrections.map((one) =>
+        one.messageTs === event.messageTs ? { ...one, ...change } : one,
+      );
+      return { ...known, current: false, requested: true, corrections };
+    }
     case "follow_up_changed": {
       const { id, owner, due, done } = event;
       const followUps = known.followUps.map((item) => (item.id === id ? { ...item, owner, due, done } : item));

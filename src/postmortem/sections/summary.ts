@@ -121,8 +121,13 @@ export function summary(story: Story): Point[] {
 
 /** What came to light after a version was written. It stands right under the summary, which it may overrule. */
 export const revisions = ({ record }: Story): Sentence[] =>
-  momentsOf(record, "postmortem_corrected", "incident_reopened").map((moment) => {
-    const { kind, timestamp, actor, source, reason } = moment;
-    const did = kind === "postmortem_corrected" ? "corrected this postmortem" : "reopened the incident";
-    return say(`At ${utc(timestamp)} UTC, ${actor ?? source} ${did}: ${quote(reason ?? moment.summary, 3000)}`, moment);
-  });
+  momentsOf(record, "postmortem_corrected", "correction_edited", "incident_reopened")
+    .filter(({ withdrawn }) => !withdrawn)
+    .map((moment) => {
+      const { kind, timestamp, actor, source, reason } = moment;
+      const did = /correct/.test(kind) ? "corrected this postmortem" : "reopened the incident";
+      return say(
+        `At ${utc(timestamp)} UTC, ${actor ?? source} ${did}: ${quote(reason ?? moment.summary, 3000)}`,
+        moment,
+      );
+    });

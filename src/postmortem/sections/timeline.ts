@@ -7,8 +7,12 @@ import { clause, listed, utc } from "../wording.ts";
 import { priorChangeName } from "./phrases.ts";
 
 export const timeline = ({ record }: Story): TableRow[] =>
-  record.timeline.map(({ timestamp, actor, source, summary, citation }) => ({
-    cells: [utc(timestamp), actor ?? source, clause(summary)],
+  record.timeline.map(({ timestamp, actor, source, summary, withdrawn, citation }) => ({
+    cells: [
+      utc(timestamp),
+      actor ?? source,
+      withdrawn ? "Made a correction, since edited or deleted" : clause(summary),
+    ],
     citations: [citation],
   }));
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Decider } from "../../incident/decision.ts";
 import { deleteObservation, editObservation, observationFrom, observe } from "../../incident/observations/decide.ts";
 import type { Remark } from "../../incident/observations/events.ts";
+import { amendCorrection, correctionFrom } from "../../incident/postmortem/decide.ts";
 import { isPostmortemThread } from "../../record/threads.ts";
 import type { Sql } from "../../store/database.ts";
 import type { Incidents } from "../../store/incidents.ts";
@@ -58,10 +59,14 @@ async function recordAmendment({ incidents, slack, batchSeconds }: ReplyParts, e
   if (edit && (edit.message.user === slack.botUserId || edit.previous_message?.text === edit.message.text)) return;
   const incident = await incidents.inChannel(change.channel);
   const ts = change.subtype === "message_deleted" ? change.deleted_ts : change.message.ts;
-  const observation = incident && observationFrom(incident, ts);
-  if (!incident || !observation) return;
-  const amend: Decider = edit
-    ? editObservation(observation.id, decodeMarkup(edit.message.text), edit.ts, batchSeconds)
+  if (!incident) return;
+  const wording = edit && { text: decodeMarkup(edit.message.text), editTs: edit.ts };
+  // A correction that was pinned is an observation too.
+  const [observation, correction] = [observationFrom(incident, ts), correctionFrom(incident, ts)];
+  if (correction) await incidents.decide(incident.id, correction.author, amendCorrection(ts, wording));
+  if (!observation) return;
+  const amend: Decider = wording
+    ? editObservation(observation.id, wording.text, wording.editTs, batchSeconds)
     : deleteObservation(observation.id, batchSeconds);
   await incidents.decide(incident.id, observation.author, amend);
 }
