@@ -12,6 +12,7 @@ import { essentials } from "./incident-card.ts";
 import { type Block, context, firstFew, header, type Maybe, type Message, message, say, section } from "./kit.ts";
 import { placeOf } from "./links.ts";
 import { fit, join, type Mrkdwn, md, type Text } from "./mrkdwn.ts";
+import { followUpButtons, type ListedFollowUp } from "./postmortem.ts";
 
 export interface Listed {
   id: string;
@@ -86,14 +87,20 @@ export interface Errand {
 export interface HomeContent {
   approvals: readonly Errand[];
   incidents: readonly Listed[];
-  followUps: readonly Errand[];
+  followUps: readonly ListedFollowUp[];
+  unowned: readonly ListedFollowUp[];
 }
 
 const errand = ({ incidentId, channelId, text }: Errand): Mrkdwn =>
   md`${fit(text, 300)} → ${placeOf(incidentId, channelId)}`;
 
+const followUp = (item: ListedFollowUp): Maybe<Block>[] => [
+  section(errand({ ...item, text: item.due ? `Due ${item.due}: ${item.text}` : item.text })),
+  followUpButtons(item.incidentId, item.id, item.ownerId !== null),
+];
+
 /** Approvals link to their card and have no button here: nobody should approve a command that they cannot see. */
-export const homeView = ({ approvals, incidents, followUps }: HomeContent, now: Date): HomeView => ({
+export const homeView = ({ approvals, incidents, followUps, unowned }: HomeContent, now: Date): HomeView => ({
   type: "home",
   blocks: [
     header("Waiting for your approval"),
@@ -101,6 +108,8 @@ export const homeView = ({ approvals, incidents, followUps }: HomeContent, now: 
     header("Open incidents"),
     ...listing(bySeverity(incidents, now), 40, ALL_QUIET),
     header("Your follow-ups"),
-    ...listing(followUps.map(errand), 30, "You have none."),
+    // With these limits the Home has at most 98 of Slack's 100 blocks.
+    ...(followUps.length > 0 ? firstFew(followUps, 10, followUp) : [context("You have none.")]),
+    ...(unowned.length > 0 ? [header("Follow-ups that nobody has taken"), ...firstFew(unowned, 5, followUp)] : []),
   ],
 });

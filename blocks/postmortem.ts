@@ -4,7 +4,19 @@ import type { FollowUp } from "../src/incident/postmortem/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { count, cut } from "../src/incident/text.ts";
 import { form } from "./form.ts";
-import { buttons, context, header, type Message, message, plain, say, section } from "./kit.ts";
+import {
+  type Block,
+  type ButtonSpec,
+  buttons,
+  context,
+  header,
+  type Maybe,
+  type Message,
+  message,
+  plain,
+  say,
+  section,
+} from "./kit.ts";
 import { channel, fit, join, md, type Text, user } from "./mrkdwn.ts";
 import { type MessagePost, type Presenters, post } from "./post.ts";
 
@@ -14,31 +26,30 @@ export const FINISH_FOLLOW_UP = "finish_follow_up";
 export const REOPEN_FOLLOW_UP = "reopen_follow_up";
 export const DUE_FORM = "follow_up_due";
 
-const MOST_LISTED = 20;
+/** An item takes up to three of a message's 50 blocks. */
+const PAGE = 15;
 
 const standing = (ownerId: string | null | undefined, due: string | null | undefined): Text =>
   md`Owner: ${ownerId ? user(ownerId) : "TBD"} · Due: ${due ?? "TBD"}`;
 
-function followUpCard(incidentId: string, { id, text, owner, due, done }: FollowUp): MessagePost {
-  const button = (action: string, label: string) => ({ id: action, label, incidentId, ref: id });
-  return post(
-    `follow-up-${id}`,
-    message(`Action item: ${text}`, [
-      section(done ? md`:white_check_mark: *Done:* ${text}` : md`*Action item:* ${text}`),
-      context(standing(owner?.id, due)),
-      done
-        ? buttons(button(REOPEN_FOLLOW_UP, "Not done"))
-        : buttons(
-            button(TAKE_FOLLOW_UP, "Take it"),
-            button(DATE_FOLLOW_UP, "Set date"),
-            button(FINISH_FOLLOW_UP, "Mark done"),
-          ),
-    ]),
+export function followUpButtons(incidentId: string, ref: string, isMine = false): Maybe<Block> {
+  const button = (id: string, label: string): ButtonSpec => ({ id, label, incidentId, ref });
+  return buttons(
+    !isMine && button(TAKE_FOLLOW_UP, "Take it"),
+    button(DATE_FOLLOW_UP, "Set date"),
+    button(FINISH_FOLLOW_UP, "Mark done"),
   );
 }
 
+export const followUpCard = (incidentId: string, { id, text, owner, due, done }: FollowUp): Message =>
+  message(`Action item: ${text}`, [
+    section(done ? md`:white_check_mark: *Done:* ${text}` : md`*Action item:* ${text}`),
+    context(standing(owner?.id, due)),
+    done ? buttons({ id: REOPEN_FOLLOW_UP, label: "Not done", incidentId, ref: id }) : followUpButtons(incidentId, id),
+  ]);
+
 export const followUpCards = ({ id, postmortem }: Incident): MessagePost[] =>
-  (postmortem?.followUps ?? []).map((item) => followUpCard(id, item));
+  (postmortem?.followUps ?? []).map((item) => post(`follow-up-${item.id}`, followUpCard(id, item)));
 
 export const postmortemPresenters: Presenters = {
   changes_noted: () => [],
@@ -88,6 +99,7 @@ export interface ListedFollowUp {
   incidentId: string;
   title: string;
   channelId: string | null;
+  id: string;
   text: string;
   ownerId: string | null;
   due: string | null;
@@ -99,17 +111,23 @@ function listedItem({ text, ownerId, due }: ListedFollowUp, today: string): Text
 }
 
 /** By incident, in the order of their most urgent items. */
-export function followUpList(items: readonly ListedFollowUp[], today: string): Message {
+export function followUpList(
+  items: readonly ListedFollowUp[],
+  today: string,
+  page = 1,
+  command = "followups",
+): Message {
   if (items.length === 0) return say("There are no open action items.");
   const heading = count(items.length, "open action item");
-  const byIncident = groupedBy(items.slice(0, MOST_LISTED), ({ incidentId }) => incidentId);
+  const [shown, later] = [items.slice((page - 1) * PAGE, page * PAGE), items.length - page * PAGE];
+  if (shown.length === 0) return say(`There is no page ${page}: the list has ${heading}.`);
+  const byIncident = groupedBy(shown, ({ incidentId }) => incidentId);
   return message(heading, [
     header(heading),
     ...byIncident.flatMap(({ first: { title, channelId }, rows }) => [
       context(join([md`*${fit(title, 60)}*`, channelId !== null && channel(channelId)], " · ")),
-      ...rows.map((item) => section(listedItem(item, today))),
+      ...rows.flatMap((item) => [section(listedItem(item, today)), followUpButtons(item.incidentId, item.id)]),
     ]),
-    items.length > MOST_LISTED &&
-      context(`And ${items.length - MOST_LISTED} more. \`/incident followups mine\` lists yours.`),
+    later > 0 && context(`And ${later} more: \`/incident ${command} ${page + 1}\``),
   ]);
 }

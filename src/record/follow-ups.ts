@@ -27,9 +27,8 @@ const OPEN = `
   JOIN incidents ON incidents.id = latest.incident_id
   CROSS JOIN jsonb_array_elements(items) WITH ORDINALITY AS listed (item, position)
   LEFT JOIN changed ON changed.incident_id = latest.incident_id AND body->>'id' = item->>'id'
-  WHERE body->>'done' IS DISTINCT FROM 'true' AND ($1::text IS NULL OR body->'owner'->>'id' = $1)
+  WHERE body->>'done' IS DISTINCT FROM 'true'
   ORDER BY due NULLS LAST, number DESC, position`;
 
-/** One person's open action items, or everyone's; the soonest due first. Those of private incidents are among them. */
-export const openFollowUps = (sql: Sql, userId?: string): Promise<OpenFollowUp[]> =>
-  select(sql, OpenFollowUp, OPEN, [userId ?? null]);
+/** The open action items, the soonest due first. Those of private incidents are among them. */
+export const openFollowUps = (sql: Sql): Promise<OpenFollowUp[]> => select(sql, OpenFollowUp, OPEN, []);

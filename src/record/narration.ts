@@ -49,7 +49,7 @@ export async function askClaude(
 ): Promise<Contribution> {
   const earlier = lastVersion(events);
   const isOldNews = ({ type }: IncidentEvent): boolean =>
-    type === "follow_up_changed" || type === "postmortem_requested";
+    type === "follow_up_changed" || type === "postmortem_requested" || type === "channel_archived";
   if (earlier?.narrative.length && events.slice(earlier.seq).every(isOldNews)) {
     return { narrative: earlier.narrative, proposals: earlier.proposals, notes: [BY_CLAUDE] };
   }

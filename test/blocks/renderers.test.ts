@@ -76,6 +76,7 @@ const many = (item) => Array(120).fill(item);
 const listed = (incident, text) => ({ ...incident, service: text, channelId: "C1", openedAt: NOW });
 const errand = (text) => ({
   incidentId: "inc-1",
+  id: "monitor",
   title: text,
   text,
   due: "2026-01-05",
@@ -97,10 +98,19 @@ const CALLS = {
   ],
   fileNotShared: (incident, text) => [incident.id, { name: text }, text],
   fixForm: (_incident, text) => [["checkout"], new Proxy({}, { get: () => text })],
-  followUpList: (_incident, text) => [many(errand(text)), "2026-01-06"],
+  followUpCard: (incident, text) => [incident.id, errand(text)],
+  followUpList: (_incident, text) => [
+    many(errand(text)).map((item, n) => ({ ...item, incidentId: `inc-${n}` })),
+    "2026-01-06",
+  ],
   help: (_incident, text) => [many({ name: "x", usage: "x <y>", purpose: "Does x" }), text],
   homeView: (incident, text) => [
-    { approvals: many(errand(text)), incidents: many(listed(incident, text)), followUps: many(errand(text)) },
+    {
+      approvals: many(errand(text)),
+      incidents: many(listed(incident, text)),
+      followUps: many(errand(text)),
+      unowned: many({ ...errand(text), ownerId: null }),
+    },
     NOW,
   ],
   incidentList: (incident, text) => [many(listed(incident, text)), NOW],

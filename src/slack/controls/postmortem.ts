@@ -4,34 +4,27 @@ import {
   DUE_FORM,
   dueForm,
   FINISH_FOLLOW_UP,
+  followUpCard,
   followUpList,
   REOPEN_FOLLOW_UP,
   TAKE_FOLLOW_UP,
 } from "../../../blocks/postmortem.ts";
 import { isOpen } from "../../incident/basics.ts";
+import type { Decider } from "../../incident/decision.ts";
 import { changeFollowUp, correctPostmortem, requestPostmortem } from "../../incident/postmortem/decide.ts";
-import { openFollowUps } from "../../record/follow-ups.ts";
 import { isPostmortemThread } from "../../record/threads.ts";
-import type { Sql } from "../../store/database.ts";
-import type { Incidents } from "../../store/incidents.ts";
 import { type Answer, answerFor, type Click, type Controls, defineForm, incidentHere } from "../controls.ts";
 import { PersonsReply } from "../messages.ts";
 import type { People } from "../people.ts";
 import { decodeMarkup } from "../typed-text.ts";
-import type { Visibility } from "../visibility.ts";
+import { followUpsFor, type OverviewParts, showHome } from "./overview.ts";
 
-export interface PostmortemControlParts {
-  incidents: Incidents;
-  sql: Sql;
+export interface PostmortemControlParts extends OverviewParts {
   people: People;
-  visibility: Visibility;
 }
 
 /** Records a message as a correction, if it is a person's reply under a postmortem's card and is new. */
-async function recordCorrection(
-  { incidents, sql, people }: Omit<PostmortemControlParts, "visibility">,
-  event: unknown,
-): Promise<void> {
+async function recordCorrection({ incidents, sql, people }: PostmortemControlParts, event: unknown): Promise<void> {
   const reply = PersonsReply.safeParse(event).data;
   const incident = reply && (await incidents.inChannel(reply.channel));
   if (!reply || !incident || !(await isPostmortemThread(sql, incident, reply.thread_ts))) return;
@@ -39,11 +32,30 @@ async function recordCorrection(
 }
 
 export function postmortemControls(parts: PostmortemControlParts): Controls {
-  const { incidents, sql, visibility } = parts;
+  const { incidents, visibility } = parts;
+
+  /** Away from the item's card, which is edited in place, the answer is a copy of it. */
+  async function update(
+    { incidentId, ref, user, channelId }: Omit<Click, "openForm">,
+    rule: Decider,
+    done: string,
+  ): Promise<Answer> {
+    const incident = await incidents.load(incidentId);
+    const isAtCard = incident.channel?.id === channelId;
+    // A list or a Home may be older than the person's leaving.
+    if (!isAtCard && !(await visibility.maySee(user.id, { ...incident, channelId: incident.channel?.id }))) {
+      return "I know no such action item.";
+    }
+    const outcome = await incidents.decide(incidentId, user, rule);
+    // The change stands, whether or not Slack takes the Home.
+    if (channelId === user.id) await showHome(parts, user.id).catch(() => {});
+    const item = outcome.ok && outcome.incident.postmortem?.followUps.find(({ id }) => id === ref);
+    return item && !isAtCard ? followUpCard(incidentId, item) : answerFor(outcome, done);
+  }
   const change =
     (kind: "taken" | "done" | "reopened", done: string) =>
-    async ({ incidentId, ref, user }: Click): Promise<Answer> =>
-      answerFor(await incidents.decide(incidentId, user, changeFollowUp(ref, kind)), done);
+    (click: Click): Promise<Answer> =>
+      update(click, changeFollowUp(click.ref, kind), done);
 
   return {
     subcommands: [
@@ -64,14 +76,13 @@ export function postmortemControls(parts: PostmortemControlParts): Controls {
       },
       {
         name: "followups",
-        usage: "followups [mine]",
+        usage: "followups [mine] [<page>]",
         purpose: "List the open action items",
         async run(text, { user }) {
-          if (text && text !== "mine") return "Use `/incident followups`, or `/incident followups mine`.";
-          const items = await openFollowUps(sql, text ? user.id : undefined);
-          const allowed = await Promise.all(items.map((item) => visibility.maySee(user.id, item)));
-          const visible = items.filter((_, index) => allowed[index]);
-          return followUpList(visible, new Date().toISOString().slice(0, 10));
+          const [valid, mine, page = "1"] = /^(mine)? *([1-9]\d{0,3})?$/.exec(text) ?? [];
+          if (valid === undefined) return "Use `/incident followups`, with `mine` or a page's number if you like.";
+          const items = (await followUpsFor(parts, user.id)).filter(({ ownerId }) => !mine || ownerId === user.id);
+          return followUpList(items, new Date().toISOString().slice(0, 10), Number(page), mine && "followups mine");
         },
       },
     ],
@@ -84,12 +95,9 @@ export function postmortemControls(parts: PostmortemControlParts): Controls {
     forms: {
       [DUE_FORM]: defineForm({
         values: z.object({ due: z.iso.date("Pick a date.") }),
-        async submit({ due }, { user, subject }) {
-          const [incidentId = "", id = ""] = subject.split(" ");
-          return answerFor(
-            await incidents.decide(incidentId, user, changeFollowUp(id, "dated", due)),
-            `Due on ${due}.`,
-          );
+        async submit({ due }, { user, channelId, subject }) {
+          const [incidentId = "", ref = ""] = subject.split(" ");
+          return update({ incidentId, ref, user, channelId }, changeFollowUp(ref, "dated", due), `Due on ${due}.`);
         },
       }),
     },
