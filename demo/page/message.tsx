@@ -7,6 +7,13 @@ import { Dialog } from "./dialog.tsx";
 
 const EMOJI: Record<string, string> = { eyes: "👀", white_check_mark: "✅", pushpin: "📌" };
 
+/** On a phone a row is a stack of cells, each after its column's name. */
+function labelCells(root: HTMLElement | null): void {
+  for (const cell of root?.querySelectorAll("td") ?? []) {
+    cell.dataset.column = cell.closest("table")?.rows[0]?.cells[cell.cellIndex]?.textContent ?? "";
+  }
+}
+
 function Attachment({ id, name, title }: { id: string; name: string; title?: string }): ReactElement {
   const [content, setContent] = useState<string>();
   if (name.endsWith(".png")) return <img className="chart" src={`files/${id}`} alt={title ?? name} />;
@@ -22,7 +29,7 @@ function Attachment({ id, name, title }: { id: string; name: string; title?: str
       </button>
       {content !== undefined && (
         <Dialog title={name} wide onClose={() => setContent(undefined)}>
-          <div className="document">
+          <div className="document" ref={labelCells}>
             {name.endsWith(".md") ? <Markdown remarkPlugins={[gfm]}>{content}</Markdown> : <pre>{content}</pre>}
           </div>
         </Dialog>

@@ -121,6 +121,9 @@ it("takes a person from a bad deploy to the postmortem in a browser, and leaves 
   await press(/postmortem\.md/);
   await page.getByRole("dialog").getByText("outside the EU").first().waitFor();
   await look("postmortem");
+  await page.setViewportSize({ width: 375, height: 667 });
+  expect(await page.locator(".dialog-body").evaluate((body) => body.scrollWidth - body.clientWidth)).toBe(0);
+  await page.setViewportSize({ width: 1280, height: 860 });
   await page.keyboard.press("Escape");
 
   await press("# incidents");
