@@ -74,7 +74,9 @@ test("counts a change from before it opened as a remedy, and as no suspect", asy
 });
 
 test("denies nothing on behalf of a merged incident, even one that brought nothing along", () => {
-  const markdown = documentOf({ type: "merged_from", incidentId: "inc-a", title: "Cart errors" });
+  const merge = { type: "merged_from", incidentId: "inc-a", title: "Cart errors" };
+  const { markdown, summary } = rebuildPostmortem(filesOf([opened, merge]));
+  expect(summary[1].line.text).toBe("Not established, leaving aside the record of inc-a");
   const denials = markdown.match(/^.*(?:No \w+ (?:was|of)|shows no).*$/gm);
   expect(denials).toHaveLength(7);
   for (const denial of denials) expect(denial).toContain("leaving aside the record of inc-a");

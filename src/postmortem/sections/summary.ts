@@ -35,7 +35,10 @@ function when({ title, openedAt, opening, status, ending }: Story): Point {
 function undiagnosed({ record, opening }: Story): Point {
   const looked = latestDiagnosis(record) ?? opening;
   const fixed = momentsOf(record, "fix_reported").findLast((moment) => moment.fix?.proven);
-  if (!fixed?.fix) return point(deny(record, "No cause was established", looked), "Cause", "Not established");
+  if (!fixed?.fix) {
+    const sentence = deny(record, "No cause was established", looked);
+    return point(sentence, "Cause", sentence.text.replace("No cause was", "Not"));
+  }
   const text = `No diagnosis named a cause, but a proven fix found one in the code: ${clause(fixed.fix.rootCause)}`;
   return point(say(text, looked, fixed), "Cause in the code", fixed.fix.rootCause);
 }
