@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Variables } from "../config/environment.ts";
+import { InputError } from "../incident/errors.ts";
 import { flawInPath } from "../incident/fix/files.ts";
 import type { Clone, Version } from "../incident/fix/workshop.ts";
 import { type Checkout, changesIn, filesIn } from "./checkout.ts";
@@ -64,7 +65,7 @@ function cloneOf(git: Git, scratch: string, options: RunOptions): Clone {
     changes: (from, to) => changesIn(git, from, to),
     diff: async (from, to) => String(await git(["diff-tree", "-r", "-p", "--binary", from, to])),
     run: (version, command) => runOnCopy(git, scratch, version, command, options),
-    prove: (candidate, onRun) => prove(clone, candidate, onRun),
+    prove: (candidate, onRun) => prove(clone, git, candidate, onRun),
 
     async read(version, file) {
       const entry = await regularFile(version, file);
@@ -131,11 +132,20 @@ export async function withClone<T>(
     const gitDir = join(scratch, "clone.git");
     await checkout.git(["clone", "-q", "--mirror", "--no-hardlinks", "--template=", "--", checkout.root, gitDir]);
     const dependencies = await dependenciesIn(checkout, wanted);
-    const clone = cloneOf(gitInBare(gitDir, variables), scratch, { ...options, dependencies });
+    const git = gitInBare(gitDir, variables);
+    const clone = cloneOf(git, scratch, { ...options, dependencies });
     // Of a shallow checkout, as CI makes, git clones only what a ref reaches.
     for (const id of commits) {
       if (await clone.hasCommit(id)) continue;
       await checkout.git(["--git-dir", gitDir, "fetch", "-q", "--update-shallow", checkout.root, id]);
+    }
+    const objects = await git(["rev-list", "--objects", "--quiet", "--missing=print", "--no-walk", "--stdin"], {
+      input: commits.join("\n"),
+    });
+    if (/^\?/m.test(String(objects))) {
+      throw new InputError(
+        `${checkout.root} is a partial clone, and lacks files of these commits. Run git fetch --refetch --no-filter there.`,
+      );
     }
     return await work(clone, gitDir);
   } finally {

@@ -1,28 +1,39 @@
 import { judge, type Proof, type Side, type TestRun, type Trial } from "../incident/fix/gate.ts";
+import type { TestEdit } from "../incident/fix/old-tests.ts";
 import type { Candidate, Clone, Version } from "../incident/fix/workshop.ts";
 import { driftOf } from "./drift.ts";
+import type { Git } from "./git.ts";
+import { runsScript } from "./runners.ts";
+import { editableTests } from "./test-edits.ts";
 
 /** The regression gate: builds each side of the comparison, and runs the trials on them. */
-export async function prove(clone: Clone, candidate: Candidate, onRun?: (run: TestRun) => void): Promise<Proof> {
+export async function prove(
+  clone: Clone,
+  git: Git,
+  candidate: Candidate,
+  onRun?: (run: TestRun) => void,
+): Promise<Proof> {
   const { base, head, testFiles, reproductionFiles = testFiles } = candidate;
-  const drift = await driftOf(clone, candidate);
-  const apartFromReproduction = (files: readonly string[]): string[] =>
-    files.filter((file) => !reproductionFiles.includes(file));
+  const { tests, unnamed, scripts } = await driftOf(clone, candidate);
+  const { edits, onBase, onHead } = await editableTests(clone, git, candidate, tests);
+  const altered = tests.filter(({ kind }) => kind !== "added").map(({ file }) => file);
+  const others = testFiles.filter((file) => !reproductionFiles.includes(file));
 
   const before = await clone.carry(testFiles, head, base);
-  const versions: Record<Side, Version> = {
-    base,
+  const versions: Record<Exclude<Side, "base" | "original_tests">, Version> = {
     before,
-    without_reproduction: await clone.carry(apartFromReproduction(testFiles), head, base),
-    before_original_tests: await clone.carry(drift.altered, base, before),
-    tests_only: await clone.carry(drift.unnamed, head, before),
+    without_reproduction: await clone.carry(others, head, base),
+    tests_only: await clone.carry(unnamed, head, before),
     after: head,
-    original_tests: await clone.carry(drift.altered, base, head),
   };
-  // An old test that asserted the bug is rightly corrected, and is then part of the reproduction.
-  const originalSuite = await clone.carry(apartFromReproduction(drift.altered), base, head);
-  const versionFor = ({ role, side }: Trial): Version =>
-    role === "suite" && side === "original_tests" ? originalSuite : versions[side];
+  function versionFor({ side, command }: Trial, some: readonly TestEdit[] = []): Version | Promise<Version> {
+    if (side === "base") return onBase(some);
+    if (side !== "original_tests") return versions[side];
+    // What one command runs as its script may be the code that another tests.
+    const spared = scripts.filter((file) => !runsScript(command, file));
+    return onHead(some, spared);
+  }
 
-  return judge(candidate, drift, (trial) => clone.run(versionFor(trial), trial.command), onRun);
+  const drift = { unnamed, altered, edits };
+  return judge(candidate, drift, async (trial, some) => clone.run(await versionFor(trial, some), trial.command), onRun);
 }

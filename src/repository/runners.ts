@@ -8,16 +8,30 @@ type Excerpt = (text: string) => string;
 const NAMED_LIKE_A_CHECK = /(?:^|[._-])(?:checks?|repro\w*|verify|smoke|regression)(?:[._-]|$)/;
 const ABOUT_TESTS = /test|check|spec/i;
 
-const wordsOf = (command: string): string[] => command.split(/[\s'"=;&|]+/).filter(Boolean);
+export const wordsOf = (command: string): string[] => command.split(/[\s'"=;&|()]+/).filter(Boolean);
 
 /** By its end, since a command may run in a subfolder. */
 const names = (word: string, file: string): boolean => `/${file}`.endsWith(`/${word.replace(/^(?:\.{1,2}\/)+/, "")}`);
 
+/** The word that starts a step, after any variables and interpreter. `node --check x` and `eslint x` do not run x. */
+const SCRIPT =
+  /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+|timeout \S+ |npx )*(?:\S*\b(?:(?:ba|z|da)?sh|node|tsx|bats|lua|bun|(?:go|deno|uv) run|python[\d.]*|ruby|perl|php)\s+(?:(?!--check|-[cnl]\b)-\S+\s+)*)?["']?([^\s"';&|)]+)/g;
+
+const isCheckIn = (command: string, file: string): boolean =>
+  NAMED_LIKE_A_CHECK.test(parse(file).base) && wordsOf(command).some((word) => names(word, file));
+
+export const runsScript = (command: string, file: string): boolean =>
+  isCheckIn(command, file) || [...command.matchAll(SCRIPT)].some(([, word = ""]) => names(word, file));
+
+export const keptCommands = ({ pinned, linked = [], suite }: TestCommands): string[] =>
+  [...pinned, ...linked].concat(suite ?? []);
+
 const whole: Excerpt = (text) => text;
 
-function scripts(manifest: string): string {
+function testSettings(manifest: string): string {
   try {
-    return JSON.stringify(JSON.parse(manifest).scripts);
+    const { scripts, jest, mocha, ava } = JSON.parse(manifest);
+    return JSON.stringify([scripts, jest, mocha, ava]);
   } catch {
     return manifest;
   }
@@ -37,25 +51,22 @@ const sections =
       .join("\n");
 
 const RUNNERS = [
-  { file: /^package\.json$/, program: /\b(?:npm|yarn|pnpm|bun)\b/, excerpt: scripts },
+  { file: /^package\.json$/, program: /\b(?:npm|yarn|pnpm|bun|jest|mocha|ava)\b/, excerpt: testSettings },
   { file: /^(?:(?:GNU)?makefile|.*\.mk)$/i, program: /\bg?make\b/, excerpt: sections(/^(?=\S)/m) },
   { file: /^\.?justfile$/i, program: /\bjust\b/, excerpt: sections(/^(?=\S)/m) },
-  { file: /^(?:pyproject\.toml|setup\.cfg|tox\.ini)$/, program: /\b(?:pytest|tox)\b/, excerpt: sections(/^(?=\[)/m) },
+  // Any command may start pytest.
+  { file: /^(?:pyproject\.toml|setup\.cfg|tox\.ini)$/, program: /./, excerpt: sections(/^(?=\[)/m) },
 ];
 
-/** Undefined for a file that no command takes its steps from. */
+/** Undefined for a file that is neither a runner's settings nor the reproduction's script. */
 export function runnerPart(file: string, commands: TestCommands): Excerpt | undefined {
-  const { reproduction, pinned, linked = [], suite = "" } = commands;
-  const kept = [...pinned, ...linked, suite];
+  const { reproduction } = commands;
   const name = parse(file).base;
   const runner = RUNNERS.find((one) => one.file.test(name));
   if (runner) {
-    const using = [reproduction, ...kept].filter((command) => runner.program.test(command));
+    const using = [reproduction, ...keptCommands(commands)].filter((command) => runner.program.test(command));
     return using.length > 0 ? (text) => runner.excerpt(text, using.flatMap(wordsOf)) : undefined;
   }
   // A reproduction may run the program itself, so there the name decides.
-  const isScript = wordsOf(reproduction).some((word) => names(word, file))
-    ? NAMED_LIKE_A_CHECK.test(name)
-    : kept.some((command) => wordsOf(command).length <= 3 && names(wordsOf(command).at(-1) ?? "", file));
-  return isScript ? whole : undefined;
+  return isCheckIn(reproduction, file) ? whole : undefined;
 }

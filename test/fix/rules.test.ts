@@ -67,13 +67,23 @@ describe("the guard", () => {
   });
 
   it("tells tests from source in several languages", () => {
-    const tests = ["a/b.test.ts", "cart_test.go", "test_x.py", "x/conftest.py", "src/CartTest.java", "spec/a.rb"];
+    const tests = [
+      "a/b.test.ts",
+      "cart_test.go",
+      "test_x.py",
+      "x/conftest.py",
+      "src/CartTest.java",
+      "spec/a.rb",
+      "a.golden",
+      "expected.txt",
+    ];
     const source = [
       "src/latest.js",
       "contest/a.py",
       "src/testing.py",
       "package.json",
       "Contest.java",
+      "src/expected.js",
       ".github/workflows/test.yml",
     ];
     expect([...tests, ...source].filter((file) => isTestFile(file))).toEqual(tests);
@@ -96,7 +106,7 @@ describe("the guard", () => {
 
 describe("the gate's verdict", () => {
   const commands = { reproduction: "r", pinned: ["p"], linked: ["l"], suite: "s" };
-  const drift = { altered: ["a"], rewritten: ["a"], unnamed: ["u"] };
+  const drift = { altered: ["a"], edits: [{ file: "a" }], unnamed: ["u"] };
   const isMeantToFail = ({ role, side }) => role === "reproduction" && side !== "after";
   const required = trialsFor(commands, drift).map((trial) => (isMeantToFail(trial) ? "failed" : "passed"));
   /** Any run beyond those given fails. */
@@ -118,11 +128,7 @@ describe("the gate's verdict", () => {
   it("does not credit the fix with a failure that went away by itself", async () => {
     let runs = 0;
     const mendsItself = async () => ({ outcome: ++runs > 2 ? "passed" : "failed", durationMs: 1 });
-    const proof = await judge(
-      { reproduction: "r", pinned: [] },
-      { altered: [], rewritten: [], unnamed: [] },
-      mendsItself,
-    );
+    const proof = await judge({ reproduction: "r", pinned: [] }, { altered: [], edits: [], unnamed: [] }, mendsItself);
     expect(proof).toMatchObject({ proven: false, reason: expect.stringContaining("flaky") });
   });
 

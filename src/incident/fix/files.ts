@@ -1,6 +1,8 @@
-const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|specs?|testdata)\//;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|__fixtures__|specs?|testdata)\//;
 const TEST_NAME = /(?:^|\/)(?:test[_-][^/]+|tests?\.\w+|[^/]+[._-](?:tests?|spec)\.\w+|[^/]*[a-z]Tests?\.\w+)$/;
-const TEST_SETUP = /(?:^|\/)(?:conftest\.py|pytest\.ini|(?:jest|vitest)\.config\.\w+|\.mocharc\.\w+|\.rspec)$/;
+const TEST_SETUP =
+  /(?:^|\/)(?:conftest\.py|\.?pytest\.ini|(?:jest|vitest|ava)\.(?:config|setup)\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml)$/;
+const EXPECTED_OUTPUT = /\.(?:golden|snap|expected)$|(?:^|[/._-])(?:golden|expected)[/._-].*\b(?:txt|out|json)$/;
 /** `.github/workflows/test.yml` runs with the project's secrets once it is pushed. */
 const TOOL_FOLDER = /^\.[^/]+\//;
 
@@ -15,7 +17,8 @@ export const isNamedLikeATest = (file: string): boolean => TEST_NAME.test(file) 
 /** Tests, and the helpers and fixtures that live with them. All else is source. */
 export const isTestFile = (file: string, testPaths: readonly string[] = []): boolean =>
   isWithin(file, testPaths) ||
-  (!TOOL_FOLDER.test(file) && [TEST_FOLDER, TEST_NAME, TEST_SETUP].some((pattern) => pattern.test(file)));
+  (!TOOL_FOLDER.test(file) &&
+    [TEST_FOLDER, TEST_NAME, TEST_SETUP, EXPECTED_OUTPUT].some((pattern) => pattern.test(file)));
 
 /** Each file has one spelling, so that no rule about it can be passed under another. */
 export function flawInPath(file: string): string | undefined {

@@ -1,6 +1,7 @@
 // The regression gate's rules: which runs make a proof, and what they must show. No model takes part.
 import { z } from "zod";
 import { duration } from "../text.ts";
+import { type RunTrial, type TestEdit, withNeededEdits } from "./old-tests.ts";
 
 export const TestResult = z.object({
   /** Only `passed` and `failed` say anything about the code. */
@@ -16,7 +17,6 @@ const SIDES = {
   base: "on the untouched base",
   before: "before the fix",
   without_reproduction: "before the fix, without the reproduction",
-  before_original_tests: "before the fix, with the base's tests",
   tests_only: "with every test change but no fix",
   after: "after the fix",
   original_tests: "after the fix, with the base's tests",
@@ -50,13 +50,10 @@ export interface TestDrift {
   unnamed: readonly string[];
   /** Tests of the base that the head changes or deletes. */
   altered: readonly string[];
-  /** Those of them that lose a line. */
-  rewritten: readonly string[];
+  edits: readonly TestEdit[];
 }
 
-const NO_DRIFT: TestDrift = { unnamed: [], altered: [], rewritten: [] };
-
-export type RunTrial = (trial: Trial) => Promise<TestResult>;
+const NO_DRIFT: TestDrift = { unnamed: [], altered: [], edits: [] };
 
 export function trialsFor({ reproduction, pinned, linked = [], suite }: TestCommands, drift: TestDrift): Trial[] {
   const reproduce = (side: Side): Trial => ({ role: "reproduction", side, command: reproduction });
@@ -65,6 +62,7 @@ export function trialsFor({ reproduction, pinned, linked = [], suite }: TestComm
     ...linked.map((command): Trial => ({ role: "linked", side, command })),
   ];
   const whole = (side: Side): Trial[] => (suite ? [{ role: "suite", side, command: suite }] : []);
+  const reproducesInOldFile = drift.edits.some(({ isOfReproduction, isNewFile }) => isOfReproduction && !isNewFile);
   return [
     reproduce("before"),
     reproduce("before"),
@@ -77,7 +75,8 @@ export function trialsFor({ reproduction, pinned, linked = [], suite }: TestComm
     reproduce("before"),
     ...kept("after"),
     ...whole("after"),
-    ...(drift.altered.length > 0 ? [...kept("original_tests"), ...whole("original_tests")] : []),
+    ...(drift.edits.length > 0 ? [...kept("original_tests"), ...whole("original_tests")] : []),
+    ...(reproducesInOldFile ? [reproduce("original_tests")] : []),
   ];
 }
 
@@ -108,19 +107,28 @@ const ROLES = {
 
 export const describeRun = (run: TestRun): string => `${ROLES[run.role]} ${describeOutcome(run)} ${SIDES[run.side]}`;
 
-function consequence(run: TestRun, earlier: readonly TestRun[], { altered, unnamed }: TestDrift): string {
+const list = (files: readonly string[]): string => [...new Set(files)].join(", ");
+
+function consequence(run: TestRun, earlier: readonly TestRun[], { edits, unnamed }: TestDrift): string {
   if (run.outcome === "missing_program" && run.side === "before" && unnamed.length > 0) {
     return `That proves nothing either way. If it needs ${unnamed.join(", ")}, name that with --test-file.`;
   }
   if (run.side === "original_tests" && run.outcome !== "timed_out") {
-    return `A test was weakened or removed: look at ${altered.join(", ")}.`;
+    // A new reproduction is the least likely cause.
+    const suspects = edits.filter(({ isNewFile, isOfReproduction }) => !isNewFile || !isOfReproduction);
+    const files = list((suspects.length > 0 ? suspects : edits).map(({ file }) => file));
+    const advice =
+      run.role === "pinned" || run.role === "linked"
+        ? "If the test had to change, make it part of the reproduction and do not keep it"
+        : "If the test asserted the bug, correct it in place, as part of the reproduction, so that it fails on the old code";
+    return `The fix breaks what an old test checks, and that test was weakened, removed or adapted: look at ${files}. ${advice}. Commit a refactoring to the base first.`;
   }
   if (!isConclusive(run)) return "That proves nothing either way.";
   if (earlier.some(({ role, side, command }) => role === run.role && side === run.side && command === run.command)) {
     return "It is flaky: an earlier run on the same code ended the other way.";
   }
   if (run.side === "tests_only") {
-    return `It fails on the old code only for want of the head's ${unnamed.join(", ")}, so it shows no bug.`;
+    return `It fails on the old code only for want of the head's ${unnamed.join(", ")}, so it shows no bug. If the fix moves code, commit the move to the base first.`;
   }
   if (run.role === "reproduction") {
     return isFixed(run) ? "The bug is not fixed." : "It must fail on the old code, twice, to reproduce the bug.";
@@ -128,22 +136,24 @@ function consequence(run: TestRun, earlier: readonly TestRun[], { altered, unnam
   return isFixed(run) ? "The fix breaks behaviour that worked." : "It must pass on the old code to pin anything.";
 }
 
-/** A kept test can fail for an innocent reason, which one more run shows. Undefined when the trial does not apply. */
-async function secondLook(failed: TestRun, runTrial: RunTrial, drift: TestDrift): Promise<TestRun | undefined> {
-  const { role, side, command } = failed;
-  if (role === "reproduction" || role === "suite" || failed.outcome !== "failed") return failed;
-  const on = async (other: Side): Promise<TestRun> => {
+/** A run can fail for an innocent reason, which more runs show. There is no run when the trial does not apply. */
+async function secondLook(
+  failed: TestRun,
+  runTrial: RunTrial,
+  { edits }: TestDrift,
+): Promise<{ run?: TestRun; corrected?: string[] }> {
+  const { role, side, command, outcome } = failed;
+  if (outcome !== "failed" && outcome !== "missing_program") return { run: failed };
+  if (side === "original_tests") return withNeededEdits(failed, edits, runTrial);
+  if (side !== "before" || role === "reproduction") return { run: failed };
+  // A command such as `npm test` takes in the reproduction, or tests that follow a file to where the fix moves it.
+  const others: Side[] = edits.length > 0 ? ["without_reproduction", "base"] : ["without_reproduction"];
+  for (const other of others) {
     const trial = { role, side: other, command };
-    return { ...trial, ...(await runTrial(trial)) };
-  };
-  if (side === "before") {
-    // A command such as `npm test` takes in the reproduction, which is meant to fail.
-    const run = await on("without_reproduction");
-    return isAsRequired(run) ? run : failed;
+    const run = { ...trial, ...(await runTrial(trial)) };
+    if (isAsRequired(run)) return { run };
   }
-  // The command picks a test that the head adds to an old file, so it never could pass with the base's tests.
-  const mayBeNew = side === "original_tests" && drift.rewritten.length === 0;
-  return mayBeNew && (await on("before_original_tests")).outcome === "failed" ? undefined : failed;
+  return { run: failed };
 }
 
 /** Stops at the first run that is not as required, so a hang costs one time limit. */
@@ -151,10 +161,12 @@ export async function runTrials(
   trials: readonly Trial[],
   runTrial: RunTrial,
   { drift = NO_DRIFT, onRun }: { drift?: TestDrift; onRun?: (run: TestRun) => void } = {},
-): Promise<{ runs: TestRun[]; objection?: string }> {
+): Promise<{ runs: TestRun[]; objection?: string; corrected?: string[] }> {
   const runs: TestRun[] = [];
+  const corrected: string[] = [];
   for (const trial of trials) {
-    const run = await secondLook({ ...trial, ...(await runTrial(trial)) }, runTrial, drift);
+    const { run, ...found } = await secondLook({ ...trial, ...(await runTrial(trial)) }, runTrial, drift);
+    corrected.push(...(found.corrected ?? []));
     if (!run) continue;
     onRun?.(run);
     if (!isAsRequired(run)) {
@@ -165,7 +177,7 @@ export async function runTrials(
     }
     runs.push(run);
   }
-  return { runs };
+  return { runs, corrected };
 }
 
 export async function judge(
@@ -174,16 +186,15 @@ export async function judge(
   runTrial: RunTrial,
   onRun?: (run: TestRun) => void,
 ): Promise<Proof> {
-  const { runs, objection } = await runTrials(trialsFor(commands, drift), runTrial, { drift, onRun });
+  const { runs, objection, corrected = [] } = await runTrials(trialsFor(commands, drift), runTrial, { drift, onRun });
   if (objection) return { proven: false, reason: objection, runs };
   const sentences = [
     "The reproduction fails before the fix and passes after it.",
     runs.some(({ role }) => role !== "reproduction")
       ? "The tests around it pass before and after."
       : "No other test was named, so nothing around it was checked.",
-    ...(drift.rewritten.length > 0
-      ? [`It rewrites existing tests, so read those: ${drift.rewritten.join(", ")}.`]
-      : []),
+    ...(corrected.length > 0 ? [`An old test now expects something else, in ${list(corrected)}.`] : []),
+    ...(drift.altered.length > 0 ? [`It changes existing tests, so read those: ${list(drift.altered)}.`] : []),
   ];
   return { proven: true, reason: sentences.join(" "), runs };
 }

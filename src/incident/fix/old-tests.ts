@@ -1,0 +1,69 @@
+// Whether a fix's edits to the tests hide a failure. Runs decide it, by leaving edits out.
+import type { TestResult, TestRun, Trial } from "./gate.ts";
+
+/** One block of lines that the head changes in a test, or a whole file that it adds or deletes. */
+export interface TestEdit {
+  file: string;
+  isNewFile: boolean;
+  /** Whether it is carried onto the "before" side. */
+  isNamed: boolean;
+  isOfReproduction: boolean;
+  /** Whether it marks a test as the only one to run. */
+  isExclusive: boolean;
+}
+
+/** Given edits, the side's tests are the base's with only those. */
+export type RunTrial = (trial: Trial, edits?: readonly TestEdit[]) => Promise<TestResult>;
+
+/** What is left of `all` once everything that is not needed has been dropped, by halves. */
+export async function fewest<T>(
+  all: readonly T[],
+  areEnough: (some: readonly T[]) => Promise<boolean>,
+  inQuestion = all,
+): Promise<readonly T[]> {
+  if (inQuestion.length === 0) return all;
+  const rest = all.filter((one) => !inQuestion.includes(one));
+  if (await areEnough(rest)) return rest;
+  if (inQuestion.length === 1) return all;
+  // The later half goes first, since what comes later may use what comes earlier.
+  const middle = Math.floor(inQuestion.length / 2);
+  return fewest(await fewest(all, areEnough, inQuestion.slice(middle)), areEnough, inQuestion.slice(0, middle));
+}
+
+/**
+ * A second look at a command that fails on the fix with the base's tests. It gives the run that counts. There is none
+ * if the command has no old test to run, or if a test that asserted the bug was corrected.
+ */
+export async function withNeededEdits(
+  failed: TestRun,
+  edits: readonly TestEdit[],
+  runTrial: RunTrial,
+): Promise<{ run?: TestRun; corrected?: string[] }> {
+  const { role, command } = failed;
+  const onOldCode = (some: readonly TestEdit[]): Promise<TestResult> => runTrial({ role, command, side: "base" }, some);
+  const onFix = (some: readonly TestEdit[]): Promise<TestResult> =>
+    runTrial({ role, command, side: "original_tests" }, some);
+  const passes = (run: typeof onFix) => async (some: readonly TestEdit[]) => (await run(some)).outcome === "passed";
+
+  if (role === "pinned" || role === "linked") {
+    // A kept command may name a new test. It gets the edits that it cannot do without on the old code, and no other.
+    if (await passes(onOldCode)([])) return { run: failed };
+    const named = edits.filter(({ isNamed }) => isNamed);
+    for (const enough of [named, named.filter(({ isOfReproduction }) => !isOfReproduction)]) {
+      if (!(await passes(onOldCode)(enough))) continue;
+      return { run: { ...failed, ...(await onFix(await fewest(enough, passes(onOldCode)))) } };
+    }
+    return { run: failed };
+  }
+
+  if (role === "reproduction" && ["failed", "missing_program"].includes((await onOldCode([])).outcome)) return {};
+  // An old test may have asserted the bug. Then the edits that mend it fail on the old code, which a skip does not.
+  const allowed = edits.filter(
+    (edit) => !edit.isExclusive && (role === "reproduction" || edit.isOfReproduction || edit.isNewFile),
+  );
+  if (!(await passes(onFix)(allowed))) return { run: failed };
+  const needed = await fewest(allowed, passes(onFix));
+  const corrected = needed.filter(({ isNewFile }) => !isNewFile).map(({ file }) => file);
+  const isCorrection = corrected.length > 0 && (await onOldCode(needed)).outcome === "failed";
+  return isCorrection ? { corrected } : { run: failed };
+}
