@@ -4,6 +4,7 @@ import type { Variables } from "../config/environment.ts";
 import { InputError } from "../incident/errors.ts";
 import { flawInPath, isWithin } from "../incident/fix/files.ts";
 import type { Proof, TestRun } from "../incident/fix/gate.ts";
+import { refusePathsInto } from "./absolute-paths.ts";
 import { type Checkout, filesIn, openCheckout } from "./checkout.ts";
 import { withClone } from "./clone.ts";
 import { noSandbox } from "./sandbox.ts";
@@ -67,6 +68,7 @@ export async function checkFix(
   if (base === head) return notProven("The base and the head are the same commit. Only what is committed is checked.");
 
   const [inBase, inHead] = await Promise.all([filesIn(checkout.git, base), filesIn(checkout.git, head)]);
+  refusePathsInto(checkout.root, [...inBase, ...inHead], [given.repro, ...given.keep]);
   const folder = startingFolder(checkout, given.testFile, [...inBase, ...inHead]);
   const paths = given.testFile.map((path) => relative(checkout.root, resolve(checkout.root, folder, path)));
   const deleted = paths.find((path) => inBase.includes(path) && !inHead.includes(path));

@@ -3,8 +3,10 @@ import { extname, join, resolve } from "node:path";
 import type { Settings } from "../config/load.ts";
 import { InputError } from "../incident/errors.ts";
 import { testCommand } from "../incident/fix/commands.ts";
+import { commandsOf } from "../incident/fix/decide.ts";
 import type { FixRequest } from "../incident/fix/events.ts";
 import { isNamedLikeATest, isTestFile, isWithin } from "../incident/fix/files.ts";
+import { refusePathsInto } from "./absolute-paths.ts";
 import { namedTestFiles } from "./check-fix.ts";
 import { type Checkout, changesIn, filesIn, openCheckout } from "./checkout.ts";
 
@@ -98,5 +100,7 @@ export async function prepareRequest(settings: Settings, options: FixOptions): P
     advisory: config.fix.gate === "advisory",
     note: options.note ?? "",
   };
-  return options.check ? withCheck(checkout, request, options.check) : request;
+  const prepared = options.check ? await withCheck(checkout, request, options.check) : request;
+  refusePathsInto(checkout.root, await filesIn(checkout.git, prepared.baseId), commandsOf(prepared));
+  return prepared;
 }

@@ -6,6 +6,7 @@ import { execa } from "execa";
 import type { Variables } from "../config/environment.ts";
 import type { TestResult } from "../incident/fix/gate.ts";
 import { killGroup } from "../shell/processes.ts";
+import { lacksProgram } from "./missing-program.ts";
 import { killStrays } from "./strays.ts";
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -14,20 +15,13 @@ const KILLED = 128 + constants.signals.SIGKILL;
 
 /** Printed from inside, so that a sandbox that fails to start is not taken for a test that fails. */
 const STARTED = "[sitrep: started]\n";
-const LAUNCHER = `printf '%s' "$0"; cd "./$2" || exit 127; exec sh -c "$1" 2>&1`;
 
-/** A launcher that lacks its program exits with 1, as a failing test does. */
-const MISSING_PROGRAM = [
-  /^sh: (?:line )?\d+: (?:cannot open .+: No such file|.+: (?:command )?not found)$/m,
-  /^ERROR: file or directory not found: /m,
-  /unittest\/loader\.py", .+\n.+__import__.+\n(?:[ ^~]+\n)?ModuleNotFoundError/,
-  /^\S*python[\d.]*: No module named \S+$/m,
-  /^\S*python[\d.]*: can't open file /m,
-  /^Could not find '.+'$/m,
-  /^Error: Cannot find module '.+'\n(?:.*\n){1,20}\s+requireStack: \[\]/m,
-  /^npm (?:error|ERR!) (?:Missing script|could not determine executable|code E(?:NOENT|NOTCACHED|AI_AGAIN))/m,
-  /^make(?:\[\d+\])?: \*\*\* .*Error 12[67]$/m,
-];
+/** A filter that only shows output would give the command its own exit code. Dash has no `pipefail`. */
+const ENDS_IN_A_FILTER = /[^|]\|\s*(?:tail|head|tee|cat)\b[^|;]*$/;
+const PIPEFAIL = `shell=sh; sh -o pipefail -c : 2>/dev/null || shell=bash; exec $shell -o pipefail`;
+
+const launcherOf = (command: string): string =>
+  `printf '%s' "$0"; cd "./$2" || exit 127; ${ENDS_IN_A_FILTER.test(command) ? PIPEFAIL : "exec sh"} -c "$1" sh 2>&1`;
 
 export interface Launch {
   prefix: readonly string[];
@@ -39,18 +33,17 @@ export interface Launch {
   signal: AbortSignal;
 }
 
-function outcomeOf(exitCode: number | null, output: string): TestResult["outcome"] {
-  if (exitCode === 0) return "passed";
+function outcomeOf(command: string, exitCode: number | null, output: string): TestResult["outcome"] {
   if (exitCode === null || exitCode === KILLED) return "not_run";
-  const isMissing = exitCode === 126 || exitCode === 127 || MISSING_PROGRAM.some((pattern) => pattern.test(output));
-  return isMissing ? "missing_program" : "failed";
+  if (lacksProgram(command, exitCode, output)) return "missing_program";
+  return exitCode === 0 ? "passed" : "failed";
 }
 
 /** Runs under `sh -c` in a process group of its own, and leaves none of it running. Keeps the end of the output. */
 export async function runCommand(command: string, launch: Launch): Promise<TestResult> {
   const { prefix, cwd, folder, env, timeoutMs, signal } = launch;
   signal.throwIfAborted();
-  const [program = "sh", ...args] = [...prefix, "sh", "-c", LAUNCHER, STARTED, command, folder];
+  const [program = "sh", ...args] = [...prefix, "sh", "-c", launcherOf(command), STARTED, command, folder];
   const options = { cwd, env, extendEnv: false, stdin: "ignore", detached: true, reject: false } as const;
   const child = execa(program, args, { ...options, all: true, buffer: false });
 
@@ -86,7 +79,7 @@ export async function runCommand(command: string, launch: Launch): Promise<TestR
   const plain = stripVTControlCharacters(output).replace(STARTED, "");
   const exitCode = result.signal ? 128 + constants.signals[result.signal] : (result.exitCode ?? null);
   return {
-    outcome: timedOut ? "timed_out" : started ? outcomeOf(exitCode, plain) : "not_run",
+    outcome: timedOut ? "timed_out" : started ? outcomeOf(command, exitCode, plain) : "not_run",
     exitCode,
     durationMs: Math.round(result.durationMs),
     output: plain || (started ? "" : (result.originalMessage ?? "")),
