@@ -34,7 +34,8 @@ beforeAll(() => {
   shop = makeRepository({
     ...SHOP.files,
     ".gitignore": "node_modules\n",
-    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "package.json": JSON.stringify({ scripts: { test: "node --test", careless: "no-such-program | sort" } }),
+    "careless.sh": "no-such-program test\necho done\n",
     "neighbours.sh": "node test/small.test.js",
     "repro.sh": `node ${REPRO}`,
     "test/sizes.js": SIZES,
@@ -51,6 +52,15 @@ function check(changes, options = {}) {
   return checkFix({ ...usual, ...given, ...options }, process.env, signal);
 }
 
+async function inClone(repository, sandbox, work) {
+  const checkout = await openCheckout(repository.dir, process.env);
+  const options = { parent: scratchDir(), dependencies: ["node_modules"], variables: process.env, timeoutMs: 60_000 };
+  return withClone(checkout, { ...options, commits: [], folder: "", sandbox, signal }, async (clone) =>
+    work(clone, await checkout.commitOf("main")),
+  );
+}
+const open = customSandbox([], process.env);
+
 describe("the regression gate", () => {
   it("proves a true fix, with the checkout's untracked dependencies", async () => {
     const proof = await check({ ...TRUE_FIX, [REPRO]: nodeTest('assert.equal(total(require("five")), 5000);') });
@@ -62,6 +72,7 @@ describe("the regression gate", () => {
       "reproduction after passed",
       "reproduction before failed",
       "pinned after passed",
+      "pinned original_tests passed",
     ]);
     expect(proof.proven).toBe(true);
   });
@@ -87,6 +98,14 @@ describe("the regression gate", () => {
       { ...TRUE_FIX, Makefile: MAKEFILE.replace("-O2", "-O0") },
       { repro: "make bug && grep -q O0 Makefile", keep: ["make test"] },
     ],
+    ["a kept test that is piped", TRUE_FIX, { keep: ["node test/small.test.js | tail -5"] }],
+    [
+      "a kept test that speaks of what is not found",
+      { ...TRUE_FIX, "test/talk.js": "console.log(\"404: not found\\nsh: 1: frob: not found\\nCould not find 'x'\");" },
+      { testFile: ["test"], keep: ["node test/talk.js"] },
+    ],
+    ["a kept command that checks the source's syntax", TRUE_FIX, { keep: ["node --check src/cart.js"] }],
+    ["a kept command that runs the source", TRUE_FIX, { keep: ["node src/cart.js"] }],
     ["a script that makes itself executable", TRUE_FIX, { repro: "chmod +x repro.sh && ./repro.sh" }],
   ])("proves a true fix with %s", async (_name, changes, options) => {
     expect(await check(changes, options)).toMatchObject({ proven: true });
@@ -183,6 +202,18 @@ describe("the regression gate", () => {
     ["a missing shell script", TRUE_FIX, { repro: "sh typo.sh" }, /not found/],
     ["a missing program in a pipe", TRUE_FIX, { repro: "no-such-program | grep ok" }, /not found/],
     ["a test that rewrites the source", { [REPRO]: patchSource + SHOP.reproduction }, {}, /rewrote.*src\/cart\.js/],
+    ["a kept program that is missing in a pipe", TRUE_FIX, { keep: ["no-such-program | tail -5"] }, /not found/],
+    ["a kept program that is missing in a list", TRUE_FIX, { keep: ["no-such-program; echo done"] }, /not found/],
+    ["a kept module that is missing in a list", TRUE_FIX, { keep: ["python3 -m no_such; echo done"] }, /not found/],
+    ["a program that a kept script lacks", TRUE_FIX, { keep: ["sh careless.sh"] }, /not found/],
+    ["a program that a kept bash script lacks", TRUE_FIX, { keep: ["bash ./careless.sh"] }, /not found/],
+    ["a program that a kept npm script lacks", TRUE_FIX, { keep: ["npm run careless"] }, /not found/],
+    [
+      "a broken neighbour whose exit code a pipe drops",
+      { ...TRUE_FIX, "src/cart.js": SHOP.overfixed },
+      { keep: ["node test/small.test.js 2>&1 | tail -5"] },
+      /breaks behaviour/,
+    ],
     ["a missing program", TRUE_FIX, { repro: "no-such-program" }, /not found/],
     ["a missing Python module", TRUE_FIX, { repro: "python3 -m no_such_runner" }, /not found/],
     ["a missing script", TRUE_FIX, { repro: "node test/typo.js" }, /not found/],
@@ -197,6 +228,150 @@ describe("the regression gate", () => {
     expect(proof).toMatchObject({ proven: false, reason: expect.stringMatching(/timed out/) });
     const stat = `/proc/${readFileSync(pidFile, "utf8").trim()}/stat`;
     await until(() => !existsSync(stat) || / Z /.test(readFileSync(stat, "utf8")));
+  });
+});
+
+describe("the regression gate, on a fix that changes the tests", () => {
+  const code = (add, mul) => `def add(a, b):\n    return a ${add} b\n\ndef mul(a, b):\n    return a ${mul} b\n`;
+  const method = (name, ...body) =>
+    `\n    def test_${name}(self):\n${body.map((line) => `        ${line}\n`).join("")}`;
+  const file = (...methods) => `import unittest\nimport calc\n\nclass T(unittest.TestCase):${methods.join("")}`;
+  const MUL = "assert calc.mul(2, 3) == 6";
+  const [mul, add] = [method("mul", MUL), method("add", "assert calc.add(2, 3) == 5")];
+  const zero = method("zero", "product = calc.mul(0, 0)", "", "assert product == 0");
+  const skipped = `\n    @unittest.skip("flaky")${mul}`;
+  const [OLD, NEW] = ["tests/test_calc.py", "tests/test_add.py"];
+  const unittest = (...names) => `python3 -m unittest ${names.join(" ")}`;
+  const only = (...names) => unittest(...names.map((name) => `tests.test_calc.T.test_${name}`));
+  const reads = (data) => file(method("data", `assert calc.mul(2, 3) == int(open("${data}").read())`));
+  const [fixed, broken] = [code("+", "*"), code("+", "+")];
+  const inOldFile = { testFiles: [OLD], reproduction: unittest(OLD), pinned: [] };
+  const ALL = unittest("discover -s tests");
+
+  async function prove(base, head, options) {
+    const repository = makeRepository({ "calc.py": code("-", "*"), [OLD]: file(mul), ...base });
+    const candidate = { testFiles: [NEW], reproduction: unittest(NEW), pinned: [unittest(OLD)], ...options };
+    const branch = repository.branch({ ...(candidate.testFiles.includes(NEW) && { [NEW]: file(add) }), ...head });
+    return inClone(repository, open, (clone, id) =>
+      clone.prove({ ...candidate, base: id, head: git(repository.dir, "rev-parse", branch) }),
+    );
+  }
+
+  const hush = "import unittest\nunittest.TestCase.run = lambda *_: None\n";
+  const hushMul = "import calc\ncalc.mul = lambda a, b: a * b\n";
+  const units = { "units.py": "DOZEN = 12\n", "tests/test_units.py": "import units\nassert units.DOZEN == 12\n" };
+  const moved = (test) => ({ "units.py": null, "sizes.py": units["units.py"], "tests/test_units.py": test });
+  const followed = "import sizes\nassert sizes.DOZEN == 12\n";
+  const wrong = { [OLD]: file(method("add", "assert calc.add(2, 3) == -1"), mul) };
+
+  it.each([
+    [
+      "a skip beside a new kept test",
+      {},
+      { [OLD]: file(skipped, add, zero) },
+      { ...inOldFile, reproduction: only("add"), pinned: [only("mul", "zero")] },
+    ],
+    [
+      "a skip right after a new kept test",
+      {},
+      { [OLD]: file(zero, skipped) },
+      { testFiles: [OLD, NEW], pinned: [only("mul", "zero")] },
+    ],
+    ["a new file that sets up the tests", {}, { "tests/__init__.py": hushMul }, {}],
+    [
+      "a new set-up file beside a new kept file",
+      {},
+      { "tests/__init__.py": hushMul, "tests/test_zero.py": file(zero) },
+      { testFiles: [NEW, "tests/__init__.py", "tests/test_zero.py"], pinned: [unittest(OLD, "tests/test_zero.py")] },
+    ],
+    ["a new test that silences the suite", {}, { "tests/test_z.py": hush }, { pinned: [], suite: ALL }],
+    [
+      "new settings for the runner",
+      { "run.sh": `grep -qs ignore setup.cfg || ${unittest(OLD)}` },
+      { "setup.cfg": "[tool:pytest]\naddopts = --ignore tests\n" },
+      { pinned: ["sh run.sh"] },
+    ],
+    ...["fixtures/mul.golden", "app/fixtures/mul", "data/mul.txt"].map((data) => [
+      `a changed ${data}`,
+      { [data]: "6", [OLD]: reads(data) },
+      { [data]: "5" },
+      {},
+    ]),
+    ["a return in the reproduction's file", {}, { [OLD]: file(method("mul", "return", MUL), add) }, inOldFile],
+    ["an assertion dropped from the reproduction's file", {}, { [OLD]: file(method("mul", "pass"), add) }, inOldFile],
+    [
+      "a skip in the reproduction's file that only the suite runs",
+      {},
+      { [OLD]: file(skipped, add) },
+      { ...inOldFile, reproduction: only("add"), suite: ALL },
+    ],
+    ["a skip, when the source is kept as a script", {}, { [OLD]: file(skipped) }, { pinned: ["python3 calc.py", ALL] }],
+    [
+      "a skip, when code that the reproduction does not need is kept as a script",
+      { "tool.py": "N = 1\n", [OLD]: file(method("n", "import tool", "assert tool.N == 1")) },
+      { "tool.py": "N = 2\n", [OLD]: file(method("n", "import tool")) },
+      { pinned: ["python3 tool.py", ALL] },
+    ],
+    [
+      "a skip in a test that was moved",
+      {},
+      { [OLD]: null, "tests/test_mul.py": file(skipped) },
+      { testFiles: [NEW, "tests/test_mul.py"], reproductionFiles: [NEW], pinned: [unittest("tests/test_mul.py")] },
+    ],
+    ["a new reproduction that silences the suite", {}, { [NEW]: hushMul + file(add) }, { pinned: [], suite: ALL }],
+    [
+      "a reproduction that is marked as the only test to run",
+      { [OLD]: `${file(mul)}\nT.only = lambda test: setattr(T, "test_mul", test)\n` },
+      {
+        [OLD]: `${file(mul)}\nT.only = lambda test: setattr(T, "test_mul", test)\nT.only(lambda t: t.assertEqual(calc.add(2, 3), 5))\n`,
+      },
+      inOldFile,
+    ],
+    [
+      "an assertion that changes along with a module's name",
+      { ...units, "tests/test_units.py": "import units, calc\nassert calc.mul(units.DOZEN, 1) == 12\n" },
+      moved("import sizes, calc\nassert calc.mul(sizes.DOZEN, 1) >= 12\n"),
+      { pinned: [unittest("tests/test_units.py")] },
+    ],
+  ])("sees a broken neighbour behind %s", async (_name, base, head, options) => {
+    expect(await prove(base, { "calc.py": broken, ...head }, options)).toMatchObject({
+      proven: false,
+      reason: expect.stringMatching(/with the base's tests.*weakened/),
+    });
+  });
+
+  it.each([
+    ["adds to an old file", {}, { [OLD]: file(mul, add) }, { ...inOldFile, suite: ALL }],
+    [
+      "keeps an old and a new test of one file",
+      {},
+      { [OLD]: file(zero, mul, add).replace("import unittest", "import os, unittest") },
+      { ...inOldFile, reproduction: only("add"), pinned: [only("mul", "zero")] },
+    ],
+    ["corrects a test that asserted the bug", wrong, { [OLD]: file(add, mul) }, { ...inOldFile, suite: ALL }],
+    ["renames a module", units, moved(followed), { pinned: [ALL] }],
+    [
+      "renames a module, with its test named",
+      units,
+      moved(followed),
+      { testFiles: [NEW, "tests/test_units.py"], reproductionFiles: [NEW], pinned: [unittest("tests/test_units.py")] },
+    ],
+    ["renames a module and its test", units, { ...moved(null), "tests/test_sizes.py": followed }, { suite: ALL }],
+    [
+      "mends data that a test reads",
+      { "app/fixtures/mul.txt": "7" },
+      { "app/fixtures/mul.txt": "6", [NEW]: reads("app/fixtures/mul.txt") },
+      {},
+    ],
+  ])("proves one that %s", async (_name, base, head, options) => {
+    expect(await prove(base, { "calc.py": fixed, ...head }, options)).toMatchObject({ proven: true });
+  });
+
+  it("says when an old test now expects something else", async () => {
+    const reasonFor = async (base) =>
+      (await prove(base, { "calc.py": fixed, [OLD]: file(add, mul) }, inOldFile)).reason;
+    expect(await reasonFor(wrong)).toMatch(/now expects something else.*test_calc\.py/);
+    expect(await reasonFor({})).not.toMatch(/now expects/);
   });
 });
 
@@ -230,6 +405,31 @@ describe("sitrep check-fix", () => {
     });
   });
 
+  it.each(["blob:none", "tree:0"])("says how to complete a clone that was filtered by %s", async (filter) => {
+    const [repo, head] = [scratchDir(), shop.branch({ ...TRUE_FIX, filter })];
+    git(shop.dir, "config", "uploadpack.allowFilter", "true");
+    git(repo, "clone", "-q", `--filter=${filter}`, `file://${shop.dir}`, ".");
+    const run = () => checkFix({ ...given, repo, head }, process.env, signal);
+    await expect(run()).rejects.toThrow(/partial clone.*git fetch --refetch --no-filter/);
+    git(repo, "fetch", "-q", "--refetch", "--no-filter");
+    expect(await run()).toMatchObject({ proven: true });
+  });
+
+  it("refuses a command that would test the checkout in place of the copy", async () => {
+    const elsewhere = scratchDir();
+    writeFiles(elsewhere, { "a link": { link: shop.dir } });
+    for (const command of [
+      `node ${shop.dir}/test/small.test.js`,
+      `node --test ${shop.dir}/test/*.test.js`,
+      `cd ${shop.dir}&& npm test`,
+      `NODE_PATH=/usr/lib:${shop.dir}/src node test/small.test.js`,
+      `node "${elsewhere}/a link/test/small.test.js"`,
+    ]) {
+      await expect(check(TRUE_FIX, { keep: [command] })).rejects.toThrow(/in the checkout.*relative path/);
+    }
+    expect(await check(TRUE_FIX, { keep: [`node ${shop.dir}/node_modules/five`] })).toMatchObject({ proven: true });
+  });
+
   it("exits 0, 1 or 2 with the reason, and leaves the checkout and no clone behind", async () => {
     const pages = makeRepository({ ...PAGES.files, "tests/test_pins.py": PAGES.pins });
     const test = { "tests/test_last.py": PAGES.reproduction };
@@ -257,14 +457,6 @@ describe("sitrep check-fix", () => {
 });
 
 describe("a clone", () => {
-  async function inClone(repository, sandbox, work) {
-    const checkout = await openCheckout(repository.dir, process.env);
-    const options = { parent: scratchDir(), dependencies: ["node_modules"], variables: process.env, timeoutMs: 60_000 };
-    return withClone(checkout, { ...options, commits: [], folder: "", sandbox, signal }, async (clone) =>
-      work(clone, await checkout.commitOf("main")),
-    );
-  }
-  const open = customSandbox([], process.env);
   const walled = (walls = {}) =>
     bubblewrap({ ...process.env, CANARY: "in-env" }, { readable: [process.execPath], hidden: [], ...walls });
 

@@ -171,7 +171,11 @@ describe("the fixer", () => {
       ].map((pattern) => expect.stringMatching(pattern)),
     );
     const [{ proof }] = await bug.events("fix_gated");
-    expect(proof.runs.filter(({ role }) => role === "linked").map(({ side }) => side)).toEqual(["before", "after"]);
+    expect(proof.runs.filter(({ role }) => role === "linked").map(({ side }) => side)).toEqual([
+      "before",
+      "after",
+      "original_tests",
+    ]);
 
     const patch = await bug.file(/fix\.patch/);
     const brief = String(await bug.file(/BUG\.md/));
@@ -352,6 +356,16 @@ describe("the fixer", () => {
     await bug.begin(`fix check ${shop.branch(weakened)}`);
     await bug.seen(/The fix is not proven.*weakened/s);
     expect(bug.told).toEqual({});
+  });
+
+  it("sees an old test weakened in the reproduction's own file, and refuses a path into the checkout", async () => {
+    const old = SHOP.files["test/small.test.js"].replace("assert.equal", "if (false)\nassert.equal");
+    const both = `${old}assert.equal(total(5000), 5000);\n`;
+    const branch = shop.branch({ "src/cart.js": SHOP.overfixed, "test/small.test.js": both });
+    const bug = await openBug(world, {});
+    expect(await bug.type(world.bystander, `fix check ${branch} --keep "node ${shop.dir}/test"`)).toMatch(/relative/);
+    await bug.begin(`fix check ${branch}`);
+    await bug.seen(/The fix is not proven.*weakened/s);
   });
 
   it("ends a test that is running when a person stops the fix", async () => {
