@@ -6,7 +6,7 @@ import type { Shell } from "../incident/ports.ts";
 import type { ChildEnvironment } from "./environment.ts";
 import { pathFrom } from "./fence.ts";
 import { killGroup } from "./processes.ts";
-import type { Stage } from "./script.ts";
+import type { Stage } from "./walk.ts";
 
 export interface PipelineOptions {
   cwd: string;

@@ -9,8 +9,6 @@ import { checkExport } from "./variables.ts";
 import { needsShell, newStage, type Stage, type Walk } from "./walk.ts";
 import { shown, texts } from "./words.ts";
 
-export type { Stage };
-
 export interface Findings extends Pick<Inquiry, "names" | "reaches" | "obstacles"> {
   /** The line as a pipeline. It is the whole line only if there are no obstacles. */
   stages: Stage[];

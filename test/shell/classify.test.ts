@@ -26,6 +26,11 @@ describe("the tables", () => {
   it("refuse what the shell could turn into something else", () => expect(calledSafe(EXPANDING)).toEqual([]));
   it("refuse what prints credentials", () => expect(calledSafe(CREDENTIALS)).toEqual([]));
 
+  it("judge a name whose ending could be read in countless ways", () => {
+    const name = `tls.key${"-1".repeat(60)}`;
+    expect([name, `${name}x`].map((file) => classify(`cat ${file}`).blastRadius)).toEqual(["risky", "safe"]);
+  });
+
   it("refuse what is empty, broken, hidden or huge", () => {
     const odd = [
       "",
