@@ -19,9 +19,13 @@ const STARTED = "[sitrep: started]\n";
 /** A filter that only shows output would give the command its own exit code. Dash has no `pipefail`. */
 const ENDS_IN_A_FILTER = /[^|]\|\s*(?:tail|head|tee|cat)\b[^|;]*$/;
 const PIPEFAIL = `shell=sh; sh -o pipefail -c : 2>/dev/null || shell=bash; exec $shell -o pipefail`;
+/** Under `pipefail`, a test that is cut off by `head` would count as failing. */
+const DRAINING_HEAD = `'head() { command head "$@" && cat >/dev/null; }; '`;
 
-const launcherOf = (command: string): string =>
-  `printf '%s' "$0"; cd "./$2" || exit 127; ${ENDS_IN_A_FILTER.test(command) ? PIPEFAIL : "exec sh"} -c "$1" sh 2>&1`;
+function launcherOf(command: string): string {
+  const shell = ENDS_IN_A_FILTER.test(command) ? `${PIPEFAIL} -c ${DRAINING_HEAD}"$1"` : 'exec sh -c "$1"';
+  return `printf '%s' "$0"; cd "./$2" || exit 127; ${shell} sh 2>&1`;
+}
 
 export interface Launch {
   prefix: readonly string[];

@@ -98,6 +98,7 @@ describe("the regression gate", () => {
       { ...TRUE_FIX, Makefile: MAKEFILE.replace("-O2", "-O0") },
       { repro: "make bug && grep -q O0 Makefile", keep: ["make test"] },
     ],
+    ["a kept test that prints more than head shows", TRUE_FIX, { keep: ["seq 100000 | head -5"] }],
     ["a kept test that is piped", TRUE_FIX, { keep: ["node test/small.test.js | tail -5"] }],
     [
       "a kept test that speaks of what is not found",
@@ -317,6 +318,18 @@ describe("the regression gate, on a fix that changes the tests", () => {
       {},
       { [OLD]: null, "tests/test_mul.py": file(skipped) },
       { testFiles: [NEW, "tests/test_mul.py"], reproductionFiles: [NEW], pinned: [unittest("tests/test_mul.py")] },
+    ],
+    [
+      "a new set-up file beside a corrected test",
+      wrong,
+      { [OLD]: file(add, mul), "tests/__init__.py": hushMul },
+      inOldFile,
+    ],
+    [
+      "a new file that silences the suite beside a corrected test",
+      wrong,
+      { [OLD]: file(add, mul), "tests/test_z.py": hushMul },
+      { ...inOldFile, reproduction: only("add"), suite: ALL },
     ],
     ["a new reproduction that silences the suite", {}, { [NEW]: hushMul + file(add) }, { pinned: [], suite: ALL }],
     [

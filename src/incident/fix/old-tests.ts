@@ -58,12 +58,9 @@ export async function withNeededEdits(
 
   if (role === "reproduction" && ["failed", "missing_program"].includes((await onOldCode([])).outcome)) return {};
   // An old test may have asserted the bug. Then the edits that mend it fail on the old code, which a skip does not.
-  const allowed = edits.filter(
-    (edit) => !edit.isExclusive && (role === "reproduction" || edit.isOfReproduction || edit.isNewFile),
-  );
+  const allowed = edits.filter(({ isExclusive, isOfReproduction }) => isOfReproduction && !isExclusive);
   if (!(await passes(onFix)(allowed))) return { run: failed };
   const needed = await fewest(allowed, passes(onFix));
-  const corrected = needed.filter(({ isNewFile }) => !isNewFile).map(({ file }) => file);
-  const isCorrection = corrected.length > 0 && (await onOldCode(needed)).outcome === "failed";
-  return isCorrection ? { corrected } : { run: failed };
+  const isCorrection = needed.some(({ isNewFile }) => !isNewFile) && (await onOldCode(needed)).outcome === "failed";
+  return isCorrection ? { corrected: needed.map(({ file }) => file) } : { run: failed };
 }
