@@ -36,9 +36,10 @@ function fitsPattern(pattern: string, value: string): boolean {
 
 type Routed = Report & { source: string };
 
-function fits(rule: Rule, alert: Routed, ifLacking = false): boolean {
-  // Of several values one is enough, except to drop an alert or to make it public.
-  const needsAll = rule.private === false || (rule.ignore && !rule.private);
+/** Of several values one is enough, except to drop an alert or to make it public. */
+const needsAllValues = (rule: Rule): boolean | undefined => rule.private === false || (rule.ignore && !rule.private);
+
+function fits(rule: Rule, alert: Routed, { ifLacking = false, needsAll = needsAllValues(rule) } = {}): boolean {
   function holds(patterns: string[] | undefined, values: string[]): boolean {
     if (!patterns || (ifLacking && !values.some(Boolean))) return true;
     const fitting = values.filter((value) =>
@@ -72,10 +73,14 @@ export function route(alert: Routed, settings: Pick<AlertSettings, "rules" | "mi
   const invite = [...new Set(hosts.flatMap((rule) => rule.invite))].sort();
   const exemption = rules.find((rule) => rule.private === false);
   const heeded = settings.rules.slice(0, exemption && settings.rules.indexOf(exemption));
-  const wary = isPrivate ? hosts : heeded.filter((rule) => rule.private && fits(rule, alert, true));
+  const wary = isPrivate ? hosts : heeded.filter((rule) => rule.private && fits(rule, alert, { ifLacking: true }));
+  const reaches = (least = settings.minSeverity): boolean => !isMoreSevere(least, alert.severity);
+  const bar = rules.find(
+    (rule) => rule.minSeverity && (reaches(rule.minSeverity) || fits(rule, alert, { needsAll: true })),
+  );
   return {
     ignore: first("ignore") ?? false,
-    mayOpen: !isMoreSevere(first("minSeverity") ?? settings.minSeverity, alert.severity),
+    mayOpen: reaches(bar?.minSeverity),
     private: isPrivate,
     grounds: wary.flatMap(askedBy),
     invite,

@@ -121,6 +121,19 @@ it("lets a minor alert join but not open, and opens nothing past the limit", () 
   expect(send("other", { severity: "sev1" })).toBe("full");
 });
 
+it("holds an alert to a rule's minSeverity only if all its services fit, unless that lets it open", () => {
+  const rules = [
+    { match: { service: "sandbox-*" }, minSeverity: "sev1" },
+    { match: { service: "pay" }, minSeverity: "sev4" },
+  ];
+  const opens = (severity, service, ...otherServices) =>
+    desk({ rules, minSeverity: "sev2" }).send("a", { severity, service, otherServices }) !== "nowhere";
+  expect(opens("sev2", "sandbox-a", "sandbox-b")).toBe(false);
+  expect(opens("sev2", "cart", "sandbox-a")).toBe(true);
+  expect(opens("sev3", "cart", "sandbox-a")).toBe(false);
+  expect(opens("sev4", "cart", "pay")).toBe(true);
+});
+
 it("takes each setting from the first rule that gives it, and no broad rule's guests into a private channel", () => {
   const settings = alertSettings.alerts.parse({
     rules: [
