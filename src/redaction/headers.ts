@@ -11,20 +11,20 @@ const END_OF_PARAMETERS = /[\r\n']|\\[rn]|"(?=[}\]]|,")|(?<![=\\][^"]{0,200})"/g
 const FIRST_COOKIE = new RegExp(String.raw`${OPENING}(?:[\w-]{1,40}; ){0,3}[\w.%-]{1,80}=([^\s;"'\\]{0,120})`, "y");
 const END_OF_HEADER = /[\r\n]|(?<!\\)\\+[rn]|(?<![=\\])\\*["'](?![\w;])/g;
 
-const isGenerated = (value: string): boolean => looksRandom(value, 8) || isUuid(value);
+const looksLikeToken = (value: string): boolean => looksRandom(value, 8) || isUuid(value);
 
 /** The scheme stays: it tells a reader what kind of credential was sent. */
 export function authorization({ text, joint, valueStart }: Field): Span | undefined {
   if (joint === "space" || joint === "tag") return undefined;
   const [scheme = "", simple, withParameters] = matchAt(SCHEME, text, valueStart) ?? [];
-  const hasScheme = simple || withParameters || !isGenerated(glanceAt(text, valueStart).value.split(" ")[0] ?? "");
+  const hasScheme = simple || withParameters || !looksLikeToken(glanceAt(text, valueStart).value.split(" ")[0] ?? "");
   const start = valueStart + (hasScheme ? scheme.length : 0);
   const { value } = glanceAt(text, start);
   if (isPlaceholder(value)) return undefined;
   if (withParameters) return [start, nextMatch(END_OF_PARAMETERS, text, start)];
   const isSecret = simple
     ? !isTalk(value) && !(isWord(value) && /^(?:token|auth|header|scheme)/.test(value))
-    : isGenerated(value) && !(hasScheme && scheme && (isTalk(scheme.trim()) || /=[^=]/.test(value)));
+    : looksLikeToken(value) && !(hasScheme && scheme && (isTalk(scheme.trim()) || /=[^=]/.test(value)));
   return isSecret ? valueAt(text, start).span : undefined;
 }
 

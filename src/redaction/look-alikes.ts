@@ -1,7 +1,7 @@
 // What stands under a secret's name and is no secret. Each of these is a way to leak, so each is kept narrow.
 import type { Candidate } from "./field.ts";
 import { isVariable } from "./names.ts";
-import { GLANCE, isPlaceholder } from "./values.ts";
+import { GLANCE, isPlaceholder, isTalk } from "./values.ts";
 
 const CALL = /^(?:(?:await|new|yield|typeof) |[a-z_][\w.?]{0,80}[([](?:["')]|\\"|[a-z_][\w.]{0,40}[,)\]]))/i;
 const FIELD_OF_OBJECT = /^(?:[a-z_]\w{0,40}\??\.){1,5}\w{0,30}(?:password|secret|token|key|authorization)\b/i;
@@ -60,8 +60,8 @@ const isRemark = (field: Candidate): boolean =>
 
 /** `cannot mount "api-token": secret not found`, where the quotes hold a thing's name and the sentence goes on. */
 function isQuotedInSentence(field: Candidate): boolean {
-  const { text, start, joint, between } = field;
-  if (joint !== "colon" || !/["']/.test(between)) return false;
+  const { text, start, joint, between, secrecy, value } = field;
+  if (joint !== "colon" || !/["']/.test(between) || (secrecy === "password" && !isTalk(value))) return false;
   return /[a-z] \\*["']$/.test(text.slice(Math.max(0, start - 10), start)) && /^[a-z]+ [a-z\\"]/.test(ahead(field));
 }
 

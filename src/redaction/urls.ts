@@ -34,10 +34,10 @@ const goDataSources: Finder = function* (text) {
   }
 };
 
-const isGenerated = (value: string): boolean => looksRandom(value, 8) && !isPlaceholder(value);
+const looksLikePassword = (value: string): boolean => looksRandom(value, 8) && !isPlaceholder(value);
 const bareLogins: Finder = function* (text) {
   for (const { index, 1: password = "" } of matchesOf(BARE_LOGIN, text)) {
-    if (isGenerated(password)) yield [index - password.length, index];
+    if (looksLikePassword(password)) yield [index - password.length, index];
   }
 };
 
@@ -50,7 +50,7 @@ export const urlSecrets: readonly Finder[] = [
     passwordAt(PASSWORD),
     passwordAt(ORACLE),
     matching(DATABASE_PASSWORD),
-    matching(REDIS_PASSWORD, isGenerated),
+    matching(REDIS_PASSWORD, looksLikePassword),
     matching(TOKEN_AS_USER, looksRandom),
     goDataSources,
     bareLogins,

@@ -284,6 +284,10 @@ describe("secrets", () => {
     ['{"password":"cut sho', `{"password":"${MARK}`],
   ])("%j goes whole", (text, expected) => expect(redact(text)).toBe(expected));
 
+  test("a password that is a plain word goes from the middle of a sentence", () => {
+    expect(redact('login with "password": swordfish from here')).toBe(`login with "password": ${MARK} from here`);
+  });
+
   test("a private key goes, whole or cut at either end, and lines keep their numbers", () => {
     const lines = KEY.split("\n");
     const marks = (count) => Array(count).fill(MARK).join("\n");
