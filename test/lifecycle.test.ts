@@ -32,6 +32,7 @@ it.each([
 
 it.each([
   ["Laptop lost --privat", "--private"],
+  ["Laptop lost --priv", "--private"],
   ["Laptop lost -private", "--private"],
   ["Slow --servce cart", "--service"],
   ["Slow --service", "--service <name>"],

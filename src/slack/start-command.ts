@@ -14,9 +14,12 @@ const SEVERITY_LAST = /[,;]?\s+sev[ -]?([1-4])[.!]?$/i;
 const FLAGS = { private: "--private", service: "--service <name>" };
 const MOST_SLIPS = 2;
 
+const isSlipFor = (name: string, word: string): boolean =>
+  distance(word, name) <= MOST_SLIPS || (word.length >= 3 && name.startsWith(word));
+
 function refuseSlips(title: string): void {
   for (const [, typed = "", word = ""] of title.matchAll(/(?:^|\s)(--?(\p{L}+))/gu)) {
-    const meant = Object.entries(FLAGS).find(([name]) => distance(word.toLowerCase(), name) <= MOST_SLIPS);
+    const meant = Object.entries(FLAGS).find(([name]) => isSlipFor(name, word.toLowerCase()));
     if (meant)
       throw new InputError(`Nothing was opened. By “${typed}”, did you mean \`${meant[1]}\`? If not, quote the title.`);
   }
