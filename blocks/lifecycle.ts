@@ -21,8 +21,8 @@ const by = ({ actor }: IncidentEvent): Mrkdwn => (actor.kind === "person" ? md` 
 
 const MOST_CHANGES = 10;
 
-const mayBeInEffect = ({ type, status, undo }: CarriedChange): boolean =>
-  (type === "risky-action" || type === "manual") && status !== "failed" && undo !== "rolled-back";
+const mayBeInEffect = ({ type, undo }: CarriedChange): boolean =>
+  (type === "risky-action" || type === "manual") && undo !== "rolled-back";
 
 function mergedIn(event: EventOf<"merged_from">): Post[] {
   const place = placeOf(event.incidentId, event.channelId);
@@ -31,7 +31,7 @@ function mergedIn(event: EventOf<"merged_from">): Post[] {
   function describe({ incidentId, id, type, description, status, inverse }: CarriedChange): Mrkdwn {
     const where = incidentId === event.incidentId ? place : md`the channel of ${incidentId}`;
     const undo = md`To undo it (${fit(inverse.command ?? inverse.description, 250)}), type \`/incident rollback ${id}\` in ${where}.`;
-    const heading = status === "pending" ? "May be in effect" : "Still in effect";
+    const heading = status === "executed" ? "Still in effect" : "May be in effect";
     return md`*${heading}:* ${fit(description, 250)}\n${type === "manual" ? "It was made by hand." : undo}`;
   }
   const blocks = firstFew(inEffect, MOST_CHANGES, (change) => section(describe(change)));

@@ -1,7 +1,7 @@
 import type { Settings } from "../config/load.ts";
 import { count, messageOf } from "../incident/text.ts";
 import { createLogger } from "../observability/logger.ts";
-import { mergedTogether, scrubberOf, scrubIncident } from "../record/scrub.ts";
+import { relatedIncidents, scrubberOf, scrubIncident } from "../record/scrub.ts";
 import { connectSlack } from "../slack/client.ts";
 import { scrubSlack } from "../slack/scrub.ts";
 import type { Database } from "../store/database.ts";
@@ -24,7 +24,7 @@ export async function scrubEverywhere({
   report,
 }: ScrubRequest): Promise<boolean> {
   const scrub = scrubberOf(value);
-  const ids = await mergedTogether(db, id);
+  const ids = await relatedIncidents(db, id);
   let replaced = 0;
   for (const one of ids) replaced += await scrubIncident(db, one, scrub);
   report(

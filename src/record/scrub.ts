@@ -83,14 +83,15 @@ async function scrubCopies(sql: Sql, id: string, scrub: Redact): Promise<void> {
   }
 }
 
-/** The incident with all that a merge has joined it to, since they share words. Each copy comes after its source. */
-export async function mergedTogether(sql: Sql, id: string): Promise<string[]> {
-  async function sourcesOf(one: string): Promise<string[]> {
-    const merges = (await readEvents(sql, one, 0)).filter((event) => event.type === "merged_from");
-    return [...(await Promise.all(merges.map(({ incidentId }) => sourcesOf(incidentId)))).flat(), one];
-  }
-  const onward = (await readEvents(sql, id, 0)).find((event) => event.type === "merged_into");
-  return onward ? mergedTogether(sql, onward.incidentId) : sourcesOf(id);
+/** The incident with all that merges and splits tie it to. One that goes on copies from one that ended, so it comes later. */
+export async function relatedIncidents(sql: Sql, id: string): Promise<string[]> {
+  const related = `WITH RECURSIVE
+      ties AS (SELECT incident_id AS one, body->>'incidentId' AS other FROM events
+               WHERE body->>'type' IN ('merged_from', 'alert_split')),
+      related (id) AS (SELECT $1::text
+                       UNION SELECT CASE id WHEN one THEN other ELSE one END FROM related JOIN ties ON id IN (one, other))
+    SELECT id FROM related LEFT JOIN incidents USING (id) ORDER BY ended_at NULLS LAST`;
+  return (await select(sql, z.object({ id: z.string() }), related, [id])).map((row) => row.id);
 }
 
 /** All of it or nothing. Returns how many places held the value. */

@@ -116,12 +116,13 @@ it("follows the edit and the deletion of a correction", async () => {
   const thread = await incident.sees(/^Postmortem/);
   const write = (text) => world.bystander.write(incident.channel, text, { thread });
   const holds = (pattern) => until(async () => String(await incident.file(/postmortem\.md$/)).match(pattern)?.input);
-  const [blame, length] = [write("A typo did it"), write("It took 50 minutes")];
-  await until(async () => (await incident.events("postmortem_corrected")).length === 2);
+  const [blame, length, blank] = [write("A typo did it"), write("It took 50 minutes"), write("Never mind")];
+  await until(async () => (await incident.events("postmortem_corrected")).length === 3);
 
+  world.bystander.edit(incident.channel, blank, "\u200b");
   world.bystander.remove(incident.channel, blame);
   world.bystander.edit(incident.channel, length, "It took 5 minutes");
-  const latest = await holds(/^(?=.*Deleted a correction).*“It took 5 minutes”/s);
+  const latest = await holds(/^(?=(?:.*Deleted a correction){2}).*“It took 5 minutes”/s);
   expect(latest).not.toMatch(/typo|50 minutes/);
   expect((await exported(incident)).rebuilt).toBe(latest);
 });
@@ -156,6 +157,27 @@ it("takes a merged incident's changes and notes along, with what becomes of them
   expect(await sitrep(["scrub", folded.id, "pear-teapot-17"])).toMatchObject({ exitCode: 0 });
   const uploads = [...world.slack.workspace.uploads.values()].map(({ content }) => String(content));
   expect((await exported(kept)).everything + uploads).not.toContain("pear-teapot");
+});
+
+it("tells of a merged incident's command that failed, since a part of it may have run", async () => {
+  const [folded, kept] = [await world.open(), await world.open()];
+  await folded.type(world.approver, `run touch ${join(scratchDir(), "half")} && false --undo true`);
+  const card = await until(() => folded.channel.messages.find((message) => labelsOn(message).includes("Approve")));
+  await folded.click(world.approver, card, "Approve");
+  await until(async () => (await folded.events("deploy_ended")).length > 0);
+  await folded.type(world.approver, `merge ${kept.id}`);
+  expect(textOf(await kept.sees("was merged in"))).toMatch(/May be in effect.*rollback a1/s);
+});
+
+it.each([0, 1])("scrubs both halves of a split incident, given half %i", async (half) => {
+  const [service, value] = [`door-${half}`, `plum-kettle-${half}4`];
+  const whole = await world.open({ title: "Doors are stuck", service });
+  const alert = { title: `The keypad refuses ${value}`, service };
+  await world.post("/alerts", alert);
+  await whole.type(world.bystander, "split keypad");
+  const halves = [whole, { id: (await whole.events("alert_split"))[0].incidentId }];
+  expect(await sitrep(["scrub", halves[half].id, value])).toMatchObject({ exitCode: 0 });
+  for (const one of halves) expect((await exported(one)).everything).not.toContain(`refuses ${value}`);
 });
 
 it("keeps a secret out of the store, the log, Slack and the model, whichever way it came in", async () => {

@@ -3,6 +3,7 @@ import { accept, type Decider, refuse } from "../decision.ts";
 import type { FactOf } from "../events.ts";
 import type { Change } from "../snapshot.ts";
 import type { Incident } from "../state.ts";
+import { isBlank } from "../text.ts";
 import { type JobKind, WRITE_POSTMORTEM } from "../work.ts";
 import { type Correction, changeKey, NO_POSTMORTEM } from "./state.ts";
 
@@ -43,7 +44,7 @@ export const correctionFrom = ({ postmortem }: Incident, ts: string): Correction
 export const correctPostmortem =
   (text: string, messageTs: string): Decider =>
   (incident) =>
-    !text.trim() || correctionFrom(incident, messageTs)
+    isBlank(text) || correctionFrom(incident, messageTs)
       ? accept()
       : accept([{ type: "postmortem_corrected", text, messageTs }], [WRITE_POSTMORTEM]);
 
@@ -55,7 +56,7 @@ export const amendCorrection =
     if (!known?.text || known.text === edit?.text || Number(known.editTs) >= Number(edit?.editTs)) return accept();
     return accept(
       [
-        edit?.text.trim()
+        edit && !isBlank(edit.text)
           ? { type: "correction_edited", messageTs, ...edit }
           : { type: "correction_deleted", messageTs },
       ],
