@@ -23,7 +23,7 @@ const CREDENTIAL_PATHS = [
   /(^|\/)[._]?(netrc|pgpass|npmrc|yarnrc|pypirc|htpasswd|s3cfg|boto|dockercfg|terraformrc|gitconfig|curlrc|wgetrc)$/,
   /(^|\/)\.?(my\.cnf|mylogin\.cnf|debian\.cnf|pg_service\.conf|erlang\.cookie|userlist\.txt|auth\.json|rclone\.conf|wp-config\.php|database\.ya?ml)$/,
   /(^|\/)(\.\w*_?history|\.(bash|zsh)rc|\.(bash_)?profile|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|ssh_host_\w+_key)$/,
-  /\.(key|pem|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|keyring|ovpn|nmconnection|tfvars(\.json)?|tfstate)([.-](bak|backup|old|orig|save|gz|\d+)|~)*$/,
+  /\.(key|pem|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|keyring|ovpn|nmconnection|tfvars(\.json)?|tfstate)([.-](bak|backup|old|orig|save|gz|\d+-*)|~)*$/,
   // Servers' settings that hold a password as a matter of course.
   /(jaas\.conf(ig)?|[a-z_]passwd|(^|\/)(postgresql\.auto|recovery|sssd|wpa_supplicant|pgbackrest)\.conf|(^|\/)(tomcat-users\.xml|gitlab\.rb|grafana\.ini|patroni\.ya?ml|datadog\.yaml))$/,
   /\/var\/lib\/(cloud\/.*(user-data|cloud-config)|kubelet\/config\.json|docker\/containers\/.*\/config\.v2\.json)|encryption-?(provider-)?config/,

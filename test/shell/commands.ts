@@ -438,6 +438,8 @@ export const CREDENTIALS = lines`
   cat /var/lib/cloud/instances/i-1/user-data.txt.i
   cat stage.tfvars.json
   cat tls.key.2025
+  cat tls.key.2025-
+  cat tls.key.2025--01.bak
   cat .env_local
   curl http://mq:15672/api/users
   curl http://connect:8083/connectors/orders
