@@ -68,7 +68,7 @@ export async function checkFix(
   if (base === head) return notProven("The base and the head are the same commit. Only what is committed is checked.");
 
   const [inBase, inHead] = await Promise.all([filesIn(checkout.git, base), filesIn(checkout.git, head)]);
-  refusePathsInto(checkout.root, [...inBase, ...inHead], [given.repro, ...given.keep]);
+  await refusePathsInto(checkout.root, [...inBase, ...inHead], [given.repro, ...given.keep]);
   const folder = startingFolder(checkout, given.testFile, [...inBase, ...inHead]);
   const paths = given.testFile.map((path) => relative(checkout.root, resolve(checkout.root, folder, path)));
   const deleted = paths.find((path) => inBase.includes(path) && !inHead.includes(path));

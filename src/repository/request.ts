@@ -101,6 +101,6 @@ export async function prepareRequest(settings: Settings, options: FixOptions): P
     note: options.note ?? "",
   };
   const prepared = options.check ? await withCheck(checkout, request, options.check) : request;
-  refusePathsInto(checkout.root, await filesIn(checkout.git, prepared.baseId), commandsOf(prepared));
+  await refusePathsInto(checkout.root, await filesIn(checkout.git, prepared.baseId), commandsOf(prepared));
   return prepared;
 }

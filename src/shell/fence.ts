@@ -30,7 +30,7 @@ const isWithin = (folder: string, path: string): boolean => relative(folder, pat
 export const pathFrom = (cwd: string, path: string): string => (isAbsolute(path) ? path : `${cwd}/${path}`);
 
 /** As the kernel would resolve it. Of a path that does not exist, the part that does is resolved. */
-async function resolveLinks(path: string): Promise<string> {
+export async function resolveLinks(path: string): Promise<string> {
   return realpath(path).catch(async () => join(await resolveLinks(dirname(path)), basename(path)));
 }
 
