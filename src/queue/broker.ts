@@ -67,14 +67,24 @@ export function redisBroker(url: string, log: Logger): Broker {
   };
 }
 
+/**
+ * BullMQ checks the schema on first use and keeps the outcome for good. After an outage at that moment its queue would
+ * never recover, and its worker could spin without yielding. `runMigrations` has made the same checks already.
+ */
+const migratedBackend: typeof createPostgresBackend = (...parts) => {
+  const backend = createPostgresBackend(...parts);
+  backend.connection.waitUntilReady = async () => {};
+  return backend;
+};
+
 export async function postgresBroker(db: Database): Promise<Broker> {
   const connection = db.queuePool();
   const client = await connection.connect();
   await runMigrations(client).finally(() => client.release());
   return {
-    queue: (lane) => new Queue(queueName(lane), { ...QUEUE, connection }, createPostgresBackend),
+    queue: (lane) => new Queue(queueName(lane), { ...QUEUE, connection }, migratedBackend),
     worker: (lane, concurrency, processor) =>
-      new Worker(queueName(lane), processor, { ...WORKER, concurrency, connection }, createPostgresBackend),
+      new Worker(queueName(lane), processor, { ...WORKER, concurrency, connection }, migratedBackend),
     isConnected: () => true,
     ping: () => connection.query("SELECT 1"),
     close: () => within(CLOSE_MS, "The queue", connection.end()),

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { SYSTEM } from "../../src/incident/basics.ts";
 import { createLogger } from "../../src/observability/logger.ts";
+import { closeAll, postgresBroker } from "../../src/queue/broker.ts";
 import { tablesOf } from "../../src/store/backup/catalog.ts";
 import { createIncidentStore } from "../../src/store/incidents.ts";
 import { appliedMigrations, knownMigrations, migrateTo, rehearseMigration } from "../../src/store/migrate.ts";
@@ -104,6 +105,24 @@ describe("with PostgreSQL down", () => {
     }
     await until(async () => (await world.get("/readyz")).ok);
     await (await world.open({ title: "In the dark" })).sees("Alert from");
+  });
+
+  it("runs jobs afterwards, though the queue and the worker started during the outage", async () => {
+    const broker = await postgresBroker(connect(await postgres.createDatabase()));
+    await postgres.stop();
+    const done = [];
+    const [queue, worker] = [broker.queue("agents"), broker.worker("agents", 1, async ({ data }) => done.push(data))];
+    for (const part of [queue, worker]) part.on("error", () => {});
+    onTestFinished(() => closeAll([queue, worker], broker, log).then(broker.close));
+    const add = () => queue.add("job", { id: 1 }, { jobId: "job-1" });
+    try {
+      await expect(add()).rejects.toThrow();
+    } finally {
+      await postgres.start();
+    }
+    await add();
+    await until(() => done.length > 0);
+    expect(done).toEqual([{ id: 1 }]);
   });
 });
 
