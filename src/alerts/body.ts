@@ -1,5 +1,4 @@
-import { isUtf8 } from "node:buffer";
-import { decodeText } from "../lib/decode.ts";
+import { decodeBody } from "../lib/decode.ts";
 import { InputError } from "../lib/errors.ts";
 import { messageOf } from "../lib/text.ts";
 
@@ -11,16 +10,9 @@ function checkDepth(value: unknown, depth = 1): void {
   for (const inner of Object.values(value)) checkDepth(inner, depth + 1);
 }
 
-/** Scripts on Windows send UTF-16 or Latin-1 unless they are told not to. */
-function decode(bytes: Uint8Array): string {
-  // One bad byte among good characters is UTF-8 that the sender cut short.
-  const isLatin1 = !isUtf8(bytes) && !/[\u0080-\ufffc]/.test(new TextDecoder().decode(bytes));
-  return decodeText(bytes, isLatin1 ? "latin1" : "utf-8");
-}
-
 /** JSON or a form, told by its content: senders mislabel both. */
-export function readBody(bytes: Uint8Array): unknown {
-  const text = decode(bytes);
+export function readBody(bytes: Uint8Array, contentType?: string): unknown {
+  const text = decodeBody(bytes, contentType);
   const form = /^\w+=/.test(text) ? Object.fromEntries(new URLSearchParams(text)) : undefined;
   if (form && form.payload === undefined) return form;
   let body: unknown;

@@ -75,7 +75,7 @@ export function alertRoutes({ intake, token, secrets, sns, registry, log }: Aler
         refused.inc({ source, reason: "unauthorised" });
         return c.json({ error: UNAUTHORISED }, 401, challenge);
       }
-      const body = readBody(bytes);
+      const body = readBody(bytes, c.req.header("content-type"));
       const reports = readReports(source, body);
       if (source === "cloudwatch") subscribe(body);
       const alerts = await fromStore(

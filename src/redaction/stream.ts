@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import type { Redact } from "../incident/ports.ts";
+import { decodeStream } from "../lib/decode.ts";
 import { MARK } from "./spans.ts";
 
-const NEWLINE = 0x0a;
 const CONTEXT_LINES = 12;
 const CONTEXT_LINE_LENGTH = 500;
 const OPENS_BLOCK = /PRIVATE KEY|: [|>][+-]?\r?$/;
@@ -22,23 +21,22 @@ function contextOf(raw: string, redacted: string): string[] {
   return [...opener, ...recent].map((line) => line.slice(0, CONTEXT_LINE_LENGTH));
 }
 
-/** Gives out each line as soon as it is whole, so it can follow `tail -f`. Bytes that are not UTF-8 pass as they are. */
-export async function* redactStream(input: AsyncIterable<Buffer>, redact: Redact): AsyncGenerator<Buffer> {
+/** Gives out each line as soon as it is whole, so it can follow `tail -f`. */
+export async function* redactStream(input: AsyncIterable<Uint8Array>, redact: Redact): AsyncGenerator<string> {
   let context: string[] = [];
-  function redactBatch(bytes: Buffer): Buffer {
-    const encoding = isUtf8(bytes) ? "utf8" : "latin1";
-    const raw = [...context, bytes.toString(encoding)].join("\n");
+  function redactBatch(text: string): string {
+    const raw = [...context, text].join("\n");
     const redacted = redact(raw);
     const start = context.reduce((at) => redacted.indexOf("\n", at) + 1, 0);
     context = contextOf(raw, redacted);
-    return Buffer.from(redacted.slice(start), encoding);
+    return redacted.slice(start);
   }
 
-  const unfinished: Buffer[] = [];
-  for await (const chunk of input) {
-    const whole = chunk.lastIndexOf(NEWLINE) + 1;
-    if (whole > 0) yield redactBatch(Buffer.concat([...unfinished.splice(0), chunk.subarray(0, whole)]));
-    if (whole < chunk.length) unfinished.push(chunk.subarray(whole));
+  let unfinished = "";
+  for await (const text of decodeStream(input)) {
+    const whole = text.lastIndexOf("\n") + 1;
+    if (whole > 0) yield redactBatch(unfinished + text.slice(0, whole));
+    unfinished = whole > 0 ? text.slice(whole) : unfinished + text;
   }
-  if (unfinished.length > 0) yield redactBatch(Buffer.concat(unfinished));
+  if (unfinished) yield redactBatch(unfinished);
 }

@@ -322,7 +322,7 @@ describe("a body", () => {
 
   it("is read as Windows writes it", () => {
     const utf16 = Buffer.from('\ufeff{"title":"Größe"}', "utf16le");
-    for (const encoded of [utf16, Buffer.from(utf16).swap16(), Buffer.from('{"title":"Größe"}', "latin1")]) {
+    for (const encoded of [utf16, Buffer.from(utf16).swap16()]) {
       expect(readBody(encoded)).toEqual({ title: "Größe" });
     }
   });

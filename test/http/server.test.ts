@@ -75,6 +75,21 @@ it.each([
   expect(await world.post(path, sent)).toEqual({ status: 400, body: { error: expect.stringContaining(cause) } });
 });
 
+it("reads an alert in the charset that it names, and refuses one that it would garble", async () => {
+  const post = (type) =>
+    world.post("/alerts", Buffer.from('{"title":"Größe"}', "latin1"), {
+      authorization: `Bearer ${WEBHOOK_TOKEN}`,
+      "content-type": type,
+    });
+  const [id] = idsOf(await post('application/json; charset="ISO-8859-1"'));
+  expect((await (await world.incident(id)).state()).title).toBe("Größe");
+  expect(await post("application/json")).toEqual({
+    status: 400,
+    body: { error: "The body is not UTF-8 text. Send it as UTF-8, or name its charset in Content-Type." },
+  });
+  expect((await post("application/json; charset=klingon")).body.error).toContain("not klingon text");
+});
+
 it.each([
   ["interactive", { type: "block_actions", actions: [{ action_id: "x" }] }, "user"],
   ["slash_commands", { command: "/incident" }, "user_id"],

@@ -453,8 +453,13 @@ describe("a stream", () => {
     expect(String(await streamed(Buffer.from(text), size))).toBe(redact(text));
   });
 
-  test("passes bytes that are not UTF-8", async () => {
-    const bytes = (value) => Buffer.from(`caf\xe9 token=${value}\n`, "latin1");
-    expect(await streamed(bytes("abc123"), 5)).toEqual(bytes(MARK));
+  test("marks a bad byte, and goes on", async () => {
+    const bytes = Buffer.from("caf\xe9 token=abc123\nnext\n", "latin1");
+    expect(String(await streamed(bytes, 5))).toBe(`caf\ufffd token=${MARK}\nnext\n`);
+  });
+
+  test("finds the secrets in a log that PowerShell saved as UTF-16", async () => {
+    const bytes = Buffer.from("\ufeffcafé token=abc123\r\n", "utf16le");
+    expect(String(await streamed(bytes, 5))).toBe(`café token=${MARK}\r\n`);
   });
 });

@@ -63,7 +63,8 @@ export async function startWorld({
     },
 
     async post(path, body, headers = { authorization: `Bearer ${WEBHOOK_TOKEN}` }) {
-      const request = { method: "POST", headers, body: typeof body === "string" ? body : JSON.stringify(body) };
+      const isRaw = typeof body === "string" || Buffer.isBuffer(body);
+      const request = { method: "POST", headers, body: isRaw ? body : JSON.stringify(body) };
       const response = await fetch(world.bot.url + path, request);
       return { status: response.status, body: await response.json() };
     },
