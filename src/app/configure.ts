@@ -37,9 +37,7 @@ export function configure(core: Core, settings: Settings, playbooks: PlaybookLib
   const client = connectModel(env);
   const meter = meterOn(createTokenLedger(core.db), config.tokenBudget);
   const team = { ...teamOf(config), ...destinationsOf(integrations), fixes: fixPolicyOf(config) };
-  const features = wireFeatures({
-    ...core,
-    ...settings,
+  const features = wireFeatures(core, settings, {
     team,
     isApprover: createIsApprover(slack, team, integrations.find(({ pager }) => pager)?.pager),
     integrations,

@@ -2,7 +2,6 @@ import type { Hono } from "hono";
 import type { Registry } from "prom-client";
 import type { Team } from "../../blocks/post.ts";
 import type { Changes } from "../changes/history.ts";
-import type { Settings } from "../config/load.ts";
 import type { AgentSettings } from "../config/sections/agents.ts";
 import type { CommandResult } from "../incident/actions/events.ts";
 import type { Memory } from "../incident/diagnosis/memory.ts";
@@ -40,8 +39,8 @@ export interface Core extends Monitoring {
   memory: Memory;
 }
 
-/** What the features share, made anew at each reload. Each part declares the few that it uses. */
-export interface Services extends Core, Settings {
+/** What the features share that is built from the settings, and so anew at each reload. */
+export interface Services {
   team: Team;
   isApprover: IsApprover;
   integrations: readonly Connected[];

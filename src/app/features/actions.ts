@@ -10,10 +10,12 @@ import { playbookJob } from "../../../agents/deployer/playbook.ts";
 import { safeCommandJob } from "../../../agents/deployer/safe.ts";
 import { screenJob } from "../../../agents/deployer/screen.ts";
 import { proposalWriter } from "../../../agents/deployer/write-proposal.ts";
+import type { Settings } from "../../config/load.ts";
 import { remindOrExpire } from "../../incident/actions/approval.ts";
 import type { Policy } from "../../incident/actions/proposal.ts";
 import type { ApprovalRules } from "../../incident/actions/reach.ts";
 import { problemsInServiceActions } from "../../incident/actions/validate-config.ts";
+import type { Shell } from "../../incident/ports.ts";
 import { EXECUTE, EXPIRE, FOLLOW_PLAYBOOK, PLAN, RUN_SAFE, SCREEN } from "../../incident/work.ts";
 import { countMutations } from "../../shell/mutations.ts";
 import { ownFileIn } from "../../shell/own-files.ts";
@@ -23,9 +25,9 @@ import { proposalControls } from "../../slack/controls/proposals.ts";
 import { createExecutionLocks } from "../../store/execution-locks.ts";
 import { workloadFinder } from "../../telemetry/kubernetes/find-workload.ts";
 import { catalogueOf } from "../catalogue.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
-function policyOf({ shell, config, configDir, dataDir }: Services): Policy {
+function policyOf(shell: Shell, { config, configDir, dataDir }: Settings): Policy {
   const riskIn: Policy["riskIn"] = (command) => {
     const { blastRadius, reason } = shell.classify(command);
     return blastRadius === "safe" ? undefined : reason;
@@ -39,19 +41,22 @@ function policyOf({ shell, config, configDir, dataDir }: Services): Policy {
   };
 }
 
-const approvalRulesOf = ({ approvers, actions, services }: Services["config"]): ApprovalRules => ({
+const approvalRulesOf = ({ approvers, actions, services }: Settings["config"]): ApprovalRules => ({
   overall: { approvers, approvalsNeeded: actions.approvalsNeeded },
   services: mapValues(services, (service) => pick(service, ["approvers", "approvalsNeeded"])),
 });
 
-export function actions(services: Services): Feature {
-  const { incidents, artifacts, db, telemetry, playbooks, shell, redact, isApprover, config, configDir, log } =
-    services;
+export function actions(
+  { incidents, artifacts, db, redact, log }: Core,
+  settings: Settings,
+  { telemetry, playbooks, shell, isApprover, runApproved, modelFor }: Services,
+): Feature {
+  const { config, configDir, variables } = settings;
   const catalogue = catalogueOf(config);
   const { serviceActions } = catalogue;
   const clusters = config.providers.filter((provider) => provider.type === "kubernetes");
-  const writeProposal = proposalWriter(catalogue, workloadFinder(clusters, services.variables));
-  const policy = policyOf(services);
+  const writeProposal = proposalWriter(catalogue, workloadFinder(clusters, variables));
+  const policy = policyOf(shell, settings);
   const locks = createExecutionLocks(db, incidents);
   const metricReader = createMetricReader(telemetry, config.recovery);
   const evaluate = createEvaluate(shell, metricReader, redact);
@@ -71,7 +76,7 @@ export function actions(services: Services): Feature {
         locks,
         redact,
         freeForm: config.actions.freeForm,
-        model: services.modelFor(config.agents.deployer),
+        model: modelFor(config.agents.deployer),
         principles: resolve(configDir, config.principles),
       }),
       [SCREEN.kind]: screenJob({
@@ -81,7 +86,7 @@ export function actions(services: Services): Feature {
         evaluate,
         goals: createGoals(telemetry, serviceActions, config.recovery),
         metricReader,
-        runWithWriteAccess: services.runApproved,
+        runWithWriteAccess: runApproved,
         expiryMinutes: config.actions.expiryMinutes,
         approvalRules: approvalRulesOf(config),
         locks,
@@ -90,7 +95,7 @@ export function actions(services: Services): Feature {
         incidents,
         locks,
         evaluate,
-        run: services.runApproved,
+        run: runApproved,
         warn: (err) => log.warn({ err }, "Could not store a command's result; still trying"),
         settleSeconds: config.actions.settleSeconds,
         pollSeconds: config.recovery.pollSeconds,

@@ -2,11 +2,12 @@ import { createIntake } from "../../alerts/intake.ts";
 import type { Report } from "../../alerts/report.ts";
 import { createSns, fetchText } from "../../alerts/sns.ts";
 import { subjectOf } from "../../alerts/subject.ts";
+import type { Settings } from "../../config/load.ts";
 import { speller } from "../../config/sections/services.ts";
 import { alertRoutes } from "../../http/alerts.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature } from "../services.ts";
 
-export function alerts({ incidents, redact, env, config, registry, log }: Services): Feature {
+export function alerts({ incidents, redact, registry, log }: Core, { env, config }: Settings): Feature {
   // An archived channel cannot be reopened, so the window closes before then.
   const reopenMinutes = Math.min(config.alerts.reopenMinutes, (config.channels.archiveAfterHours ?? Infinity) * 60);
   // A private channel with no guests would be seen by nobody.

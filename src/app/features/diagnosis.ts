@@ -4,6 +4,7 @@ import { diagnoseJob } from "../../../agents/diagnoser/diagnose.ts";
 import { createModelSlots } from "../../../agents/diagnoser/model-slots.ts";
 import type { DiagnoserDeps } from "../../../agents/diagnoser/run.ts";
 import { drawChart } from "../../charts/draw.ts";
+import type { Settings } from "../../config/load.ts";
 import { remedyFinder } from "../../incident/actions/choose-remedy.ts";
 import { followPlaybook } from "../../incident/actions/playbook-run.ts";
 import { ANSWER } from "../../incident/diagnosis/steering.ts";
@@ -12,11 +13,13 @@ import { measureDiagnoses } from "../../observability/diagnosis.ts";
 import { diagnosisControls } from "../../slack/controls/diagnosis.ts";
 import { createTriage } from "../../triage/triage.ts";
 import { catalogueOf } from "../catalogue.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
-export function diagnosis(services: Services): Feature {
-  const { incidents, artifacts, memory, telemetry, playbooks, shell, redact } = services;
-  const { slack, people, isApprover, isGuest, config, configDir } = services;
+export function diagnosis(
+  { incidents, artifacts, memory, slack, people, redact, registry, log }: Core,
+  { config, configDir }: Settings,
+  { telemetry, playbooks, shell, isApprover, isGuest, modelFor }: Services,
+): Feature {
   const catalogue = catalogueOf(config);
   const deps: DiagnoserDeps = {
     incidents,
@@ -29,16 +32,16 @@ export function diagnosis(services: Services): Feature {
     redact,
     triage: createTriage(),
     drawChart,
-    onChartFailed: (err) => services.log.warn({ err }, "Could not draw a chart"),
+    onChartFailed: (err) => log.warn({ err }, "Could not draw a chart"),
     followPlaybook,
     catalogue,
-    model: services.modelFor(config.agents.diagnoser),
+    model: modelFor(config.agents.diagnoser),
     modelSlots: createModelSlots(config.diagnosis.maxAtOnce),
     guidance: {
       principles: resolve(configDir, config.principles),
       antiPatterns: resolve(configDir, config.diagnosis.antiPatterns),
     },
-    onEnded: measureDiagnoses(services.registry),
+    onEnded: measureDiagnoses(registry),
   };
   return {
     jobs: { [DIAGNOSE.kind]: diagnoseJob(deps), [ANSWER.kind]: answerJob(deps) },

@@ -16,7 +16,7 @@ import { readAttachment } from "../../slack/input/attachments.ts";
 import { createExecutionLocks } from "../../store/execution-locks.ts";
 import { lessonsAbout } from "../../store/lessons.ts";
 import { fixPolicyOf } from "../fix-policy.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
 function sandboxOf({ config, configDir, dataDir, envFile, variables }: Settings): Sandbox {
   const { sandbox, readable } = config.fix;
@@ -40,8 +40,12 @@ const cloneManagerOf = (settings: Settings): CloneManager =>
     settingsOf: (service) => settings.config.services[service]?.fix ?? { dependencies: [], remote: "origin" },
   });
 
-export function fix(services: Services): Feature {
-  const { config, incidents, artifacts, redact, modelFor, telemetry, pacedSlack, db, people, isApprover } = services;
+export function fix(
+  { incidents, artifacts, db, memory, pacedSlack, people, redact }: Core,
+  settings: Settings,
+  { telemetry, isApprover, modelFor }: Services,
+): Feature {
+  const { config } = settings;
   const { tracker } = config.fix;
   if (tracker && !config.providers.some(({ type, name }) => type === "mcp" && name === tracker)) {
     throw new InputError(`fix.tracker: no MCP provider is named ${tracker}.`);
@@ -61,12 +65,12 @@ export function fix(services: Services): Feature {
         model,
         locks,
         strongest: { name, model: modelFor({ ...fixer, model: name, effort }) },
-        cloneManager: cloneManagerOf(services),
+        cloneManager: cloneManagerOf(settings),
         runTrials,
         tracker: async () =>
           tracker ? (await telemetry.allTools()).filter(({ provider }) => provider === tracker) : undefined,
         readAttachment: (fileId, signal) => readAttachment(pacedSlack, fileId, signal),
-        memory: { add: services.memory.add, about: (topic) => lessonsAbout(db, topic) },
+        memory: { add: memory.add, about: (topic) => lessonsAbout(db, topic) },
       }),
       async [EXPIRE_FIX.kind]({ incidentId, ref }) {
         await incidents.decide(incidentId, SYSTEM, expireFix(ref, (await locks.pausedBy()) !== undefined));
@@ -83,7 +87,7 @@ export function fix(services: Services): Feature {
         services: config.services,
         expiryMinutes: config.actions.expiryMinutes,
         hasModel: model !== undefined,
-        prepare: (options) => prepareRequest(services, options),
+        prepare: (options) => prepareRequest(settings, options),
         sql: db,
       }),
     ],

@@ -1,3 +1,4 @@
+import type { Settings } from "../../config/load.ts";
 import type { Incident } from "../../incident/state.ts";
 import { integrationJobs, workFor } from "../../integration-jobs/jobs.ts";
 import { createMayReach } from "../../integration-jobs/privacy.ts";
@@ -11,10 +12,13 @@ import { fileTickets, watchTickets } from "../../integration-jobs/tasks/tickets.
 import { createDirectory } from "../../slack/channel/directory.ts";
 import { inviteesOf } from "../../slack/channel/invitees.ts";
 import { integrationControls } from "../../slack/controls/integrations.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
-export function integrations(services: Services): Feature {
-  const { integrations, incidents, artifacts, db: sql, slack, isApprover, redact, config, log } = services;
+export function integrations(
+  { incidents, artifacts, db: sql, slack, redact, log }: Core,
+  { config }: Settings,
+  { integrations, isApprover }: Services,
+): Feature {
   const directory = createDirectory(slack);
   const mayReach = createMayReach(incidents, config.alerts.rules);
   const channelUrlOf = ({ channel }: Incident): string | undefined =>

@@ -1,4 +1,5 @@
 import { hasModel } from "../../config/environment.ts";
+import type { Settings } from "../../config/load.ts";
 import { speller } from "../../config/sections/services.ts";
 import { apiRoutes } from "../../http/api.ts";
 import { ANNOUNCE, RUN_TIMERS, SYNC_CHANNEL_SETUP } from "../../incident/lifecycle/jobs.ts";
@@ -11,9 +12,9 @@ import { observationControls } from "../../slack/controls/observations.ts";
 import { overviewControls } from "../../slack/controls/overview.ts";
 import { replyControls } from "../../slack/controls/replies.ts";
 import { startControls } from "../../slack/controls/start.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
-const timerSettingsOf = ({ config }: Services): TimerSettings => ({
+const timerSettingsOf = (config: Settings["config"]): TimerSettings => ({
   escalateAfterMinutes: config.escalation.afterMinutes,
   escalationSteps: (service = "") =>
     config.escalation.steps ?? [config.services[service]?.approvers ?? config.approvers],
@@ -21,21 +22,11 @@ const timerSettingsOf = ({ config }: Services): TimerSettings => ({
   archiveAfterHours: config.channels.archiveAfterHours,
 });
 
-export function lifecycle(services: Services): Feature {
-  const {
-    incidents,
-    db: sql,
-    slack,
-    pacedSlack,
-    people,
-    visibility,
-    isApprover,
-    isGuest,
-    redact,
-    config,
-    env,
-    log,
-  } = services;
+export function lifecycle(
+  { incidents, db: sql, slack, pacedSlack, people, visibility, redact, log }: Core,
+  { config, env }: Settings,
+  { isApprover, isGuest }: Services,
+): Feature {
   const replyDeps = { incidents, sql, slack, people, isGuest, batchSeconds: config.diagnosis.replyBatchSeconds };
   return {
     jobs: {
@@ -46,7 +37,7 @@ export function lifecycle(services: Services): Feature {
         sql,
         incidents,
         log,
-        timerSettings: timerSettingsOf(services),
+        timerSettings: timerSettingsOf(config),
       }),
     },
     controls: [
@@ -58,7 +49,7 @@ export function lifecycle(services: Services): Feature {
         visibility,
         isApprover,
         isGuest,
-        tokenBudget: hasModel(services.env) ? services.config.tokenBudget : undefined,
+        tokenBudget: hasModel(env) ? config.tokenBudget : undefined,
       }),
       observationControls(replyDeps),
       replyControls(replyDeps),

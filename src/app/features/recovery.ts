@@ -4,6 +4,7 @@ import { createMetricReader } from "../../../agents/deployer/metric-reader.ts";
 import { verifyJob } from "../../../agents/deployer/verify.ts";
 import { watchJob } from "../../../agents/deployer/watch.ts";
 import { drawChart } from "../../charts/draw.ts";
+import type { Settings } from "../../config/load.ts";
 import { finishClosing } from "../../incident/lifecycle/decide.ts";
 import { FINISH_CLOSING, VERIFY, WATCH } from "../../incident/work.ts";
 import { regroupControls } from "../../slack/controls/alerts.ts";
@@ -11,13 +12,16 @@ import { createAuthorizeOverride } from "../../slack/controls/authorize-override
 import { closingControls } from "../../slack/controls/closing.ts";
 import { recoveryControls } from "../../slack/controls/recovery.ts";
 import { catalogueOf } from "../catalogue.ts";
-import type { Feature, Services } from "../services.ts";
+import type { Core, Feature, Services } from "../services.ts";
 
 /** How long a person's command waits for a metric. */
 const TIMEOUT_MS = 15_000;
 
-export function recovery(services: Services): Feature {
-  const { incidents, artifacts, telemetry, visibility, isApprover, redact, config, log } = services;
+export function recovery(
+  { incidents, artifacts, visibility, redact, log }: Core,
+  { config }: Settings,
+  { telemetry, isApprover }: Services,
+): Feature {
   const metricReader = createMetricReader(telemetry, config.recovery);
   const goals = createGoals(telemetry, catalogueOf(config).serviceActions, config.recovery);
   const { settleMinutes, pollSeconds } = config.recovery;
