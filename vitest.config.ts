@@ -9,7 +9,7 @@ const common = {
 };
 
 /** These measure real services by the clock, and a busy machine would pass for a fault. */
-const REAL_TIME = ["test/system/estate.test.ts", "test/system/demo.test.ts"];
+const REAL_TIME = ["test/system/bench/estate.test.ts", "test/system/demo/demo.test.ts"];
 
 export default defineConfig({
   test: {

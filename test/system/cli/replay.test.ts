@@ -1,0 +1,138 @@
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { DiagnosisResult } from "../../../src/incident/diagnosis/result.ts";
+import { analyse } from "../../../src/triage/analyse.ts";
+import { createTriage } from "../../../src/triage/triage.ts";
+import { CLI, ROOT, scratchDir } from "../../support/basics.ts";
+import { call, startScriptedModel } from "../../support/model.ts";
+import { deploy, filesOf, folderWith, shop } from "../../triage/shop.ts";
+
+const SNAPSHOT = shop({
+  faults: [
+    { service: "checkout", from: 40, error: "coupon discount lookup failed at postgres://shop:hunter2secret@db/shop" },
+  ],
+  changes: [deploy(39, "checkout", "v41", "Stack coupon discounts")],
+});
+
+const node = (args, env = {}) =>
+  execa(process.execPath, args, { cwd: scratchDir(), env, extendEnv: false, reject: false });
+
+test("the worker thread gives what the analysis gives, each time, and stops when told to", async () => {
+  const triage = createTriage();
+  for (const snapshot of [SNAPSHOT, shop({})]) {
+    expect(await triage(snapshot, "t", new AbortController().signal)).toEqual(analyse(snapshot, "t"));
+  }
+  await expect(triage(SNAPSHOT, "t", AbortSignal.timeout(1))).rejects.toThrow(/abort/i);
+  await expect(triage({ ...SNAPSHOT, alert: undefined }, "t", new AbortController().signal)).rejects.toThrow(
+    /undefined/,
+  );
+});
+
+test("analyses that are asked for at once share a thread, and one that fails or is stopped spoils no other", async () => {
+  const threads = [];
+  const count = (worker) => threads.push(worker);
+  process.on("worker", count);
+  onTestFinished(() => process.off("worker", count));
+  const triage = createTriage();
+  const run = (snapshot, signal = new AbortController().signal) => triage(snapshot, "t", signal).catch(() => "failed");
+
+  const snapshots = [SNAPSHOT, ...Array(7).fill(shop({}))];
+  expect(await Promise.all(snapshots.map((one) => run(one)))).toEqual(snapshots.map((one) => analyse(one, "t")));
+  // On a slow machine a turn may run long.
+  expect(threads.length).toBeLessThan(snapshots.length / 2);
+
+  const mixed = [run({ ...SNAPSHOT, alert: undefined }), run(SNAPSHOT, AbortSignal.abort()), run(SNAPSHOT)];
+  expect(await Promise.all(mixed)).toEqual(["failed", "failed", analyse(SNAPSHOT, "t")]);
+});
+
+test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
+  const dir = folderWith(filesOf(SNAPSHOT));
+  const [text, json] = [await node([CLI, "replay", dir]), await node([CLI, "replay", dir, "--json"])];
+  expect(text.stdout).toContain("1. [high] Deploy v41 broke checkout");
+  expect(DiagnosisResult.parse(JSON.parse(json.stdout)).hypotheses[0]).toMatchObject({
+    service: "checkout",
+    change: "v41",
+  });
+  expect(text.stdout + json.stdout).not.toContain("hunter2secret");
+  expect([text.exitCode, json.exitCode]).toEqual([0, 0]);
+});
+
+test("replay briefs Claude when there is a key, and keeps triage's answer if Claude fails", async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  expect(JSON.stringify(model.requests[0].messages)).toContain("coupon discount lookup failed");
+  expect(JSON.stringify(model.requests)).not.toContain("hunter2secret");
+  expect(JSON.parse(stdout).hypotheses[0].change).toBe("v41");
+  expect(stderr).toContain("This is triage alone");
+});
+
+test("replay prints Claude's conclusion under the rules, and judges its commands by their content", async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  model.on("submit_diagnosis", SNAPSHOT.alert.title, ({ turn, results: [logs, changes] }) => {
+    if (turn === 0) return [call("snapshot_logs", { contains: "error" }), call("snapshot_changes")];
+    const claim = (statement, ...supportingEvidence) => ({
+      statement,
+      confidence: "high",
+      supportingEvidence,
+      contradictingEvidence: [],
+      disproofAttempt: { check: "Looked for errors before the deploy", path: logs.path },
+    });
+    const probe = (command) => ({ action: command, justification: "To be sure", blastRadius: "safe", command });
+    return [
+      call("submit_diagnosis", {
+        summary: "Stacked coupons broke the lookup.",
+        hypotheses: [
+          claim(
+            "Stacked coupons in v41 break the lookup",
+            { path: logs.path, snippet: "discount lookup failed" },
+            { path: changes.path, snippet: "Stack coupon discounts" },
+          ),
+          claim("The pods ran out of memory", { path: logs.path, snippet: "OOMKilled x14" }),
+        ],
+        nextActions: [probe("kubectl delete pod checkout-1"), probe("kubectl get pods")],
+        resolutionCriteria: {
+          metricName: "error_ratio",
+          threshold: 0.05,
+          comparison: "lt",
+          windowMinutes: 5,
+          provider: "snapshot",
+        },
+      }),
+    ];
+  });
+  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  expect(stderr).toBe("");
+  expect(JSON.parse(stdout).report).toMatchObject({ ending: "found", loops: [{ verdict: "confirmed" }] });
+  expect(DiagnosisResult.parse(JSON.parse(stdout))).toMatchObject({
+    hypotheses: [{ service: "checkout", change: "v41", kind: "change", confidence: "high" }],
+    corrections: [expect.stringContaining("Dropped “The pods ran out of memory”")],
+    nextActions: [
+      { command: "kubectl get pods", requiresApproval: false },
+      { command: "kubectl delete pod checkout-1", blastRadius: "risky", requiresApproval: true },
+    ],
+  });
+});
+
+test("replay refuses a malformed snapshot with its file and line", async () => {
+  const dir = folderWith({ ...filesOf(SNAPSHOT), "topology.csv": "caller,callee\nweb\n" });
+  expect(await node([CLI, "replay", dir])).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining("topology.csv, line 2"),
+  });
+});
+
+test("the benchmark scores right and wrong answers", async () => {
+  const answers = {
+    "shop/a": { service: "checkout" },
+    "shop/b": { service: "payments" },
+    "deploys/c": { change: "v41" },
+  };
+  const dir = folderWith({ "answers.json": JSON.stringify(answers) });
+  for (const name of Object.keys(answers)) folderWith(filesOf(SNAPSHOT), join(dir, name));
+  const { stdout } = await node([join(ROOT, "dist/bench/diagnosis.js"), dir]);
+  expect(stdout).toMatch(/shop\n.*\n +triage +1\/2 .*N-sigma.*and wrong +1\/2.*deploys\n.*triage +1\/1/s);
+});
