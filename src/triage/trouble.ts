@@ -82,9 +82,11 @@ export function troubleOf(suspect: Suspect, ranking: Ranking, survey: Survey): T
   const { clues } = suspect;
   const headline = headlineOf(clues);
   const main = [headline, ...clues.filter((clue) => clue.weight >= 0.4 * ownWeight(clues[0]) && !clue.ended)];
+  // One signal may be slow to show on an instance what the headline already does.
+  const isWell = (name: string): boolean => !headline.spread?.ill.includes(name);
   const spreads = main.flatMap((clue) => {
     const found = clue.symptom === headline.symptom || clue.condition ? spreadOf(clue, survey) : undefined;
-    return found ? { ...found, signal: clue.signal } : [];
+    return found ? { ...found, well: found.well.filter(isWell), signal: clue.signal } : [];
   });
   const spread = spreads.find(({ well }) => well.length > 0) ?? spreads[0];
   // Each signal may have its own name for an instance: a pod's, a host's or an address.

@@ -30,6 +30,14 @@ describe("a deploy known only by its hash", () => {
     expect(leading).toMatchObject({ change: "c92f60a", confidence: "high", instance: undefined });
   });
 
+  test("is blamed when all its instances log the error, though the metrics of one do not show it yet", () => {
+    const changes = [rollout(FAULT - 20)];
+    const snapshot = estate({ after: failing(BUG), changes, instances: versions("new", "new", "new") });
+    const late = snapshot.metrics.find(({ instance, meaning }) => instance === "orders-c" && meaning === "errors");
+    late.values.fill(0);
+    expect(diagnose(snapshot).leading).toMatchObject({ change: "c92f60a", confidence: confident });
+  });
+
   test.each([
     ["old instances fail too", { changes: [rollout(FAULT - 20)], instances: versions("new", "old", "old") }],
     ["another change came with it", { changes: [sha(FAULT - 40), sha(FAULT - 60, "orders", "0be84f5")] }],
