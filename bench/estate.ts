@@ -7,10 +7,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
 import { stringify } from "yaml";
 import { z } from "zod";
+import { audit, describeFigure, type Figure, isTrue } from "./estate/audit.ts";
 import { answerIn, closeWith, type Events, eventsOf, installBot, sendPage } from "./estate/bot.ts";
 import { runInPrivateNetwork } from "./estate/cluster/network.ts";
 import { FAULTS, faultNamed } from "./estate/faults.ts";
-import { type Outage, outageStatedIn } from "./estate/outage.ts";
 import { readRecording } from "./estate/recording.ts";
 import { PROVIDERS, type ProviderType, type Replay, startReplayer } from "./estate/replay/replay.ts";
 import { type Mark, mark, report } from "./estate/score.ts";
@@ -34,7 +34,7 @@ const options = new Command("bench:estate")
   .option("--only <faults>", `some of: ${Object.keys(FAULTS).join(", ")}`, list)
   .option("--providers <types>", `score one config, with some of: ${PROVIDERS.join(", ")}`, list)
   .option("--events <dir>", "save each incident's events here")
-  .option("--postmortems <dir>", "close each incident, save its postmortem here, and check it against the access log")
+  .option("--postmortems <dir>", "close each incident, save its postmortem here, and check its figures")
   .option("--keep", "score nothing: serve the first fault until interrupted, and print its sitrep.yml")
   .parse()
   .opts<{
@@ -57,8 +57,7 @@ async function record(fault: string): Promise<void> {
   await runInPrivateNetwork(join(import.meta.dirname, "estate/record.js"), [fault, join(recordings, fault)]);
 }
 
-const describeOutage = ({ start, failed }: Partial<Outage> = {}): string =>
-  `from ${start ? new Date(start).toISOString().slice(11, 19) : "?"}, ${failed ?? "?"} failed`;
+const wrongFigures: Figure[] = [];
 
 async function diagnose(fault: string, replay: Replay, types: ProviderType[], store: Postgres): Promise<Events> {
   const name = `${fault}.${types.join("+")}`;
@@ -77,8 +76,9 @@ async function diagnose(fault: string, replay: Replay, types: ProviderType[], st
     if (options.postmortems) {
       const postmortem = await closeWith(site, id, "close --override The recording ends here");
       writeFileSync(join(options.postmortems, `${name}.md`), postmortem);
-      const stated = describeOutage(outageStatedIn(postmortem));
-      console.log(`${name}: the postmortem has ${stated}; the access log has ${describeOutage(replay.outage)}`);
+      const figures = audit(postmortem, replay.happened);
+      wrongFigures.push(...figures.filter((figure) => !isTrue(figure)));
+      console.log(`${name}: ${figures.map(describeFigure).join(", ") || "no figures"}`);
     }
     return events;
   } finally {
@@ -119,7 +119,8 @@ async function score(): Promise<boolean> {
   }
   const reports = sheets.map(({ types, marks }) => report(`With ${types.join(", ")}`, marks));
   for (const { text } of reports) console.log(text);
-  return reports.every(({ met }) => met);
+  if (options.postmortems) console.log(`Wrong figures in postmortems: ${wrongFigures.length} (target 0)`);
+  return reports.every(({ met }) => met) && wrongFigures.length === 0;
 }
 
 for (const dir of [options.events, options.postmortems]) if (dir) mkdirSync(dir, { recursive: true });

@@ -9,6 +9,7 @@ import { live, MINUTE } from "./clock.ts";
 import { faultNamed } from "./faults.ts";
 import { startEstate } from "./live.ts";
 import { outageIn } from "./outage.ts";
+import { requestsIn } from "./requests.ts";
 
 const port = await freePort();
 const webhook = {
@@ -53,13 +54,14 @@ async function play(): Promise<object> {
   const incidentId = channel.name.split("_")[0] ?? "";
   const postmortem = await closeWith(site, incidentId, "close");
   const events = await eventsOf(site, incidentId);
+  const visits = requestsIn(estate.kubelet.logs).gateway?.filter(({ at }) => at >= deployedAt) ?? [];
   return {
     images: { healthy, beforeApproval, afterApproval },
     card,
     answer: answerIn(events),
     events,
     postmortem,
-    outage: outageIn(estate.kubelet.logs, deployedAt),
+    outage: outageIn(visits, ({ failed }) => failed),
   };
 }
 

@@ -67,6 +67,25 @@ export const rangesIn = (query: string): { selector: string; range: string; with
     within: textOf(query, node.parent?.parent?.getChild("FunctionIdentifier") ?? null),
   }));
 
+const callsOf = (query: string, name: string): Node[] =>
+  nodesIn(query, (node) => node.name === "FunctionCall" && textOf(query, node.firstChild) === name);
+
+const lastArgumentOf = (call: Node): Node | null => call.lastChild?.lastChild ?? null;
+
+/** Undefined unless the query has a rate, and each of its ranges is a plain `rate(selector[range])`. */
+export function replaceRates(query: string, replace: (selector: string) => string): string | undefined {
+  const calls = callsOf(query, "rate").filter((call) => lastArgumentOf(call)?.name === "MatrixSelector");
+  if (calls.length === 0 || calls.length < rangesIn(query).length) return undefined;
+  return calls.reduceRight((rest, call) => {
+    const selector = textOf(query, lastArgumentOf(call)?.firstChild ?? null);
+    return rest.slice(0, call.from) + replace(selector) + rest.slice(call.to);
+  }, query);
+}
+
+/** What a query takes its quantile of. */
+export const bucketsIn = (query: string): string | undefined =>
+  callsOf(query, "histogram_quantile").map((call) => textOf(query, lastArgumentOf(call)))[0];
+
 export const namesMetric = ({ label, operator }: Matcher): boolean => label === "__name__" && operator === "=";
 
 /** Every label matcher in a query. A metric's name is a matcher of `__name__`. */

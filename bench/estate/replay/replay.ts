@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Happened, happenedIn } from "../audit.ts";
 import type { Notification } from "../monitoring.ts";
-import { type Outage, outageIn } from "../outage.ts";
 import type { Recording } from "../recording.ts";
 import { startControlPlane } from "../servers/kubernetes.ts";
 import { startOpenSearch } from "../servers/opensearch.ts";
@@ -23,7 +23,7 @@ export interface Replay {
   kubeconfig: string | undefined;
   page: Notification;
   changes: object[];
-  outage: Outage | undefined;
+  happened: Happened;
   stop(): Promise<void>;
 }
 
@@ -66,7 +66,7 @@ export async function startReplayer(wanted: ProviderType[]): Promise<Replayer> {
       kubeconfig: cluster?.kubeconfig,
       page: { ...recording.page, alerts },
       changes: recording.changes,
-      outage: outageIn(recording.logs),
+      happened: happenedIn(recording),
       async stop() {
         await Promise.all([prometheus, jaeger, objects, index].map((server) => server?.stop()));
         rmSync(dir, { recursive: true, force: true });

@@ -1,14 +1,14 @@
 // How many requests there were, and how many failed, from series of rates.
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { maxBy, sumBy } from "../../lib/collections.ts";
-import type { Spell } from "./spell.ts";
+import { type Spell, spellIn } from "./spell.ts";
 
 /** Fewer failures than this are what any service has on a good day, unless they are a large share. */
 const FEW = { failures: 5, share: 0.25 };
 
 export const isServed = ({ instance, side }: MetricSeries): boolean => !instance && side !== "client";
 
-const trafficOf = (metrics: MetricSeries[], service: string): MetricSeries | undefined =>
+export const trafficOf = (metrics: MetricSeries[], service: string): MetricSeries | undefined =>
   metrics.find(
     (one) => isServed(one) && one.service === service && one.meaning === "traffic" && one.unit === "per_second",
   );
@@ -26,15 +26,15 @@ export function requestsDuring({ series, start, end, lagMs }: Spell, metrics: Me
   return sumBy(traffic.values, (value, index) => (value * (within(edges[index]) - within(edges[index - 1]))) / 1000);
 }
 
-/** Of `errors`, in the time of a spell. Undefined where it counts something else, or its traffic is not known. */
-export function failuresDuring(spell: Spell, metrics: MetricSeries[], errors = spell.series): number | undefined {
-  const { series, points, stepMs, lagMs, end } = spell;
+/** Undefined where the spell's series counts something else, or its traffic is not known. */
+export function failuresDuring(spell: Spell, metrics: MetricSeries[]): number | undefined {
+  const { series: errors, points, stepMs, lagMs, end } = spell;
   const traffic = errors.unit === "ratio" && isServed(errors) ? trafficOf(metrics, errors.service) : undefined;
   if (errors.meaning !== "errors" || errors.lowerIsWorse || !(traffic || errors.unit === "per_second"))
     return undefined;
   const rate = (time = 0): number => valueAt(errors, time) * (traffic ? valueAt(traffic, time) : 1);
   // A rate spreads each failure over its range, so the failures are summed over the whole of the bump.
-  const [from = 0, to = 0] = [series.times[points[0]], series.times[points[1]]];
+  const [from = 0, to = 0] = [errors.times[points[0]], errors.times[points[1]]];
   const bump = errors.times.filter((time) => time >= from - stepMs && time <= to + stepMs);
   const unseen = end === undefined ? rate(bump.at(-1)) * Math.max(0, lagMs - stepMs / 2) : 0;
   return Math.round((sumBy(bump, (time) => rate(time) * stepMs) + unseen) / 1000);
@@ -45,12 +45,19 @@ export const isNoise = (spell: Spell, metrics: MetricSeries[]): boolean =>
   spell.peak < FEW.share &&
   (failuresDuring(spell, metrics) ?? Infinity) < FEW.failures;
 
-/** A service that is down counts no failures of its own. Of those that call it, this one failed most meanwhile. */
-export function worstHitCaller(spell: Spell, metrics: MetricSeries[]): { service: string; failed: number } | undefined {
-  const callers = new Set(metrics.filter(({ peer }) => peer === spell.series.service).map(({ service }) => service));
+/**
+ * A service that is down counts no failures of its own. Of the others that began to fail with it, this one failed most.
+ * Those that are known to call it come first.
+ */
+export function worstHit(spell: Spell, metrics: MetricSeries[]): { spell: Spell; isCaller: boolean } | undefined {
+  const { series, start, end = Infinity, stepMs } = spell;
+  const callers = new Set(metrics.filter(({ peer }) => peer === series.service).map(({ service }) => service));
+  const failed = (other: Spell): number => failuresDuring(other, metrics) ?? 0;
   const hit = metrics
-    .filter((one) => isServed(one) && callers.has(one.service))
-    .map((errors) => ({ service: errors.service, failed: failuresDuring(spell, metrics, errors) ?? 0 }))
-    .filter(({ failed }) => failed >= FEW.failures);
-  return maxBy(hit, ({ failed }) => failed);
+    .filter((one) => isServed(one) && one.service !== series.service && one.meaning === "errors")
+    .flatMap((errors) => spellIn(errors, spell.peakAt) ?? [])
+    .filter((other) => other.start >= start - 2 * stepMs && other.start <= end && failed(other) >= FEW.failures);
+  const calling = hit.filter((other) => callers.has(other.series.service));
+  const worst = maxBy(calling.length > 0 ? calling : hit, failed);
+  return worst && { spell: worst, isCaller: calling.length > 0 };
 }

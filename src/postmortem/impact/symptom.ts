@@ -1,11 +1,12 @@
 // What the people who use a service met with: for how long, how badly, and in how many requests.
 import type { MetricSource } from "../../incident/ports.ts";
-import type { Snapshot } from "../../incident/snapshot.ts";
-import { minBy, uniq } from "../../lib/collections.ts";
-import { selectorsIn } from "../../lib/promql.ts";
+import type { MetricSeries, Snapshot } from "../../incident/snapshot.ts";
+import { uniq } from "../../lib/collections.ts";
 import type { ImpactFile } from "../record/format.ts";
-import { failuresDuring, isNoise, isServed, requestsDuring, worstHitCaller } from "./requests.ts";
+import { type CounterReader, counterReader } from "./counters.ts";
+import { failuresDuring, isNoise, isServed, requestsDuring, trafficOf, worstHit } from "./requests.ts";
 import { type Spell, spellIn } from "./spell.ts";
+import { spanAround, tallyOf } from "./tally.ts";
 
 type Symptom = NonNullable<ImpactFile["symptom"]>;
 
@@ -13,6 +14,8 @@ const iso = (time: number): string => new Date(time).toISOString();
 
 /** Of the symptom's own rise. Less than this elsewhere is not worth naming. */
 const NOTABLE = 0.25;
+/** Times what the rates show. A count above this holds the whole past of a counter that was first scraped late. */
+const PAST_INCLUDED = 2;
 
 /** Of each of `services` in turn: its errors, its latency, whether it was up. An alert about latency puts that first. */
 export function symptomIn(
@@ -32,45 +35,51 @@ export function symptomIn(
   return ranked.flatMap((series) => spellIn(series, noticedAt, overAt) ?? []).find((spell) => !isNoise(spell, metrics));
 }
 
-/** From the histogram behind a quantile: the requests that took more than twice what had been the usual. */
-async function slowRequests(
+type Figures = Pick<Spell, "start" | "end"> & Pick<Symptom, "requests" | "failed" | "slow">;
+
+/** Undefined where the source has no counters behind the spell's series. */
+async function counted(
   spell: Spell,
-  until: number,
-  source: MetricSource,
-  signal: AbortSignal,
-): Promise<Symptom["slow"]> {
-  const { series, usual, start } = spell;
-  const buckets = selectorsIn(series.query ?? "").find((selector) => /_bucket\b/.test(selector));
-  if (!buckets || series.unit !== "seconds") return undefined;
-  const scale = series.query?.endsWith("/ 1000") ? 1000 : 1;
-  const query = `sum by (le) (increase(${buckets}[${Math.ceil((until - start) / 1000)}s]))`;
-  const counts = (await source.series(query, { start: iso(until), end: iso(until) }, signal)).map(
-    ({ labels, samples }) => ({
-      bound: Number(labels.le?.replace("+Inf", "Infinity")) / scale,
-      within: samples[0]?.value ?? 0,
-    }),
-  );
-  const limit = minBy(
-    counts.filter(({ bound }) => bound >= 2 * usual),
-    ({ bound }) => bound,
-  );
-  const all = counts.find(({ bound }) => bound === Infinity);
-  return limit && all && limit !== all
-    ? { requests: Math.round(all.within - limit.within), overSeconds: limit.bound }
-    : undefined;
+  metrics: MetricSeries[],
+  counters: CounterReader,
+  noticedAt: number,
+): Promise<Figures | undefined> {
+  const { series, usual } = spell;
+  const traffic = trafficOf(metrics, series.service);
+  const slow = series.unit === "seconds" ? await counters.slowRequests(series, 2 * usual) : undefined;
+  const countsFailures = traffic && failuresDuring(spell, metrics) !== undefined;
+  const steps = countsFailures ? await counters.failures(series, traffic) : slow?.steps;
+  if (!steps) return undefined;
+  const { bad, ...figures } = tallyOf(spell, steps, noticedAt);
+  if (figures.requests > PAST_INCLUDED * (requestsDuring({ ...spell, ...figures }, metrics) ?? Infinity))
+    return undefined;
+  return slow ? { ...figures, slow: { requests: bad, overSeconds: slow.overSeconds } } : { ...figures, failed: bad };
 }
+
+const estimated = (spell: Spell, metrics: MetricSeries[]): Figures => ({
+  start: spell.start,
+  end: spell.end,
+  requests: requestsDuring(spell, metrics),
+  failed: failuresDuring(spell, metrics),
+});
 
 export async function describeSymptom(
   spell: Spell,
   { metrics }: Snapshot,
+  noticedAt: number,
   source: MetricSource | undefined,
   signal: AbortSignal,
 ): Promise<Symptom> {
-  const { series, usual, peak, peakAt, start, end, points } = spell;
-  const { service, metric, meaning, unit, query, times } = series;
-  const [requests, failed] = [requestsDuring(spell, metrics), failuresDuring(spell, metrics)];
-  const shownUntil = times[points[1] + 1] ?? times.at(-1) ?? start;
-  const slow = source && (await slowRequests(spell, shownUntil, source, signal).catch(() => undefined));
+  const { series, usual, peak, peakAt } = spell;
+  const { service, metric, meaning, unit, query } = series;
+  async function figuresOf(one: Spell): Promise<Figures> {
+    const counters = source?.history && counterReader(source.history, spanAround(one), signal);
+    const exact = counters && (await counted(one, metrics, counters, noticedAt).catch(() => undefined));
+    return exact ?? estimated(one, metrics);
+  }
+  const { start, end, requests, failed, slow } = await figuresOf(spell);
+  const hit = failed === undefined && meaning !== "latency" ? worstHit(spell, metrics) : undefined;
+  const elsewhere = hit && { service: hit.spell.series.service, failed: (await figuresOf(hit.spell)).failed ?? 0 };
   const isNotable = (other: Spell | undefined): boolean =>
     other !== undefined &&
     !isNoise(other, metrics) &&
@@ -93,7 +102,8 @@ export async function describeSymptom(
     requests: requests && Math.max(Math.round(requests), failed ?? 0, slow?.requests ?? 0),
     failed,
     slow,
-    caller: failed === undefined && meaning !== "latency" ? worstHitCaller(spell, metrics) : undefined,
+    caller: hit?.isCaller ? elsewhere : undefined,
+    meanwhile: hit?.isCaller ? undefined : elsewhere,
     alsoHit: uniq(others.filter((one) => isNotable(spellIn(one, peakAt))).map((one) => one.service)),
   };
 }

@@ -240,6 +240,8 @@ export const ImpactFile = z.object({
       slow: z.object({ requests: z.number(), overSeconds: z.number() }).optional(),
       /** For a service that was down, and so counted no failures itself. */
       caller: z.object({ service: z.string(), failed: z.number() }).optional(),
+      /** In place of `caller`, a service that began to fail with it and is not known to call it. */
+      meanwhile: z.object({ service: z.string(), failed: z.number() }).optional(),
       alsoHit: z.array(z.string()),
     })
     .optional(),

@@ -34,7 +34,8 @@ function measured(episode: Episode): Labelled[] {
     Length: `From ${utc(start)} ${until}`,
     Peak: `${capitalised(signalName(symptom))} ${peak < usual ? "fell to" : "reached"} ${spoken(peak, symptom)} at ${clockOf(peakAt)}, against a usual ${spoken(usual, symptom)}`,
     Requests:
-      (symptom.failed ?? symptom.caller) !== undefined || (symptom.meaning === "latency" && symptom.requests)
+      (symptom.failed ?? symptom.caller ?? symptom.meanwhile) !== undefined ||
+      (symptom.meaning === "latency" && symptom.requests)
         ? whatWasHit(symptom)
         : "",
     "In trouble at the same time": listed(alsoHit),

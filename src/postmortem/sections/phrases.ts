@@ -34,6 +34,7 @@ export const stepName = ({ stepNumber, runbookName, title }: Step): string =>
 export const sourceName = (source: string): string =>
   clause(source)
     .replace(/^observability-mcp:/, "")
+    .replace(/^(metrics|logs|traces|changes):\1$/, "the $1")
     .replace(/^(metrics|logs|traces|changes):/, "the $1 from ")
     .replace(/^cluster:/, "the cluster's state from ")
     .replaceAll("+", " and ")
@@ -91,7 +92,17 @@ const roughly = (amount: number): string =>
     roundingPriority: "lessPrecision",
   });
 
-export function whatWasHit({ service, metric, meaning, failed, slow, requests, caller }: Symptom): string {
+export function whatWasHit({
+  service,
+  metric,
+  meaning,
+  peak,
+  failed,
+  slow,
+  requests,
+  caller,
+  meanwhile,
+}: Symptom): string {
   const among = requests ? ` of ${roughly(requests)}` : "";
   if (failed !== undefined && requests && roughly(failed) === roughly(requests))
     return `About ${roughly(failed)} requests to ${service} failed, which was nearly all of them`;
@@ -100,10 +111,11 @@ export function whatWasHit({ service, metric, meaning, failed, slow, requests, c
     return `About ${roughly(slow.requests)}${among} requests to ${service} took over ${duration(slow.overSeconds * 1000)}`;
   if (meaning === "latency")
     return requests ? `${service} was slow while it served about ${roughly(requests)} requests` : `${service} was slow`;
-  const felt = caller
-    ? `, and about ${roughly(caller.failed)} requests to ${caller.service}, which calls it, failed`
-    : "";
-  if (meaning === "liveness") return `Some or all of ${service} was down${felt}`;
+  const other = caller ?? meanwhile;
+  const how = caller ? ", which calls it, failed" : " failed in that time";
+  const felt = other ? `, and about ${roughly(other.failed)} requests to ${other.service}${how}` : "";
+  if (meaning === "liveness")
+    return peak > 0 ? `Some instances of ${service} were down${felt}` : `${service} was down${felt}`;
   return `${service} ${/restart/.test(metric) ? "kept restarting" : "was failing"}${felt}`;
 }
 
@@ -113,7 +125,7 @@ export function whatWasSeen({ title }: Story, { impact, number, timeline }: Epis
   if (!impact?.symptom) return reported;
   const hit = whatWasHit(impact.symptom);
   return isUnalerted({ number, timeline })
-    ? `${reported}. Around that time, ${hit.replace(/^About|^Some/, (word) => word.toLowerCase())}`
+    ? `${reported}. Around that time, ${hit.replace(/^About|^Some /, (word) => word.toLowerCase())}`
     : hit;
 }
 

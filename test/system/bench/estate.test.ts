@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { expect, it } from "vitest";
 import { live, SCRAPE_INTERVAL } from "../../../bench/estate/clock.ts";
 import { runInPrivateNetwork } from "../../../bench/estate/cluster/network.ts";
-import { outageStatedIn } from "../../../bench/estate/outage.ts";
+import { statedIn } from "../../../bench/estate/stated.ts";
 import { ROOT, scratchDir } from "../../support/basics.ts";
 
 it("takes a bad deploy on Kubernetes from alert to postmortem, with only approvers and providers configured", async () => {
@@ -28,13 +28,13 @@ it("takes a bad deploy on Kubernetes from alert to postmortem, with only approve
   expect(steps.map(({ type }) => type)).toEqual(["action_approved", "action_started", "recovery_checked"]);
   expect(postmortem).toMatch(/c92f60a.*approved by approver.*Recovery proven/s);
 
-  const stated = outageStatedIn(postmortem);
+  const stated = statedIn(postmortem);
   const report = `${JSON.stringify({ outage, stated })}\n${postmortem}`;
   // The postmortem's times are whole seconds.
   const twoScrapes = 2 * live(SCRAPE_INTERVAL) + 1000;
   expect.soft(Math.abs(stated.start - outage.start), report).toBeLessThan(twoScrapes);
   expect.soft(Math.abs(stated.end - outage.end), report).toBeLessThan(twoScrapes);
-  expect.soft(Math.abs(stated.failed / outage.failed - 1), report).toBeLessThan(0.25);
+  expect.soft(Math.abs(stated.count.bad / outage.bad - 1), report).toBeLessThan(0.25);
   for (const [, rules] of postmortem.matchAll(/```yaml\n(.*?)```/gs)) {
     const file = join(scratchDir(), "rules.yml");
     writeFileSync(file, rules);
