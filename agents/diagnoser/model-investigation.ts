@@ -107,7 +107,7 @@ export async function investigateWithModel(
   const { first, evidenceStore, metrics, background = [], signal } = task;
   const { snapshot } = first;
   const triaged = assessTriage(first, findRemedy, { ruledOut: task.ruledOut });
-  const loops = openHypothesisTests(
+  const tests = openHypothesisTests(
     evidenceStore,
     task.ruledOut,
     triaged.hypotheses,
@@ -136,7 +136,7 @@ export async function investigateWithModel(
     assessConclusion(findings, {
       first,
       stored: evidenceStore.results,
-      ruledOut: loops.ruledOut(),
+      ruledOut: tests.ruledOut(),
       serviceActions,
       metrics,
       isSafe,
@@ -149,18 +149,18 @@ export async function investigateWithModel(
     prompt,
     brief,
     tools: [
-      ...loops.tools,
+      ...tests.tools,
       evidenceStore.search,
-      ...[...checks, ...(commands ? [commands.tool] : [])].map(loops.limit),
+      ...[...checks, ...(commands ? [commands.tool] : [])].map(tests.limit),
     ],
     submit: SUBMIT_DIAGNOSIS,
     review: async (findings) => (await assess(findings)).feedback,
     signal,
   });
 
-  const constraints = { ruledOut: loops.ruledOut(), isSafe };
+  const constraints = { ruledOut: tests.ruledOut(), isSafe };
   const own = outcome.ok ? (await assess(outcome.result)).assessment : undefined;
-  await loops.close(own?.hypotheses[0]);
+  await tests.close(own?.hypotheses[0]);
   const stands = own !== undefined && own.hypotheses.length > 0;
   const tainted = outcome.ok && outcome.result.hypotheses.length > (own?.hypotheses.length ?? 0);
   // Claude may have a remedy of its own, or know that undoing the change would be costly.
@@ -175,7 +175,7 @@ export async function investigateWithModel(
   /** Triage's answer, less what the loops disproved and with what they confirmed. */
   function fallBack(empty: Assessment | undefined): Assessment {
     const known = first.findings.hypotheses;
-    const extra = salvage(loops.ended).filter((claim) => !known.some((other) => isSameCause(other, claim)));
+    const extra = salvage(tests.ended).filter((claim) => !known.some((other) => isSameCause(other, claim)));
     const summary = known.length === 0 && extra[0] ? extra[0].statement : first.findings.summary;
     const findings = { ...first.findings, summary, hypotheses: [...known, ...extra] };
     const base = assessTriage({ ...first, findings, results: [...evidenceStore.results] }, findRemedy, constraints);
@@ -195,7 +195,7 @@ export async function investigateWithModel(
       evidenceStore,
     ),
     notes: { ...notes, antiPattern: antiPatterns.find((name) => name.toLowerCase() === named) },
-    loops: loops.ended,
+    loops: tests.ended,
     ruledOut: constraints.ruledOut,
     usage: outcome.usage,
     fellBack: !stands,

@@ -113,7 +113,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
     "## Contributing factors",
     orNone(contributingFactors(story), "The record shows nothing else that made it worse"),
     "## What went well",
-    orNone(wentWell(story), "The record shows no disproved hypothesis, successful step or verified recovery"),
+    orNone(wentWell(story), "The record shows nothing that went especially well"),
     "## What went wrong",
     list(faults.map(({ sentence }) => sentence)),
     "## Action items",

@@ -32,7 +32,7 @@ const ASIDE =
 const LEAST_WORDS = 3;
 
 /** Thanks, applause and questions do not belong in a document that gets sent on. */
-function isTalk(reply: string): boolean {
+function isSmallTalk(reply: string): boolean {
   const text = reply.replace(/:[\w+-]+:(?!\d)|@\S+/g, " ").trim();
   const clauses = text
     .split(/(?<=[.!?])\s+|\n/)
@@ -51,7 +51,7 @@ function readPart(part: string): ReplyPart[] {
   if (named?.[1] && !text.endsWith("?")) {
     return [...readPart(text.slice(0, named.index)), { field: "cause", text: named[1] }];
   }
-  return rest || !isTalk(text) ? [{ text }] : [];
+  return rest || !isSmallTalk(text) ? [{ text }] : [];
 }
 
 /** Empty for one that is only talk. */

@@ -16,7 +16,7 @@ const ticketsOf = ({ incident, integrationId }: Run): FiledTicket[] =>
   incident.integrations.tickets.filter((ticket) => ticket.integrationId === integrationId);
 
 /** For how long after this failure the ticket may yet turn up. A gateway's time-out says nothing of what lies behind it. */
-function doubtAfter(error: unknown, { lagMs }: Tracker): number {
+function unconfirmedFor(error: unknown, { lagMs }: Tracker): number {
   if (error instanceof Refused || (error instanceof Unavailable && error.neverConnected)) return 0;
   const status = error instanceof Unavailable ? error.status : undefined;
   if (status === undefined || status === 502 || status === 504) return lagMs;
@@ -34,20 +34,20 @@ async function createOnce(
 ): Promise<Ticket | undefined> {
   const { incident, channelUrl, notes, redacted } = run;
   const key = `sitrep-${hash("sha256", JSON.stringify([incident.id, seq, requestedAt])).slice(0, 16)}`;
-  const doubtUntil = await notes.read(key, z.number());
-  if (doubtUntil !== undefined) {
+  const unconfirmedUntil = await notes.read(key, z.number());
+  if (unconfirmedUntil !== undefined) {
     const found = await tracker.find(key, after(requestedAt, -CLOCK_SKEW_MS)).catch((error: unknown) => {
       // A search that is refused settles nothing, and must not free the item to be filed again.
       throw error instanceof Refused ? new Unavailable(messageOf(error)) : error;
     });
-    if (found || Date.now() < doubtUntil) return found;
+    if (found || Date.now() < unconfirmedUntil) return found;
   }
   const item = incident.postmortem?.followUps.find(({ id }) => id === followUpId);
   if (!item) throw new Refused("it is no longer in the postmortem");
   await notes.write(key, Date.now() + tracker.lagMs);
   const words = redacted({ text: item.text, incidentTitle: incident.title });
   return tracker.create({ key, channelUrl, ...words }).catch(async (error: unknown) => {
-    await notes.write(key, Date.now() + doubtAfter(error, tracker));
+    await notes.write(key, Date.now() + unconfirmedFor(error, tracker));
     throw error;
   });
 }

@@ -1,10 +1,14 @@
 // How many requests there were, and how many failed, from series of rates.
+import { mean } from "es-toolkit";
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { maxBy, sumBy } from "../../lib/collections.ts";
 import { type Spell, spellIn } from "./spell.ts";
 
 /** Fewer failures than this are what any service has on a good day, unless they are a large share. */
 const FEW = { failures: 5, share: 0.25 };
+
+/** Of the usual traffic. With less, requests may be failing before they reach the service. */
+const MOST_TRAFFIC = 0.8;
 
 export const isServed = ({ instance, side }: MetricSeries): boolean => !instance && side !== "client";
 
@@ -44,6 +48,25 @@ export const isNoise = (spell: Spell, metrics: MetricSeries[]): boolean =>
   spell.series.unit === "ratio" &&
   spell.peak < FEW.share &&
   (failuresDuring(spell, metrics) ?? Infinity) < FEW.failures;
+
+/** False where its traffic or its failures are not measured. */
+export function wasServedAsUsual(
+  { series, start, end = Infinity, lagMs, peakAt }: Spell,
+  metrics: MetricSeries[],
+): boolean {
+  const traffic = trafficOf(metrics, series.service);
+  const errors = metrics.find(
+    (one) => isServed(one) && one.service === series.service && one.meaning === "errors" && one.unit === "ratio",
+  );
+  if (!traffic || !errors) return false;
+  const rateIn = (from: number, to: number): number =>
+    mean(series.times.filter((time) => time >= from && time < to).map((time) => valueAt(traffic, time)));
+  const failing = spellIn(errors, peakAt);
+  const usual = mean(traffic.values.filter((_, index) => (traffic.times[index] ?? start) < start));
+  return (
+    (!failing || isNoise(failing, metrics)) && usual > 0 && rateIn(start + lagMs, end + lagMs) >= MOST_TRAFFIC * usual
+  );
+}
 
 /**
  * A service that is down counts no failures of its own. Of the others that began to fail with it, this one failed most.

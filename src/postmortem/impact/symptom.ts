@@ -4,7 +4,15 @@ import type { MetricSeries, Snapshot } from "../../incident/snapshot.ts";
 import { uniq } from "../../lib/collections.ts";
 import type { ImpactFile } from "../record/format.ts";
 import { type CounterReader, counterReader } from "./counters.ts";
-import { failuresDuring, isNoise, isServed, requestsDuring, trafficOf, worstHit } from "./requests.ts";
+import {
+  failuresDuring,
+  isNoise,
+  isServed,
+  requestsDuring,
+  trafficOf,
+  wasServedAsUsual,
+  worstHit,
+} from "./requests.ts";
 import { type Spell, spellIn } from "./spell.ts";
 import { spanAround, tallyOf } from "./tally.ts";
 
@@ -78,7 +86,8 @@ export async function describeSymptom(
     return exact ?? estimated(one, metrics);
   }
   const { start, end, requests, failed, slow } = await figuresOf(spell);
-  const hit = failed === undefined && meaning !== "latency" ? worstHit(spell, metrics) : undefined;
+  const countsNoRequests = failed === undefined && meaning !== "latency";
+  const hit = countsNoRequests ? worstHit(spell, metrics) : undefined;
   const elsewhere = hit && { service: hit.spell.series.service, failed: (await figuresOf(hit.spell)).failed ?? 0 };
   const isNotable = (other: Spell | undefined): boolean =>
     other !== undefined &&
@@ -104,6 +113,7 @@ export async function describeSymptom(
     slow,
     caller: hit?.isCaller ? elsewhere : undefined,
     meanwhile: hit?.isCaller ? undefined : elsewhere,
+    servedAsUsual: (countsNoRequests && !hit && wasServedAsUsual(spell, metrics)) || undefined,
     alsoHit: uniq(others.filter((one) => isNotable(spellIn(one, peakAt))).map((one) => one.service)),
   };
 }

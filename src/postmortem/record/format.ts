@@ -242,6 +242,8 @@ export const ImpactFile = z.object({
       caller: z.object({ service: z.string(), failed: z.number() }).optional(),
       /** In place of `caller`, a service that began to fail with it and is not known to call it. */
       meanwhile: z.object({ service: z.string(), failed: z.number() }).optional(),
+      /** Instances were in trouble, but the traffic stayed and did not fail. */
+      servedAsUsual: z.boolean().optional(),
       alsoHit: z.array(z.string()),
     })
     .optional(),

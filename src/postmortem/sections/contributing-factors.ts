@@ -41,7 +41,9 @@ function blindSpots({ record, opening, episodes }: Story): Sentence[] {
   for (const { impact } of episodes) {
     const { signal, rule } = impact?.backtest ?? {};
     if (rule)
-      spots.push(say(`Monitoring was late: ${signal} showed the trouble ${duration(rule.earlierMs)} sooner`, impact));
+      spots.push(
+        say(`Monitoring was late: an alert on ${signal} could have fired ${duration(rule.earlierMs)} sooner`, impact),
+      );
   }
   if (record.unverifiable) {
     spots.push(say(`Monitoring could not be read to verify recovery: ${record.unverifiable}`, "incident.json"));

@@ -10,6 +10,12 @@ import { lengthOf } from "../times.ts";
 import { clause, clockOf, listed, quote, signalName, utc } from "../wording.ts";
 import { because, describeRecovery, whatWasHit } from "./phrases.ts";
 
+/** A count such as restarts is of a stretch of time, and no total. */
+function countedOver(query = ""): string {
+  const seconds = /\bincrease\(.*\[(\d+)s\]/.exec(query)?.[1];
+  return seconds ? ` in ${duration(Number(seconds) * 1000)}` : "";
+}
+
 function measured(episode: Episode): Labelled[] {
   const { impact, onset, recovered } = episode;
   const length = lengthOf(episode);
@@ -32,7 +38,7 @@ function measured(episode: Episode): Labelled[] {
       : `UTC, and not over when it was measured at ${clockOf(impact.measuredAt)}`;
   const facts = {
     Length: `From ${utc(start)} ${until}`,
-    Peak: `${capitalised(signalName(symptom))} ${peak < usual ? "fell to" : "reached"} ${spoken(peak, symptom)} at ${clockOf(peakAt)}, against a usual ${spoken(usual, symptom)}`,
+    Peak: `${capitalised(signalName(symptom))} ${peak < usual ? "fell to" : "reached"} ${spoken(peak, symptom)}${countedOver(symptom.query)} at ${clockOf(peakAt)}, against a usual ${spoken(usual, symptom)}`,
     Requests:
       (symptom.failed ?? symptom.caller ?? symptom.meanwhile) !== undefined ||
       (symptom.meaning === "latency" && symptom.requests)

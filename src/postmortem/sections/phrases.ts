@@ -102,6 +102,7 @@ export function whatWasHit({
   requests,
   caller,
   meanwhile,
+  servedAsUsual,
 }: Symptom): string {
   const among = requests ? ` of ${roughly(requests)}` : "";
   if (failed !== undefined && requests && roughly(failed) === roughly(requests))
@@ -113,10 +114,14 @@ export function whatWasHit({
     return requests ? `${service} was slow while it served about ${roughly(requests)} requests` : `${service} was slow`;
   const other = caller ?? meanwhile;
   const how = caller ? ", which calls it, failed" : " failed in that time";
-  const felt = other ? `, and about ${roughly(other.failed)} requests to ${other.service}${how}` : "";
+  const felt = other
+    ? `, and about ${roughly(other.failed)} requests to ${other.service}${how}`
+    : servedAsUsual
+      ? ", though it went on serving its requests as usual"
+      : "";
   if (meaning === "liveness")
     return peak > 0 ? `Some instances of ${service} were down${felt}` : `${service} was down${felt}`;
-  return `${service} ${/restart/.test(metric) ? "kept restarting" : "was failing"}${felt}`;
+  return `${service} ${/restart/.test(metric) ? (peak < 2 ? "restarted" : "kept restarting") : "was failing"}${felt}`;
 }
 
 /** What a person reported comes first: unlike an alert, it may have nothing to do with any metric. */

@@ -8,7 +8,7 @@ import { say } from "../citations.ts";
 import { type Episode, isUnalerted } from "../episodes.ts";
 import { momentsOf } from "../record/record.ts";
 import type { Story } from "../story.ts";
-import { clause, quote } from "../wording.ts";
+import { clause, quote, signalName } from "../wording.ts";
 import { actionName, priorChangeName } from "./phrases.ts";
 
 export interface Task extends Sentence {
@@ -23,7 +23,7 @@ const GUARDS: Record<string, (blamed: string) => string> = {
   down: (blamed) => `Find out why ${blamed} went down, and make what calls it fail over or carry on without it`,
   slow: (blamed) => `Find out what slowed ${blamed}, and bound how long its callers will wait for it`,
   instance: (blamed) =>
-    `Make the readiness check of ${blamed} fail when one instance fails like this, so that it gets no requests`,
+    `Find out why one instance of ${blamed} failed, and make its readiness check fail then, so that it gets no requests`,
   traffic: (blamed) => `Give ${blamed} room for this much traffic, by autoscaling or by shedding load`,
   leak: (blamed) => `Find and fix the leak in ${blamed}`,
   saturation: (blamed) => `Find out what used up the capacity of ${blamed}, and give it headroom`,
@@ -31,11 +31,15 @@ const GUARDS: Record<string, (blamed: string) => string> = {
 };
 
 function mendTheCause({ record, title }: Story, episode: Episode): Sentence {
-  const { cause, stated, change, noticed } = episode;
+  const { cause, stated, change, noticed, impact } = episode;
   const fixed = momentsOf(record, "fix_reported").findLast(({ fix }) => fix?.proven);
   if (fixed?.fix) return say(`Review and ship the proven fix to ${clause(fixed.fix.files.join(", "), 120)}`, fixed);
   if (stated) return say(`Remove the cause, or guard against it: ${quote(stated.text, 160)}`, stated);
-  if (!cause) return say(`Find the cause of ${quote(title, 160)}`, noticed.source);
+  if (!cause) {
+    const sawNothing = impact && !impact.symptom && !impact.problem && !isUnalerted(episode);
+    const otherwise = sawNothing ? ", or correct the alert if it was a false alarm" : "";
+    return say(`Find the cause of ${quote(title, 160)}${otherwise}`, noticed.source);
+  }
   const blamed = change ? priorChangeName(change) : cause.change && `the change ${cause.change}`;
   if (blamed)
     return say(
@@ -56,7 +60,7 @@ function missingRemedy({ cause, stated, remedy, timeline }: Episode): Sentence |
       `Turn ${actionName(remedy)} into a configured action or a playbook, so that it is one approval away next time`,
       remedy,
     );
-  const wasOffered = timeline.some(({ kind }) => kind === "action_proposed" || kind === "playbook_started");
+  const wasOffered = timeline.some(({ kind }) => kind === "action_proposed");
   const known = stated ?? cause;
   return known && !remedy && !wasOffered
     ? say("Write a playbook for this cause, as no remedy was ready for it", known)
@@ -64,7 +68,9 @@ function missingRemedy({ cause, stated, remedy, timeline }: Episode): Sentence |
 }
 
 const historyOf = (ms: number): string =>
-  ms > 6.9 * DAY ? "the week before" : `the ${duration(ms)} of earlier history`;
+  ms > 6.9 * DAY
+    ? "the week before"
+    : `the ${duration(ms)} of earlier history${ms < DAY ? ", which is too little to judge by" : ""}`;
 
 /** What came of testing an alert on the cause's own signal. */
 export function backtestResult({ impact, cause }: Episode): Sentence | undefined {
@@ -87,19 +93,24 @@ export function backtestResult({ impact, cause }: Episode): Sentence | undefined
 
 function monitoring({ title }: Story, { impact, cause, timeline, noticed, number }: Episode): Sentence | undefined {
   const { signal, rule } = impact?.backtest ?? {};
-  if (rule && cause)
+  const isAlerted = !isUnalerted({ number, timeline });
+  if (rule && cause) {
+    // Two rules on one signal would page twice.
+    const mayExist = isAlerted && impact?.symptom && signalName(impact.symptom) === signal;
+    const instead = mayExist ? ", in place of any rule that watches the same" : "";
     return say(
-      `Add the alert rule ${rule.name} on ${signal}, which would have fired ${duration(rule.earlierMs)} earlier`,
+      `Add the alert rule ${rule.name} on ${signal}, which would have fired ${duration(rule.earlierMs)} earlier${instead}`,
       impact,
     );
-  return isUnalerted({ number, timeline })
+  }
+  return !isAlerted
     ? say(`Add an alert that would have caught ${quote(title, 160)} before a person did`, noticed.source)
     : undefined;
 }
 
 function unreadProvider({ record }: Story): Task[] {
   const latest = latestDiagnosis(record);
-  const unread = /(\S+) could not be read/.exec(
+  const unread = /(\S+) could not (?:be )?read/.exec(
     latest?.hypotheses.find(({ id }) => id === DEGRADED)?.statement ?? "",
   )?.[1];
   const text = `Find out why the diagnosis could not read ${unread}, and close that blind spot`;

@@ -19,7 +19,7 @@ const describeChange = (change: Change, { noticed }: Episode): string =>
   `${capitalised(priorChangeName(change))}, ${quote(change.description)}, came ${duration(timeOf(noticed.at) - timeOf(change.executedAt))} before the trouble was noticed`;
 
 /** Changes from the half hour before, the nearest first. One that Sitrep has since undone explains nothing. */
-function candidates({ priorChanges }: Story, episode: Episode): Labelled[] {
+function candidates({ priorChanges }: Story, episode: Episode, service?: string): Labelled[] {
   const ahead = ({ executedAt }: Change): number => timeOf(episode.noticed.at) - timeOf(executedAt);
   const isUndone = (change: Change): boolean =>
     priorChanges.some(
@@ -27,6 +27,7 @@ function candidates({ priorChanges }: Story, episode: Episode): Labelled[] {
     );
   return priorChanges
     .filter((change) => ahead(change) >= 0 && ahead(change) <= CHANGE_WINDOW_MS && !isUndone(change))
+    .filter((change) => !service || change.service === service)
     .sort((a, b) => ahead(a) - ahead(b))
     .slice(0, MOST_CANDIDATES)
     .map((change) => level("Candidate change, with no evidence for a link", describeChange(change, episode), change));
@@ -63,15 +64,17 @@ export function fiveWhys(story: Story, episode: Episode): Labelled[] {
   ];
 }
 
-/** What a reader should weigh too: evidence against the cause or, with no cause, where to look. */
+/** What a reader should weigh too: evidence against the cause, and changes that nothing ties to it. */
 export function openQuestions(story: Story, episode: Episode): Labelled[] {
   const { cause, stated, guess, noticed } = episode;
   if (stated) return [];
   if (!cause)
     return [deny(story.record, "The cause is not established", guess ?? noticed.source), ...candidates(story, episode)];
-  return cause.contradictingEvidence
+  const against = cause.contradictingEvidence
     .slice(0, 2)
     .map(({ source, snippet }) => say(`Against the hypothesis, ${sourceName(source)} showed ${quote(snippet)}`, cause));
+  const blamesNoChange = cause.service && !cause.change && !episode.change;
+  return [...against, ...(blamesNoChange ? candidates(story, episode, cause.service) : [])];
 }
 
 export const codeFixes = ({ record }: Story): Labelled[] =>

@@ -97,9 +97,7 @@ function whatEndedIt(story: Story, episode: Episode): Labelled[] {
       ];
     const offered = story.record.actions.findLast(({ requiresApproval, seq }) => requiresApproval && isOfEpisode(seq));
     const text = offered && `No change is on record. ${quote(offered.action, 120)} was proposed, and did not run`;
-    return text && story.status === "resolved"
-      ? [{ label: "What ended it", ...deny(story.record, text, offered) }]
-      : [];
+    return text && story.status === "resolved" ? [{ label: "Remedy", ...deny(story.record, text, offered) }] : [];
   }
   const left = tried.filter(isInPlace).map(actionName);
   const text = `${count(tried.length, "change was", "changes were")} tried, and none was shown to help${left.length > 0 ? `; still in place: ${listed(left)}` : ""}`;

@@ -24,8 +24,8 @@ function whatHappened(record: IncidentRecord, moment: Moment): string {
 }
 
 /** A row with a `type` is Sitrep's own, and names the part of Sitrep that wrote it. */
-const whoDid = ({ type, actor, source }: Moment): string =>
-  type && source !== "human" && source !== "observability" ? "Sitrep" : (actor ?? source);
+const whoDid = ({ type, kind, actor, source }: Moment): string =>
+  kind === "deploy_ended" || (type && source !== "human" && source !== "observability") ? "Sitrep" : (actor ?? source);
 
 export const fullTimeline = ({ record }: Story): TableRow[] =>
   record.timeline.map((moment) => ({

@@ -4,9 +4,9 @@ import { pickBy } from "es-toolkit";
 import { execa } from "execa";
 import { Webhook } from "standardwebhooks";
 import { afterAll, expect, it, onTestFinished } from "vitest";
-import { freePort, ROOT, scratchDir, until } from "../support/basics.ts";
-import { serveRoutes } from "../support/services/stand-in.ts";
-import { textOf, useWorld } from "../support/world.ts";
+import { freePort, ROOT, scratchDir, until } from "../../support/basics.ts";
+import { serveRoutes } from "../../support/services/stand-in.ts";
+import { textOf, useWorld } from "../../support/world.ts";
 
 const SECRET = `whsec_${btoa("a key that only these tests use")}`;
 const receiver = await serveRoutes({ "POST /status": () => [204], "POST /audit": () => [200, {}] });

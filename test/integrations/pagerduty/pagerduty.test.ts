@@ -1,7 +1,7 @@
 import { afterAll, expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { PAGERDUTY_TOKEN, RATE_LIMITED, startPagerDuty } from "../support/services/pagerduty.ts";
-import { useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { PAGERDUTY_TOKEN, RATE_LIMITED, startPagerDuty } from "../../support/services/pagerduty.ts";
+import { useWorld } from "../../support/world.ts";
 
 const user = (id, name, email = `${name}@example.com`) => ({ id, name, email });
 const service = (id, name) => ({ id, name, escalation_policy: { id: `${id}POLICY` } });

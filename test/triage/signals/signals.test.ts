@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { diagnose } from "./diagnose.ts";
-import { FAULT, failing, fleet } from "./fleet.ts";
-import { at } from "./shop.ts";
+import { diagnose } from "../diagnose.ts";
+import { FAULT, failing, fleet } from "../fleet.ts";
+import { at } from "../shop.ts";
 
 const SEEDS = Array.from({ length: 20 }, (_, index) => index + 1);
 const quotes = ({ supportingEvidence }) => supportingEvidence.map(({ snippet }) => snippet).join("\n");

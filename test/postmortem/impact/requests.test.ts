@@ -1,6 +1,12 @@
 import { expect, it } from "vitest";
-import { failuresDuring, isNoise, requestsDuring, worstHit } from "../../src/postmortem/impact/requests.ts";
-import { spellIn } from "../../src/postmortem/impact/spell.ts";
+import {
+  failuresDuring,
+  isNoise,
+  requestsDuring,
+  wasServedAsUsual,
+  worstHit,
+} from "../../../src/postmortem/impact/requests.ts";
+import { spellIn } from "../../../src/postmortem/impact/spell.ts";
 
 const MINUTE = 60_000;
 const times = Array.from({ length: 41 }, (_, n) => n * 30_000);
@@ -54,6 +60,16 @@ it("names, where no caller is known, a service that began to fail at the same ti
     spell: { series: { service: "cart" } },
     isCaller: false,
   });
+});
+
+it.each([
+  ["its traffic stays and does not fail", served("stock", late(3, 3), late(0, 0)), true],
+  ["a third of its traffic is gone", served("stock", late(3, 2), late(0, 0)), false],
+  ["its requests fail", served("stock", late(3, 3), late(0, 1)), false],
+  ["its requests are not measured", [], false],
+])("tells whether a service with an instance down served as usual, when %s", (_, requests, expected) => {
+  const up = series("stock", "liveness", "ratio", times.map(late(1, 0.5)));
+  expect(wasServedAsUsual(spellIn(up, NOTICED), requests)).toBe(expected);
 });
 
 it("takes the pause between two crashes for no end", () => {
