@@ -8,17 +8,26 @@ import { type Stated, statedIn } from "./stated.ts";
 export interface Happened {
   period: Recording["period"];
   requests: Requests;
+  /** What the alert that paged was about, if it was about requests. */
+  paged?: { service: string; of: NonNullable<Stated["level"]>["of"] };
   /** When the kubelet first said that a container had crashed or could not start. */
   crashedAt?: number;
 }
 
-export function happenedIn({ period, logs, traces, kubernetes }: Recording): Happened {
+const WATCHED: Record<string, NonNullable<Stated["level"]>["of"]> = {
+  HighErrorRate: "error ratio",
+  HighLatency: "p95 latency",
+};
+
+export function happenedIn({ period, logs, traces, kubernetes, page }: Recording): Happened {
   const crashes = kubernetes
     .filter(({ kind, reason }) => kind === "Event" && (reason === "BackOff" || reason === "Failed"))
     .map(({ firstTimestamp }) => Date.parse(String(firstTimestamp)))
     .filter((at) => at > period.start);
   const crashedAt = crashes.length > 0 ? Math.min(...crashes) : undefined;
-  return { period, requests: requestsIn(logs, traces), crashedAt };
+  const { alertname = "", service = "" } = page.alerts[0]?.labels ?? {};
+  const of = WATCHED[alertname];
+  return { period, requests: requestsIn(logs, traces), crashedAt, paged: of && { service, of } };
 }
 
 export interface Figure {
@@ -54,7 +63,10 @@ function countRange(requests: Request[], from: number, end: number, margin: numb
   return [Math.floor(scraped.length * (1 - margin)), Math.ceil(all.length * (1 + margin))];
 }
 
-function levelFigures({ service, of, peak, usual }: NonNullable<Stated["level"]>, happened: Happened): Figure[] {
+function levelFigures(
+  { service, of, peak, usual }: NonNullable<Happened["paged"]> & Partial<Stated["level"]>,
+  happened: Happened,
+): Figure[] {
   const { period, requests } = happened;
   function level(from: number, to: number): number {
     const some = between(requests[service] ?? [], from, to);
@@ -76,10 +88,20 @@ function levelFigures({ service, of, peak, usual }: NonNullable<Stated["level"]>
 
 /** Times are given in seconds since the estate was broken. */
 export function audit(postmortem: string, happened: Happened): Figure[] {
-  const { period, requests, crashedAt } = happened;
-  const { start, openedAt = Number.NaN, timeToDetect, changedAt, count, level } = statedIn(postmortem);
+  const { period, requests, crashedAt, paged } = happened;
+  const {
+    start,
+    end,
+    openedAt = Number.NaN,
+    timeToDetect,
+    changedAt,
+    count,
+    level: statedLevel,
+  } = statedIn(postmortem);
+  // What a postmortem must state follows from the page, and not from what it happens to say.
+  const level = statedLevel ?? paged;
   const broken = period.start + BASELINE;
-  const { service = "storefront", bad, all } = count ?? {};
+  const { service = paged?.service ?? "storefront", bad, all } = count ?? {};
   const usualMs = p95Of(between(requests[service] ?? [], period.start, broken));
   const slowerThan = count?.slowerThan ?? (level?.of === "p95 latency" ? 2 * usualMs : undefined);
   const isBad = slowerThan ? ({ ms = 0 }: Request) => ms > slowerThan : hasFailed;
@@ -100,13 +122,15 @@ export function audit(postmortem: string, happened: Happened): Figure[] {
     // It is rounded to a minute.
     figures.push(time("time to detect", timeToDetect, around(openedAt - began, BLUR + MINUTE / 2), 0));
   }
+  if (end) figures.push(time("end", end, around(outage?.end ?? period.end, BLUR)));
   if (changedAt) figures.push(time("change", changedAt, around(broken, BLUR)));
   // A histogram with no unit in its name gives no limit to count slow requests by.
-  if (bad !== undefined || (outage && !all)) {
+  if (bad !== undefined || (outage && !(slowerThan && all))) {
     const range = countRange(own.filter(isBad), began, period.end, 0.05);
     figures.push({ name: slowerThan ? "slow" : "failed", stated: bad, range });
   }
-  if (all) figures.push({ name: "requests", stated: all, range: countRange(own, start ?? began, period.end, 0.1) });
+  if (all || paged)
+    figures.push({ name: "requests", stated: all, range: countRange(own, start ?? began, period.end, 0.1) });
   return figures;
 }
 

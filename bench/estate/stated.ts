@@ -24,12 +24,13 @@ function amount(text: string | undefined, plainUnit = 1): number | undefined {
 const instant = (text: string | undefined): number | undefined => (text ? Date.parse(`${text}Z`) : undefined);
 
 function countIn(postmortem: string): Stated["count"] {
-  const line = /\*\*Requests:.*/.exec(postmortem)?.[0] ?? "";
+  const line = /\*\*What broke:.*/.exec(postmortem)?.[0] ?? "";
   const counted =
     /bout (?<bad>[\d,]+)(?: of (?<all>[\d,]+))? requests to (?<service>[\w-]+)(?: took over (?<limit>[\d.]+ m?s))?/;
   const served = /(?<service>[\w-]+) was slow while it served about (?<all>[\d,]+)/;
   const { service, bad, all, limit } = (counted.exec(line) ?? served.exec(line))?.groups ?? {};
-  return service ? { service, bad: amount(bad), all: amount(all), slowerThan: amount(limit) } : undefined;
+  const ofAll = line.includes("nearly all of them") ? bad : all;
+  return service ? { service, bad: amount(bad), all: amount(ofAll), slowerThan: amount(limit) } : undefined;
 }
 
 function levelIn(postmortem: string): Stated["level"] {

@@ -29,12 +29,13 @@ export function decodeFile(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** For what is posted to us. A body that is not in the charset that it names is refused, never garbled. */
+/** For what is posted to us. A body that is not in the charset that it names is refused. */
 export function decodeBody(bytes: Uint8Array, contentType = ""): string {
   const charset = /;\s*charset="?([\w-]+)/i.exec(contentType)?.[1] ?? "UTF-8";
   try {
     return decoderFor(bytes, charset, true).decode(bytes);
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) throw new InputError(`Content-Type names an unknown charset, ${charset}.`);
     throw new InputError(`The body is not ${charset} text. Send it as UTF-8, or name its charset in Content-Type.`);
   }
 }

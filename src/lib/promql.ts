@@ -67,24 +67,36 @@ export const rangesIn = (query: string): { selector: string; range: string; with
     within: textOf(query, node.parent?.parent?.getChild("FunctionIdentifier") ?? null),
   }));
 
-const callsOf = (query: string, name: string): Node[] =>
-  nodesIn(query, (node) => node.name === "FunctionCall" && textOf(query, node.firstChild) === name);
+const isCallOf = (query: string, node: Node, name: string): boolean =>
+  node.name === "FunctionCall" && textOf(query, node.firstChild) === name;
 
 const lastArgumentOf = (call: Node): Node | null => call.lastChild?.lastChild ?? null;
 
 /** Undefined unless the query has a rate, and each of its ranges is a plain `rate(selector[range])`. */
 export function replaceRates(query: string, replace: (selector: string) => string): string | undefined {
-  const calls = callsOf(query, "rate").filter((call) => lastArgumentOf(call)?.name === "MatrixSelector");
-  if (calls.length === 0 || calls.length < rangesIn(query).length) return undefined;
+  const calls = nodesIn(
+    query,
+    (node) => isCallOf(query, node, "rate") && lastArgumentOf(node)?.name === "MatrixSelector",
+  );
+  const ranges = nodesIn(query, ({ name }) => name === "MatrixSelector" || name === "SubqueryExpr");
+  if (calls.length === 0 || calls.length < ranges.length) return undefined;
   return calls.reduceRight((rest, call) => {
     const selector = textOf(query, lastArgumentOf(call)?.firstChild ?? null);
     return rest.slice(0, call.from) + replace(selector) + rest.slice(call.to);
   }, query);
 }
 
-/** What a query takes its quantile of. */
-export const bucketsIn = (query: string): string | undefined =>
-  callsOf(query, "histogram_quantile").map((call) => textOf(query, lastArgumentOf(call)))[0];
+/** What a query takes its quantile of, if it does no more than scale that by a number. */
+export function quantileIn(query: string): { buckets: string; factor: number } | undefined {
+  const top = withoutParentheses(parser.parse(query).topNode);
+  const [left = top, operator, right] = top.name === "BinaryExpr" ? operandsOf(top) : [];
+  const scale = operator?.name === "Mul" || operator?.name === "Div" ? ARITHMETIC[operator.name] : undefined;
+  const factor = right ? (scale?.(1, constantOf(query, right)) ?? Number.NaN) : 1;
+  const call = withoutParentheses(left);
+  return isCallOf(query, call, "histogram_quantile") && Number.isFinite(factor)
+    ? { buckets: textOf(query, lastArgumentOf(call)), factor }
+    : undefined;
+}
 
 export const namesMetric = ({ label, operator }: Matcher): boolean => label === "__name__" && operator === "=";
 

@@ -87,7 +87,7 @@ it("reads an alert in the charset that it names, and refuses one that it would g
     status: 400,
     body: { error: "The body is not UTF-8 text. Send it as UTF-8, or name its charset in Content-Type." },
   });
-  expect((await post("application/json; charset=klingon")).body.error).toContain("not klingon text");
+  expect((await post("application/json; charset=klingon")).body.error).toContain("unknown charset, klingon");
 });
 
 it.each([

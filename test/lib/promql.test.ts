@@ -1,5 +1,14 @@
 import { expect, it } from "vitest";
-import { isPromql, matchersIn, oneOf, selector, selectorsIn, thresholdOf } from "../../src/lib/promql.ts";
+import {
+  isPromql,
+  matchersIn,
+  oneOf,
+  quantileIn,
+  replaceRates,
+  selector,
+  selectorsIn,
+  thresholdOf,
+} from "../../src/lib/promql.ts";
 
 it.each([
   [
@@ -35,4 +44,24 @@ it("writes any name or value as text, and reads it back", () => {
     { label: "__name__", operator: "=", value: "http.server.duration" },
     { label: "service.name", operator: "=~", value: String.raw`a"\} or vector\(1\) #|b\.c` },
   ]);
+});
+
+it.each([
+  ["histogram_quantile(0.95, b)", { buckets: "b", factor: 1 }],
+  ["histogram_quantile(0.95, sum(b))/1000\n", { buckets: "sum(b)", factor: 0.001 }],
+  ["(histogram_quantile(0.95, b)) * 60", { buckets: "b", factor: 60 }],
+  ["histogram_quantile(0.95, b) - 1", undefined],
+  ["max(histogram_quantile(0.95, b))", undefined],
+])("finds the buckets and the scale of %j", (query, expected) => {
+  expect(quantileIn(query)).toEqual(expected);
+});
+
+it.each([
+  ['sum(rate(a{b="c"}[5m])) / sum(rate(d[1m]))', 'sum(<a{b="c"}>) / sum(<d>)'],
+  ["rate(a[5m]) / increase(b[5m])", undefined],
+  ["rate(a[5m] offset 1h)", undefined],
+  ["max_over_time(rate(a[5m])[10m:1m])", undefined],
+  ["a", undefined],
+])("replaces the rates in %s only if nothing else looks back", (query, expected) => {
+  expect(replaceRates(query, (selector) => `<${selector}>`)).toBe(expected);
 });

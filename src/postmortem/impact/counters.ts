@@ -4,7 +4,7 @@ import type { MetricSource } from "../../incident/ports.ts";
 import type { Series } from "../../incident/recovery/verdict.ts";
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { minBy, uniq } from "../../lib/collections.ts";
-import { bucketsIn, replaceRates } from "../../lib/promql.ts";
+import { quantileIn, replaceRates } from "../../lib/promql.ts";
 
 /** The requests that were first counted in the step that ends at `time`. */
 export interface Step {
@@ -14,6 +14,7 @@ export interface Step {
   bad: number;
 }
 
+/** Each gives undefined where there are no counters, or none that can be trusted. */
 export interface CounterReader {
   failures(errors: MetricSeries, traffic: MetricSeries): Promise<Step[] | undefined>;
   /** By the first bucket of the histogram that is at least `leastSeconds`. */
@@ -23,8 +24,12 @@ export interface CounterReader {
   ): Promise<{ steps: Step[]; overSeconds: number } | undefined>;
 }
 
+/** Steps are as short as scrapes where they can be: what a counter gained before a reset in the same step is lost. */
+const MOST_STEPS = 2000;
 /** A series that has not been seen for this long is a new one, which began at 0. */
 const FORGOTTEN_AFTER = "1h";
+/** In requests, and in multiples of a busy step. */
+const SPIKE = { least: 30, times: 3 };
 
 /** A series that is new, or was reset, grew by its whole value. */
 function growthPerSecond(selector: string, seconds: number): string {
@@ -33,12 +38,21 @@ function growthPerSecond(selector: string, seconds: number): string {
   return `((${now} - ${before} >= 0 or ${now}) / ${seconds})`;
 }
 
+/** A series that is only new to Prometheus, as after a change of labels, brings its whole past in one step. */
+function holdsThePast(steps: Step[]): boolean {
+  const busy = steps.map(({ all }) => all).sort((a, b) => a - b)[Math.floor(0.9 * steps.length)] ?? 0;
+  // After missed scrapes, a step holds what they would have.
+  const covered = (index: number): number => index - steps.slice(0, index).findLastIndex(({ all }) => all > 0);
+  return steps.some(({ all }, index) => all > SPIKE.least && all > SPIKE.times * busy * covered(index));
+}
+
 export function counterReader(
   history: NonNullable<MetricSource["history"]>,
-  span: { from: number; to: number; stepMs: number },
+  span: { from: number; to: number },
+  scrapeSeconds: number,
   signal: AbortSignal,
 ): CounterReader {
-  const seconds = Math.ceil(span.stepMs / 1000);
+  const seconds = Math.ceil(Math.max(scrapeSeconds, (span.to - span.from) / 1000 / MOST_STEPS));
   const count = Math.ceil((span.to - span.from) / 1000 / seconds) + 1;
   const times = Array.from({ length: count }, (_, index) => span.to - (count - 1 - index) * seconds * 1000);
   const window = { start: new Date(times[0] ?? span.to).toISOString(), end: new Date(span.to).toISOString() };
@@ -60,11 +74,13 @@ export function counterReader(
     return times.map((time) => found.get(stepOf(time)) || 0);
   }
 
-  const stepsOf = (rates: number[], badShare: (index: number) => number): Step[] =>
-    times.map((time, index) => {
+  function stepsOf(rates: number[], badShare: (index: number) => number): Step[] | undefined {
+    const steps = times.map((time, index) => {
       const all = (rates[index] ?? 0) * seconds;
       return { time, all, bad: all > 0 ? all * badShare(index) : 0 };
     });
+    return holdsThePast(steps) ? undefined : steps;
+  }
 
   return {
     async failures(errors, traffic) {
@@ -75,9 +91,10 @@ export function counterReader(
     },
 
     async slowRequests({ query = "", service }, leastSeconds) {
-      const scale = query.endsWith("/ 1000") ? 1000 : 1;
-      const buckets = (await rowsOf(bucketsIn(query), service)).map((row) => ({
-        bound: Number(row.labels.le?.replace("+Inf", "Infinity")) / scale,
+      const quantile = quantileIn(query);
+      if (!quantile) return undefined;
+      const buckets = (await rowsOf(quantile.buckets, service)).map((row) => ({
+        bound: Number(row.labels.le?.replace("+Inf", "Infinity")) * quantile.factor,
         values: valuesOf(row),
       }));
       const limit = minBy(
@@ -88,7 +105,7 @@ export function counterReader(
       if (!limit || !all || limit === all || uniq(buckets.map(({ bound }) => bound)).length < buckets.length)
         return undefined;
       const steps = stepsOf(all.values, (index) => 1 - (limit.values[index] ?? 0) / (all.values[index] ?? 0));
-      return { steps, overSeconds: limit.bound };
+      return steps && { steps, overSeconds: limit.bound };
     },
   };
 }

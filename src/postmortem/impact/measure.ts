@@ -104,7 +104,7 @@ async function measure(
   const known = (time: number): boolean =>
     time >= Date.parse(incident.episodes[0].onset) - lookbackMs && episode !== incident.episodes[0];
   return {
-    symptom: spell && (await describeSymptom(spell, snapshot, noticedAt, source, signal)),
+    symptom: spell && (await describeSymptom(spell, noticedAt, { metrics: snapshot.metrics, source, signal })),
     // The postmortem is whole without either of these.
     backtest:
       ownSignal &&

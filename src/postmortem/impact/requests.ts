@@ -1,11 +1,11 @@
 // How many requests there were, and how many failed, from series of rates.
 import { mean } from "es-toolkit";
 import type { MetricSeries } from "../../incident/snapshot.ts";
-import { maxBy, sumBy } from "../../lib/collections.ts";
+import { sortBy, sumBy } from "../../lib/collections.ts";
 import { type Spell, spellIn } from "./spell.ts";
 
 /** Fewer failures than this are what any service has on a good day, unless they are a large share. */
-const FEW = { failures: 5, share: 0.25 };
+export const FEW = { failures: 5, share: 0.25 };
 
 /** Of the usual traffic. With less, requests may be failing before they reach the service. */
 const MOST_TRAFFIC = 0.8;
@@ -68,19 +68,18 @@ export function wasServedAsUsual(
   );
 }
 
-/**
- * A service that is down counts no failures of its own. Of the others that began to fail with it, this one failed most.
- * Those that are known to call it come first.
- */
-export function worstHit(spell: Spell, metrics: MetricSeries[]): { spell: Spell; isCaller: boolean } | undefined {
-  const { series, start, end = Infinity, stepMs } = spell;
+/** The other services that began to fail with it: those known to call it first, and then the worst hit. */
+export function failingWith(spell: Spell, metrics: MetricSeries[]): { spell: Spell; isCaller: boolean }[] {
+  const { series, start, end = Infinity, stepMs, lagMs } = spell;
   const callers = new Set(metrics.filter(({ peer }) => peer === series.service).map(({ service }) => service));
   const failed = (other: Spell): number => failuresDuring(other, metrics) ?? 0;
   const hit = metrics
     .filter((one) => isServed(one) && one.service !== series.service && one.meaning === "errors")
     .flatMap((errors) => spellIn(errors, spell.peakAt) ?? [])
-    .filter((other) => other.start >= start - 2 * stepMs && other.start <= end && failed(other) >= FEW.failures);
-  const calling = hit.filter((other) => callers.has(other.series.service));
-  const worst = maxBy(calling.length > 0 ? calling : hit, failed);
-  return worst && { spell: worst, isCaller: calling.length > 0 };
+    .filter(
+      (other) =>
+        other.start >= start - 2 * Math.max(stepMs, lagMs) && other.start <= end && failed(other) >= FEW.failures,
+    )
+    .map((other) => ({ spell: other, isCaller: callers.has(other.series.service) }));
+  return sortBy(hit, [({ isCaller }) => Number(!isCaller), ({ spell: other }) => -failed(other)]);
 }

@@ -19,10 +19,10 @@ const shareIn = (steps: Step[]): number => sumBy(steps, ({ bad }) => bad) / sumB
 const reachOf = ({ lagMs, stepMs }: Spell): number => 2 * Math.max(lagMs, 2 * stepMs);
 
 /** What to read: the spell, the reach of its edges, and as much again before, for the usual share. */
-export function spanAround(spell: Spell): { from: number; to: number; stepMs: number } {
-  const { series, start, end = Infinity, stepMs } = spell;
+export function spanAround(spell: Spell): { from: number; to: number } {
+  const { series, start, end = Infinity } = spell;
   const to = Math.min(end + reachOf(spell), series.times.at(-1) ?? start);
-  return { from: start - 3 * reachOf(spell), to, stepMs };
+  return { from: start - 3 * reachOf(spell), to };
 }
 
 /** `inward` runs from outside the trouble into it. `filled` is the part of the outermost step that was in trouble. */
@@ -42,7 +42,7 @@ function edgeIn(inward: Step[], usual: number, level: number): { step: Step; fil
 export function tallyOf(spell: Spell, steps: Step[], noticedAt: number): Tally {
   const { start: seenStart, end: seenEnd, lagMs } = spell;
   const stepMs = (steps[1]?.time ?? 0) - (steps[0]?.time ?? 0);
-  // A rate lags by two scrapes, and the newest sample is half a scrape old.
+  // The newest sample is half a scrape old.
   const ageMs = Math.min(lagMs / 4, stepMs / 2);
   const within = (from: number, to: number): Step[] =>
     steps.filter(({ time }) => time - ageMs > from && time - ageMs - stepMs < to);
@@ -57,11 +57,10 @@ export function tallyOf(spell: Spell, steps: Step[], noticedAt: number): Tally {
 
   const overlap = ({ time }: Step): number =>
     (Math.min(time - ageMs, end ?? Infinity) - Math.max(time - ageMs - stepMs, start)) / stepMs;
-  return {
-    start,
-    end,
-    requests: Math.round(sumBy(within(start, end ?? Infinity), (step) => step.all * overlap(step))),
-    // Instances are scraped at different times, so a few of these fall just outside the edges.
-    bad: Math.round(sumBy(within(start - stepMs, (end ?? Infinity) + stepMs), ({ bad }) => bad)),
-  };
+  const requests = sumBy(within(start, end ?? Infinity), (step) => step.all * overlap(step));
+  // Instances are scraped at different times, so a few bad requests fall just outside the edges.
+  const wider = within(start - stepMs, (end ?? Infinity) + stepMs);
+  const usualOutside = usual * (sumBy(wider, ({ all }) => all) - requests);
+  const bad = Math.max(0, sumBy(wider, (step) => step.bad) - usualOutside);
+  return { start, end, requests: Math.round(requests), bad: Math.round(bad) };
 }

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
 import {
+  failingWith,
   failuresDuring,
   isNoise,
   requestsDuring,
   wasServedAsUsual,
-  worstHit,
 } from "../../../src/postmortem/impact/requests.ts";
 import { spellIn } from "../../../src/postmortem/impact/spell.ts";
 
@@ -46,7 +46,7 @@ it("counts the failures of a service that is down at those that call it", () => 
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0)));
   const calls = { ...series("cart", "traffic", "per_second", seen(late(1, 1))), side: "client", peer: "stock" };
   const metrics = [up, calls, ...served("cart", late(2, 2), late(0, 1)), ...served("other", late(9, 9), late(0, 9))];
-  const hit = worstHit(spellIn(up, NOTICED), metrics);
+  const [hit] = failingWith(spellIn(up, NOTICED), metrics);
   expect(hit).toMatchObject({ spell: { series: { service: "cart" } }, isCaller: true });
   expect(failuresDuring(hit.spell, metrics)).toBeCloseTo(180, -1.3);
 });
@@ -54,7 +54,7 @@ it("counts the failures of a service that is down at those that call it", () => 
 it("names, where no caller is known, a service that began to fail at the same time", () => {
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0)));
   const sooner = served("other", late(9, 9), (time) => (time > 12 * MINUTE ? 9 : 0));
-  const hitAmong = (...others) => worstHit(spellIn(up, NOTICED), [up, ...sooner, ...others]);
+  const hitAmong = (...others) => failingWith(spellIn(up, NOTICED), [up, ...sooner, ...others])[0];
   expect(hitAmong()).toBeUndefined();
   expect(hitAmong(...served("cart", late(2, 2), late(0, 1)))).toMatchObject({
     spell: { series: { service: "cart" } },

@@ -134,15 +134,45 @@ describe("among other services in trouble", () => {
   // Apart, or triage might blame one of these for the outages above.
   beforeAll(async () => {
     await stop();
-    await start(
-      Object.entries(SHAPES).flatMap(([job, [failed]]) => [
-        counter("http_requests_total", { job, code: "200" }, (time) => 10 - failed(time)),
-        counter("http_requests_total", { job, code: "500" }, failed),
+    const requests = (job, failed = (time) => (isOutage(time) ? 4 : 0)) => [
+      counter("http_requests_total", { job, code: "200" }, (time) => 10 - failed(time)),
+      counter("http_requests_total", { job, code: "500" }, failed),
+    ];
+    const [served, failed] = requests("newborn");
+    const RESET = ONSET + 5 * MINUTE;
+    await start([
+      ...Object.entries(SHAPES).flatMap(([job, [failed]]) => requests(job, failed)),
+      served,
+      // Each route fails for two scrapes. A rate sees only the second, since the series begins with the first.
+      ...failed.samples.flatMap(([time], n) =>
+        isOutage(time)
+          ? {
+              labels: { ...failed.labels, route: `/${n}` },
+              samples: failed.samples.slice(n).map(([at], later) => [at, later > 0 ? 60 : 30]),
+            }
+          : [],
+      ),
+      ...requests("restarting").map(({ labels, samples }) => {
+        const [, lost] = samples.find(([time]) => time === RESET);
+        return { labels, samples: samples.map(([time, total]) => [time, time > RESET ? total - lost : total]) };
+      }),
+      ...requests("relabelled").flatMap(({ labels, samples }) => [
+        { labels, samples: samples.filter(([time]) => time <= RESET) },
+        { labels: { ...labels, team: "shop" }, samples: samples.filter(([time]) => time > RESET) },
       ]),
-    );
+    ]);
   });
 
   it.each(Object.entries(SHAPES))("measures the whole of an outage that is %s", async (job, [, expected]) => {
+    const { text } = await postmortemOf({ title: `${job} errors`, job }, { confirm: false });
+    expect(/What broke:.*/.exec(text)[0]).toMatch(expected);
+  });
+
+  it.each([
+    ["newborn", "errors whose series begin with the outage", /About 2,400 of (5,9|6,0)00 .* lasted 10 min/],
+    ["restarting", "counters that are reset", /About 2,400 of (5,9|6,0)00 .* lasted 10 min/],
+    ["relabelled", "series that get a new label", /About 2,[34]00 of (5,[89]|6,0)00 .* lasted 10 min/],
+  ])("counts the requests of %s, with %s", async (job, _, expected) => {
     const { text } = await postmortemOf({ title: `${job} errors`, job }, { confirm: false });
     expect(/What broke:.*/.exec(text)[0]).toMatch(expected);
   });
