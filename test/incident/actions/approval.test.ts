@@ -45,6 +45,14 @@ describe("an approval", () => {
     expect(startAction("a1")(scrubbed(approved, change), at(29)).code).toBe("altered");
   });
 
+  it("expires with no call for a person, unless it is of a revert", () => {
+    expect(typesOf(asked, remindOrExpire("a1"), 31)).toEqual(["action_lapsed", "deploy_ended"]);
+  });
+
+  it("is not timed any more once its command has run", () => {
+    expect(remindOrExpire("a1")(settling, at(29))).toMatchObject({ facts: [], work: [] });
+  });
+
   it("leaves a scrubbed inverse to a person", () => {
     const done = apply(scrubbed(settling, scrubbedInverse), fails, 29);
     expect(typesOf(done, startRollback(), 30)).toEqual(["rollback_started", "undo_assigned"]);

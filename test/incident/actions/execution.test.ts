@@ -6,13 +6,27 @@ import {
   markOutcomeUnknown,
   recordPostcondition,
   settleOutcome,
+  showPause,
 } from "../../../src/incident/actions/execution.ts";
 import { propose } from "../../../src/incident/actions/propose.ts";
 import { startRollback } from "../../../src/incident/actions/rollback.ts";
 import { record, sequence } from "../../../src/incident/decision.ts";
 import { moveTo } from "../../../src/incident/lifecycle/transition.ts";
 import { relapse } from "../../../src/incident/recovery/decide.ts";
-import { AGENT, by, exit, minute, opened, play, proposal, ran, requested, started, statusesOf } from "../deciding.ts";
+import {
+  AGENT,
+  by,
+  exit,
+  minute,
+  opened,
+  play,
+  proposal,
+  ran,
+  requested,
+  started,
+  statusesOf,
+  watching,
+} from "../deciding.ts";
 
 const checked = (status) => recordPostcondition("a1", { status, detail: "" }, minute(1));
 const running = play(opened, started("a1"), requested("a2", { command: "scale 9" }));
@@ -31,6 +45,15 @@ describe("a command", () => {
   ])("leaves the incident %s, and the actions %j, when it %s", (status, statuses, _case, steps) => {
     const incident = play(running, ...steps);
     expect([incident.status, statusesOf(incident)]).toEqual([status, statuses]);
+  });
+
+  it("that is only a follow-up leaves the watch on the remedy alone", () => {
+    expect(play(watching, ran("a1", { followUp: true })).status).toBe("monitoring");
+  });
+
+  it("that waits for approval shows a pause once, and one that runs does not", () => {
+    expect(showPause("ann")(running, by()).facts).toMatchObject([{ type: "action_held", actionId: "a2" }]);
+    expect(showPause("ann")(play(running, showPause("ann")), by()).facts).toEqual([]);
   });
 
   it("with no inverse to run is left to a person", () => {

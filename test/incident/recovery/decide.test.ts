@@ -114,3 +114,12 @@ describe("criteria", () => {
     expect(startWatch(criteria)(resolved, by()).code).toBe("ended");
   });
 });
+
+it("goes on with a watch that is asked for again, and does not start it over", () => {
+  expect(startWatch({ ...criteria, threshold: 500 })(watching, by()).facts).toEqual([]);
+});
+
+it("says where a merged incident goes on", () => {
+  const merged = { ...resolved, mergedInto: { incidentId: "other" } };
+  expect(startWatch(criteria)(merged, by()).reason).toContain("goes on in other");
+});

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { trafficQueryFor } from "../../../src/incident/recovery/traffic.ts";
-import { judgeRecovery } from "../../../src/incident/recovery/verdict.ts";
+import { judgeRecovery, turnedHealthyAt } from "../../../src/incident/recovery/verdict.ts";
 
 const at = (seconds) => new Date(Date.UTC(2026, 0, 1) + seconds * 1000).toISOString();
 const criteria = { metricName: "errors", threshold: 5, comparison: "lt", windowMinutes: 1, provider: "p" };
@@ -50,6 +50,14 @@ it.each([
   ["the samples are from before the action", { series: [series([1, 1, 1, 1, 1, 1], -60)] }, {}, "unverifiable"],
   ["old values are repeated", { series: [good], scrapes: [{ asOf: at(60), times: [at(5)] }] }, {}, "unverifiable"],
   ["traffic stops", { series: [good], traffic: [series([1, 1, 1, 0, 0, 0, 0])] }, {}, "unverifiable"],
+  [
+    "traffic has only just stopped",
+    { series: [good], traffic: [good], recentTraffic: [series([0])] },
+    {},
+    "unverifiable",
+  ],
+  ["a rule could not have seen the trouble", { series: [good], blindSpot: "it is off at night" }, rule, "unverifiable"],
+  ["what a rule reads is no longer scraped", { series: [good], presence: [series([1, 1])] }, rule, "unverifiable"],
   ["traffic has no data", { series: [good], traffic: [] }, {}, "unverifiable"],
   ["only a trickle is left", { series: [good], traffic: [good] }, { usualTraffic: 900 }, "unverifiable"],
 ])("when %s", (_case, readings, more, verdict) => {
@@ -64,3 +72,10 @@ it.each([
   ['rate(errors_total{job="cart"}[1m])', undefined],
   ["queue_depth", undefined],
 ])("finds the traffic behind %s", (query, traffic) => expect(trafficQueryFor(query)).toBe(traffic));
+
+it.each([
+  [[1, 9, 1, 9, 1, 1, 1], at(40)],
+  [[1, 1, 1, 1, 1, 1, 1], undefined],
+])("dates the recovery of %j by its last failure", (values, expected) => {
+  expect(turnedHealthyAt(criteria, { window, series: [series(values)] }, at(60))).toBe(expected);
+});
