@@ -58,7 +58,10 @@ export async function failuresElsewhere(
     const { service } = spell.series;
     const traffic = trafficOf(measuring.metrics, service);
     const steps =
-      traffic && (await fromCounters(measuring, spell, (counters) => counters.failures(spell.series, traffic)));
+      traffic &&
+      (await fromCounters(measuring, { ...spell, start: down.start, end: down.end }, (counters) =>
+        counters.failures(spell.series, traffic),
+      ));
     const counted = steps && sumBy(steps, ({ time, bad }) => (time > down.start ? bad : 0));
     const failed = Math.round(counted ?? failuresDuring(spell, measuring.metrics) ?? 0);
     if (failed >= FEW.failures) return isCaller ? { caller: { service, failed } } : { meanwhile: { service, failed } };

@@ -1,5 +1,6 @@
 // Measures each episode once it is over, and stores that as evidence. The document then reads only the record.
 import { compact } from "es-toolkit";
+import type { Alert } from "../../incident/alerts/events.ts";
 import type { DrawChart, Mark } from "../../incident/chart.ts";
 import { chartOf } from "../../incident/chart.ts";
 import { blamedChange } from "../../incident/diagnosis/ending.ts";
@@ -7,7 +8,7 @@ import { leadingCauseOf } from "../../incident/diagnosis/lead.ts";
 import type { Hypothesis } from "../../incident/diagnosis/result.ts";
 import { type Episode, investigationIn, latest } from "../../incident/episodes/state.ts";
 import type { IncidentEvent, NewEventOf } from "../../incident/events.ts";
-import type { Artifacts, Redact } from "../../incident/ports.ts";
+import type { Artifacts, MetricSource, Redact } from "../../incident/ports.ts";
 import type { Snapshot } from "../../incident/snapshot.ts";
 import type { Incident } from "../../incident/state.ts";
 import { messageOf } from "../../lib/text.ts";
@@ -68,6 +69,24 @@ function drawn({ series, points: [from, to] }: Spell, marks: Mark[], drawChart: 
   return drawChart(chartOf({ series: { ...series, times: shown(series.times), values: shown(series.values) }, marks }));
 }
 
+/** A pod that never starts is scraped late, if at all. The trouble is as old as the wait of the rule that fired. */
+async function backdated(
+  spell: Spell,
+  source: MetricSource | undefined,
+  alert: Alert | undefined,
+  noticedAt: number,
+  signal: AbortSignal,
+): Promise<Spell> {
+  const [start = noticedAt] = spell.series.times;
+  if (!alert || spell.series.meaning !== "liveness") return spell;
+  const span = { start: new Date(start).toISOString(), end: new Date(noticedAt).toISOString() };
+  const rule = await source?.ruleBehind?.(alert, span, signal).catch(() => void signal.throwIfAborted());
+  if (!rule?.forSeconds) return spell;
+  // The rule is evaluated about a step after what it sees.
+  const pendingSince = noticedAt - rule.forSeconds * 1000 - spell.stepMs;
+  return { ...spell, start: Math.min(spell.start, Math.max(start, pendingSince)) };
+}
+
 async function measure(
   { telemetry, drawChart, lookbackMs }: MeasureDeps,
   incident: Incident,
@@ -96,10 +115,11 @@ async function measure(
   // Trouble that began long before its alert fills the window, and passes for the usual level.
   const mayBeOlder = !near.spell && episode.hasAlert && !episode.healthySince;
   const far = mayBeOlder ? await look(FURTHER_BACK * lookbackMs) : near;
-  const { snapshot, spell } = far.spell ? far : near;
+  const { snapshot, spell: seen } = far.spell ? far : near;
   if (snapshot.metrics.length === 0 && snapshot.degraded[0]) return { problem: snapshot.degraded[0] };
 
   const source = telemetry.metrics.get(snapshot.providers.metrics?.split("+")[0] ?? "");
+  const spell = seen && (await backdated(seen, source, alerts[0], noticedAt, signal));
   const ownSignal = cause && causeSignal(snapshot, cause, noticedAt);
   const known = (time: number): boolean =>
     time >= Date.parse(incident.episodes[0].onset) - lookbackMs && episode !== incident.episodes[0];

@@ -1,7 +1,7 @@
 // How many requests there were, and how many failed, from series of rates.
 import { mean } from "es-toolkit";
 import type { MetricSeries } from "../../incident/snapshot.ts";
-import { sortBy, sumBy } from "../../lib/collections.ts";
+import { maxBy, sortBy, sumBy } from "../../lib/collections.ts";
 import { type Spell, spellIn } from "./spell.ts";
 
 /** Fewer failures than this are what any service has on a good day, unless they are a large share. */
@@ -49,23 +49,27 @@ export const isNoise = (spell: Spell, metrics: MetricSeries[]): boolean =>
   spell.peak < FEW.share &&
   (failuresDuring(spell, metrics) ?? Infinity) < FEW.failures;
 
+/** What another series shows of a spell's time, taken at its worst. Of several crashes, any one may have hit it. */
+function failuresMeanwhile({ start, end = Infinity, lagMs }: Spell, errors: MetricSeries): Spell | undefined {
+  const during = errors.times.filter((time) => time >= start && time <= end + lagMs);
+  const worstAt = maxBy(during, (time) => valueAt(errors, time));
+  return worstAt === undefined ? undefined : spellIn(errors, worstAt, during.at(-1));
+}
+
 /** False where its traffic or its failures are not measured. */
-export function wasServedAsUsual(
-  { series, start, end = Infinity, lagMs, peakAt }: Spell,
-  metrics: MetricSeries[],
-): boolean {
-  const traffic = trafficOf(metrics, series.service);
-  const errors = metrics.find(
-    (one) => isServed(one) && one.service === series.service && one.meaning === "errors" && one.unit === "ratio",
-  );
+export function wasServedAsUsual(spell: Spell, metrics: MetricSeries[]): boolean {
+  const { series, start, end = Infinity, stepMs, lagMs } = spell;
+  const own = metrics.filter((one) => isServed(one) && one.service === series.service);
+  const traffic = trafficOf(own, series.service);
+  const errors = own.find(({ meaning, unit }) => meaning === "errors" && unit === "ratio");
   if (!traffic || !errors) return false;
-  const rateIn = (from: number, to: number): number =>
-    mean(series.times.filter((time) => time >= from && time < to).map((time) => valueAt(traffic, time)));
-  const failing = spellIn(errors, peakAt);
+  const between = (one: MetricSeries, from: number, to: number): number[] =>
+    series.times.filter((time) => time >= from && time < to).map((time) => valueAt(one, time));
+  const wasAllDown = own.some((one) => one.meaning === "liveness" && between(one, start - stepMs, end).includes(0));
+  const failing = failuresMeanwhile(spell, errors);
+  if (wasAllDown || (failing && !isNoise(failing, metrics))) return false;
   const usual = mean(traffic.values.filter((_, index) => (traffic.times[index] ?? start) < start));
-  return (
-    (!failing || isNoise(failing, metrics)) && usual > 0 && rateIn(start + lagMs, end + lagMs) >= MOST_TRAFFIC * usual
-  );
+  return usual > 0 && mean(between(traffic, start + lagMs, end + lagMs)) >= MOST_TRAFFIC * usual;
 }
 
 /** The other services that began to fail with it: those known to call it first, and then the worst hit. */
@@ -75,7 +79,7 @@ export function failingWith(spell: Spell, metrics: MetricSeries[]): { spell: Spe
   const failed = (other: Spell): number => failuresDuring(other, metrics) ?? 0;
   const hit = metrics
     .filter((one) => isServed(one) && one.service !== series.service && one.meaning === "errors")
-    .flatMap((errors) => spellIn(errors, spell.peakAt) ?? [])
+    .flatMap((errors) => failuresMeanwhile(spell, errors) ?? [])
     .filter(
       (other) =>
         other.start >= start - 2 * Math.max(stepMs, lagMs) && other.start <= end && failed(other) >= FEW.failures,

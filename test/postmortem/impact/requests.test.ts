@@ -66,6 +66,19 @@ it.each([
   ["its traffic stays and does not fail", served("stock", late(3, 3), late(0, 0)), true],
   ["a third of its traffic is gone", served("stock", late(3, 2), late(0, 0)), false],
   ["its requests fail", served("stock", late(3, 3), late(0, 1)), false],
+  [
+    "all were down for a moment",
+    [
+      ...served("stock", late(3, 3), late(0, 0)),
+      series(
+        "stock",
+        "liveness",
+        "ratio",
+        times.map((time) => Number(time !== NOTICED)),
+      ),
+    ],
+    false,
+  ],
   ["its requests are not measured", [], false],
 ])("tells whether a service with an instance down served as usual, when %s", (_, requests, expected) => {
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0.5)));
