@@ -47,17 +47,17 @@ export const selectorsIn = (query: string): string[] => [
   ...new Set(selectorNodes(query).map((node) => textOf(query, node))),
 ];
 
+/** The nodes are in order, and do not overlap. */
+const replaceNodes = (query: string, nodes: Node[], replace: (node: Node) => string): string =>
+  nodes
+    .map((node) => ({ node, text: replace(node) }))
+    .reduceRight((rest, { node, text }) => rest.slice(0, node.from) + text + rest.slice(node.to), query);
+
 /** `hasModifier`: a range, an offset or a time follows it, as can follow nothing else. */
 export const replaceSelectors = (query: string, replace: (selector: string, hasModifier: boolean) => string): string =>
-  selectorNodes(query)
-    .map((node) => ({
-      node,
-      text: replace(
-        textOf(query, node),
-        /^(?:MatrixSelector|OffsetExpr|StepInvariantExpr)$/.test(node.parent?.name ?? ""),
-      ),
-    }))
-    .reduceRight((rest, { node, text }) => rest.slice(0, node.from) + text + rest.slice(node.to), query);
+  replaceNodes(query, selectorNodes(query), (node) =>
+    replace(textOf(query, node), /^(?:MatrixSelector|OffsetExpr|StepInvariantExpr)$/.test(node.parent?.name ?? "")),
+  );
 
 /** Each selector that has a range, as in `rate(x[5m])`, with the function that it is given to. */
 export const rangesIn = (query: string): { selector: string; range: string; within: string }[] =>
@@ -80,10 +80,7 @@ export function replaceRates(query: string, replace: (selector: string) => strin
   );
   const ranges = nodesIn(query, ({ name }) => name === "MatrixSelector" || name === "SubqueryExpr");
   if (calls.length === 0 || calls.length < ranges.length) return undefined;
-  return calls.reduceRight((rest, call) => {
-    const selector = textOf(query, lastArgumentOf(call)?.firstChild ?? null);
-    return rest.slice(0, call.from) + replace(selector) + rest.slice(call.to);
-  }, query);
+  return replaceNodes(query, calls, (call) => replace(textOf(query, lastArgumentOf(call)?.firstChild ?? null)));
 }
 
 /** What a query takes its quantile of, if it does no more than scale that by a number. */

@@ -1,21 +1,12 @@
 import { expect, it } from "vitest";
 import { until } from "../support/basics.ts";
+import { closedIn, documentSays } from "../support/postmortem.ts";
 import { labelsOn, useWorld } from "../support/world.ts";
 
 const world = useWorld({ withModel: false });
 
-const documentSays = (incident, pattern) =>
-  until(async () => String(await incident.file(/postmortem\.md$/)).match(pattern)?.input);
-
-async function closed(alert) {
-  const incident = await world.open(alert);
-  await incident.type(world.approver, "close --override a drill");
-  await documentSays(incident, /version 1/);
-  return incident;
-}
-
 it("takes a cause from under the file to the card, the document and the next incident, and leaves thanks out", async () => {
-  const incident = await closed({ title: "Invoices are late", service: "billing" });
+  const incident = await closedIn(world, { title: "Invoices are late", service: "billing" });
   const file = incident.channel.messages.find(({ files }) => files?.[0].name.endsWith("postmortem.md"));
   world.bystander.write(incident.channel, "thanks, looks good", { thread: await incident.sees(/^Postmortem/) });
   world.bystander.write(incident.channel, "Cause: a certificate expired\nAction: Renew it\nAction: Watch it", {
@@ -34,7 +25,7 @@ it("takes a cause from under the file to the card, the document and the next inc
 
 it("lets people set the summary, and add, reword and drop action items, each under their name", async () => {
   const { approver, bystander } = world;
-  const incident = await closed();
+  const incident = await closedIn(world);
   await incident.click(approver, await incident.sees(/^Postmortem/), "Correct");
   await world.submit(approver, { summary: "Nobody noticed.", action: "Buy a canary" });
   await incident.click(bystander, await incident.sees("Action item:* Buy a canary"), "Reword");
@@ -60,7 +51,7 @@ it("marks a draft, an abort and a reopening on the card, and refuses a date that
   await alarm.sees(/^Postmortem, aborted.*false alarm/s);
   await until(() => labelsOn(item).length === 0);
 
-  const incident = await closed();
+  const incident = await closedIn(world);
   await incident.type(approver, "reopen it is back");
   await incident.sees("has been reopened since");
   await incident.type(approver, "close --override again");

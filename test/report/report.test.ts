@@ -4,26 +4,17 @@ import { DAY } from "../../src/lib/time.ts";
 import { buildReport } from "../../src/report/report.ts";
 import { openStoreForCli } from "../../src/store/open-for-cli.ts";
 import { until } from "../support/basics.ts";
+import { closedIn, documentSays } from "../support/postmortem.ts";
 import { API_TOKEN, useWorld } from "../support/world.ts";
 
 const world = useWorld({ withModel: false });
 
-const written = (incident, version) =>
-  until(async () => String(await incident.file(/postmortem\.md$/)).includes(`version ${version}`));
-
-async function closed(alert) {
-  const incident = await world.open(alert);
-  await incident.type(world.approver, "close --override a drill");
-  await written(incident, 1);
-  return incident;
-}
-
 it("reports on past incidents, a private one only to its members, and as CSV that holds no formula", async () => {
   const { approver, bystander, general } = world;
   for (const _ of [1, 2]) {
-    const incident = await closed({ title: "=HYPERLINK(1)", service: `sheet-${_}` });
+    const incident = await closedIn(world, { title: "=HYPERLINK(1)", service: `sheet-${_}` });
     await incident.type(approver, "postmortem cause The disk filled up");
-    await written(incident, 2);
+    await documentSays(incident, /version 2/);
   }
   await world.answer(approver, () => approver.command(general, "start Payroll leaked --private --service payroll"));
   await world.incident((await world.get("/api/incidents")).incidents[0].id);
@@ -53,7 +44,7 @@ it("reports on past incidents, a private one only to its members, and as CSV tha
 
 it("reports an action item as overdue from the day after its date, until it is done", async () => {
   const { approver, dir: cwd, variables } = world;
-  const incident = await closed();
+  const incident = await closedIn(world);
   const item = await incident.sees("Action item:* Find the cause");
   await incident.click(approver, item, "Set date");
   await world.submit(approver, { due: "2099-01-31" });

@@ -2,13 +2,12 @@
 import type { MetricSource } from "../../incident/ports.ts";
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { sumBy } from "../../lib/collections.ts";
-import type { ImpactFile } from "../record/format.ts";
+import type { Symptom } from "../record/format.ts";
 import { type CounterReader, counterReader } from "./counters.ts";
 import { FEW, failingWith, failuresDuring, requestsDuring, trafficOf } from "./requests.ts";
 import type { Spell } from "./spell.ts";
 import { spanAround, tallyOf } from "./tally.ts";
 
-type Symptom = NonNullable<ImpactFile["symptom"]>;
 type Figures = Pick<Spell, "start" | "end"> & Pick<Symptom, "requests" | "failed" | "slow">;
 
 export interface Measuring {
@@ -39,14 +38,18 @@ export async function figuresOf(spell: Spell, noticedAt: number, measuring: Meas
   const { series, usual, start, end } = spell;
   const traffic = trafficOf(measuring.metrics, series.service);
   const [requests, failed] = [requestsDuring(spell, measuring.metrics), failuresDuring(spell, measuring.metrics)];
+  const estimated = { start, end, requests, failed };
+  const countsFailures = traffic && failed !== undefined;
+  if (!countsFailures && series.unit !== "seconds") return estimated;
+
   const counted = await fromCounters(measuring, spell, async (counters): Promise<Figures | undefined> => {
-    const slow = series.unit === "seconds" ? await counters.slowRequests(series, 2 * usual) : undefined;
-    const steps = traffic && failed !== undefined ? await counters.failures(series, traffic) : slow?.steps;
+    const slow = countsFailures ? undefined : await counters.slowRequests(series, 2 * usual);
+    const steps = countsFailures ? await counters.failures(series, traffic) : slow?.steps;
     if (!steps) return undefined;
     const { bad, ...figures } = tallyOf(spell, steps, noticedAt);
     return slow ? { ...figures, slow: { requests: bad, overSeconds: slow.overSeconds } } : { ...figures, failed: bad };
   });
-  return counted ?? { start, end, requests, failed };
+  return counted ?? estimated;
 }
 
 /** A service that is down counts no failures of its own, so those of another stand for them. */

@@ -18,7 +18,7 @@ const shareIn = (steps: Step[]): number => sumBy(steps, ({ bad }) => bad) / sumB
 /** How far from where the rates put it an edge is looked for. */
 const reachOf = ({ lagMs, stepMs }: Spell): number => 2 * Math.max(lagMs, 2 * stepMs);
 
-/** What to read: the spell, the reach of its edges, and as much again before, for the usual share. */
+/** What to read: the spell, the reach of its edges, and twice that before, for the usual share. */
 export function spanAround(spell: Spell): { from: number; to: number } {
   const { series, start, end = Infinity } = spell;
   const to = Math.min(end + reachOf(spell), series.times.at(-1) ?? start);

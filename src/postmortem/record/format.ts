@@ -260,6 +260,7 @@ export const ImpactFile = z.object({
     .optional(),
 });
 export type ImpactFile = z.infer<typeof ImpactFile>;
+export type Symptom = NonNullable<ImpactFile["symptom"]>;
 
 /** The kinds of timeline row that are no event's own name. */
 export type EventKind =

@@ -6,7 +6,7 @@ import { duration, figure, shortRef } from "../../lib/text.ts";
 import type { Change } from "../changes.ts";
 import { say } from "../citations.ts";
 import { type Episode, isUnalerted } from "../episodes.ts";
-import type { ImpactFile } from "../record/format.ts";
+import type { Symptom } from "../record/format.ts";
 import type { IncidentRecord, Line, Recovery, Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
 import { clause, quote } from "../wording.ts";
@@ -82,8 +82,6 @@ function recoveryReading({ verified, metric, goal, observedValue }: Recovery): s
 export const describeRecovery = (recovery: Recovery): Sentence =>
   say(`Recovery was ${recovery.verified ? "" : "not "}verified: ${recoveryReading(recovery)}`, ...recovery.sources);
 
-type Symptom = NonNullable<ImpactFile["symptom"]>;
-
 /** A count that comes from rates is good to two figures. */
 const roughly = (amount: number): string =>
   amount.toLocaleString("en-GB", {
@@ -92,18 +90,15 @@ const roughly = (amount: number): string =>
     roundingPriority: "lessPrecision",
   });
 
-export function whatWasHit({
-  service,
-  metric,
-  meaning,
-  peak,
-  failed,
-  slow,
-  requests,
-  caller,
-  meanwhile,
-  servedAsUsual,
-}: Symptom): string {
+/** What an instance that was down or restarting did to requests. */
+function whatItCost({ caller, meanwhile, servedAsUsual }: Symptom): string {
+  if (caller) return `, and about ${roughly(caller.failed)} requests to ${caller.service}, which calls it, failed`;
+  if (meanwhile) return `, and about ${roughly(meanwhile.failed)} requests to ${meanwhile.service} failed in that time`;
+  return servedAsUsual ? ", though it went on serving its requests as usual" : "";
+}
+
+export function whatWasHit(symptom: Symptom): string {
+  const { service, metric, meaning, peak, failed, slow, requests } = symptom;
   const among = requests ? ` of ${roughly(requests)}` : "";
   if (failed !== undefined && requests && roughly(failed) === roughly(requests))
     return `About ${roughly(failed)} requests to ${service} failed, which was nearly all of them`;
@@ -112,16 +107,11 @@ export function whatWasHit({
     return `About ${roughly(slow.requests)}${among} requests to ${service} took over ${duration(slow.overSeconds * 1000)}`;
   if (meaning === "latency")
     return requests ? `${service} was slow while it served about ${roughly(requests)} requests` : `${service} was slow`;
-  const other = caller ?? meanwhile;
-  const how = caller ? ", which calls it, failed" : " failed in that time";
-  const felt = other
-    ? `, and about ${roughly(other.failed)} requests to ${other.service}${how}`
-    : servedAsUsual
-      ? ", though it went on serving its requests as usual"
-      : "";
+  const cost = whatItCost(symptom);
   if (meaning === "liveness")
-    return peak > 0 ? `Some instances of ${service} were down${felt}` : `${service} was down${felt}`;
-  return `${service} ${/restart/.test(metric) ? (peak < 2 ? "restarted" : "kept restarting") : "was failing"}${felt}`;
+    return peak > 0 ? `Some instances of ${service} were down${cost}` : `${service} was down${cost}`;
+  if (!/restart/.test(metric)) return `${service} was failing${cost}`;
+  return `${service} ${peak < 2 ? "restarted" : "kept restarting"}${cost}`;
 }
 
 /** What a person reported comes first: unlike an alert, it may have nothing to do with any metric. */
