@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { cancelRequest, hasExpired, recordPrecondition, remindOrExpire } from "../../src/incident/actions/approval.ts";
 import type { CommandResult } from "../../src/incident/actions/events.ts";
 import {
@@ -14,8 +15,9 @@ import { after } from "../../src/incident/basics.ts";
 import type { Decider } from "../../src/incident/decision.ts";
 import type { ExecutionLocks, IncidentLog } from "../../src/incident/ports.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
-import { timeLimited } from "../../src/lib/deadline.ts";
+import { withDeadline } from "../../src/lib/deadline.ts";
 import { doubling } from "../../src/lib/retry.ts";
+import { messageOf } from "../../src/lib/text.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";
 
@@ -61,13 +63,16 @@ export function executeJob(deps: ExecutorDeps): JobHandler {
         if (attempt % WARN_EVERY === 0) deps.warn(error);
         if (job.signal.aborted) giveUpAt = Math.min(giveUpAt, Date.now() + SAVING_AT_SHUTDOWN_MS);
         if (Date.now() > giveUpAt) throw error;
-        await new Promise((resolve) => setTimeout(resolve, doubling(attempt, 100, 2000)));
+        await sleep(doubling(attempt, 100, 2000));
       }
     }
   }
 
   const abandon: Step = async (action, job) => {
-    const present = await evaluate(action.postconditions, timeLimited(job.signal, ORPHAN_CHECK_MS));
+    const checked = withDeadline(ORPHAN_CHECK_MS, (signal) => evaluate(action.postconditions, signal), {
+      signal: job.signal,
+    });
+    const present = await checked.catch((error: unknown) => ({ status: "unknown", detail: messageOf(error) }) as const);
     job.signal.throwIfAborted();
     return decide(job, markOutcomeUnknown(action.id, present));
   };

@@ -5,7 +5,7 @@ import { type Constraints, enforceEvidence } from "../../src/incident/diagnosis/
 import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
 import type { LeadingSignal, LogRow, Snapshot, TriageReport } from "../../src/incident/snapshot.ts";
-import { timeLimited } from "../../src/lib/deadline.ts";
+import { withDeadline } from "../../src/lib/deadline.ts";
 import { cut, messageOf } from "../../src/lib/text.ts";
 import type { EvidenceStore } from "../shared/evidence-store.ts";
 
@@ -57,10 +57,10 @@ export async function runTriage(
   signal: AbortSignal,
 ): Promise<FirstAnswer> {
   const snapshot = await redacted(raw, redact);
-  const limited = timeLimited(signal, TIME_LIMIT_MS);
-  const report = await triage(snapshot, label, limited).catch((error: unknown): TriageReport => {
+  const triaged = withDeadline(TIME_LIMIT_MS, (limited) => triage(snapshot, label, limited), { signal });
+  const report = await triaged.catch((error: unknown): TriageReport => {
     signal.throwIfAborted();
-    const why = cut(redact(messageOf(limited.aborted ? limited.reason : error)), 200);
+    const why = cut(redact(messageOf(error)), 200);
     const summary = `Inconclusive: triage failed (${why}).`;
     return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };
   });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MINUTE } from "../../src/incident/basics.ts";
 import type { Model } from "../../src/incident/ports.ts";
 import type { Narrate } from "../../src/incident/postmortem/narrator.ts";
-import { timeLimited } from "../../src/lib/deadline.ts";
+import { ignoreTimeout, withDeadline } from "../../src/lib/deadline.ts";
 
 /** The postmortem is whole without Claude, so it does not wait long. */
 const TIMEOUT_MS = 2 * MINUTE;
@@ -24,13 +24,9 @@ export const narrator =
   (model: Model): Narrate =>
   async (incidentId, material, signal) => {
     const prompt = await readFile(new URL("./prompt.md", import.meta.url), "utf8");
-    const limited = timeLimited(signal, TIMEOUT_MS);
-    try {
-      const brief = JSON.stringify(material, null, 1);
-      const outcome = await model.perform({ incidentId, prompt, brief, tools: [], submit, signal: limited });
-      return outcome.ok ? { ok: true, ...outcome.result } : outcome;
-    } catch (error) {
-      if (signal.aborted || !limited.aborted) throw error;
-      return { ok: false, reason: "it took too long" };
-    }
+    const task = { incidentId, prompt, brief: JSON.stringify(material, null, 1), tools: [], submit };
+    const performed = withDeadline(TIMEOUT_MS, (limited) => model.perform({ ...task, signal: limited }), { signal });
+    const outcome = await performed.catch(ignoreTimeout);
+    if (!outcome) return { ok: false, reason: "it took too long" };
+    return outcome.ok ? { ok: true, ...outcome.result } : outcome;
   };

@@ -4,7 +4,7 @@ import type { Settings } from "../config/load.ts";
 import { healthRoutes } from "../http/health.ts";
 import { serveHttp } from "../http/server.ts";
 import { slackRoutes } from "../http/slack.ts";
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import { proxyDispatcher } from "../lib/proxy.ts";
 import { startHeartbeat } from "../observability/heartbeat.ts";
 import type { Controls } from "../slack/controls/define.ts";
@@ -51,7 +51,7 @@ export async function openGateway(
 
   function listenTo(receiver: Receiver): void {
     const finishAnswering = listen({ slack, receiver, controls, onMissedEvent: catchUp, redact, log });
-    teardown.add(() => withTimeout(LAST_ANSWERS_MS, "A Slack listener", finishAnswering()));
+    teardown.add(() => withDeadline(LAST_ANSWERS_MS, finishAnswering, { subject: "A Slack listener" }));
   }
 
   const signed = hearsSlack && env.SLACK_SIGNING_SECRET ? createSignedReceiver(env.SLACK_SIGNING_SECRET) : undefined;

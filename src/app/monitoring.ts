@@ -2,7 +2,7 @@ import { getHeapStatistics } from "node:v8";
 import type { Registry } from "prom-client";
 import { z } from "zod";
 import { LANES } from "../incident/work.ts";
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import { createHealth, type Health } from "../observability/health.ts";
 import type { Logger } from "../observability/logger.ts";
 import { createMetrics, type Metrics } from "../observability/metrics.ts";
@@ -50,7 +50,7 @@ export function startMonitoring({ db, broker, pending, registry, log }: Monitori
     return Object.fromEntries(Object.entries(checks).map(([name, result]) => [name, Number(result === "ok")]));
   });
   const byLane = (field: Exclude<keyof LaneLoad, "lane">) => async (): Promise<Record<string, number>> => {
-    const loads = await withTimeout(SCRAPE_MS, "The store", pending.load());
+    const loads = await withDeadline(SCRAPE_MS, () => pending.load(), { subject: "The store" });
     return Object.fromEntries(LANES.map((lane) => [lane, loads.find((load) => load.lane === lane)?.[field] ?? 0]));
   };
   metrics.gauge("sitrep_jobs_due", "Jobs that wait for a worker.", "lane", byLane("due"));
@@ -58,11 +58,8 @@ export function startMonitoring({ db, broker, pending, registry, log }: Monitori
   metrics.gauge("sitrep_job_wait_seconds", "How long the oldest due job has waited.", "lane", byLane("waitedSeconds"));
   metrics.gauge("sitrep_open_incidents", "Incidents that have not ended.", "severity", async () => {
     const text = "SELECT severity, count(*)::integer AS n FROM incidents WHERE ended_at IS NULL GROUP BY 1";
-    const rows = await withTimeout(
-      SCRAPE_MS,
-      "The store",
-      select(db, z.object({ severity: z.string(), n: z.int() }), text),
-    );
+    const Row = z.object({ severity: z.string(), n: z.int() });
+    const rows = await withDeadline(SCRAPE_MS, () => select(db, Row, text), { subject: "The store" });
     return Object.fromEntries(rows.map(({ severity, n }) => [severity, n]));
   });
   metrics.gauge("sitrep_memory_bytes", "The memory of this process.", "kind", async () => ({

@@ -1,6 +1,6 @@
 import { HTTPException } from "hono/http-exception";
 import type { z } from "zod";
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import { InputError } from "../lib/errors.ts";
 import { messageOf, problemsOf } from "../lib/text.ts";
 import { DiskFull } from "../store/database.ts";
@@ -24,7 +24,7 @@ export function parseInput<T>(schema: z.ZodType<T>, value: unknown): T {
 /** A store that is down or hung becomes a quick 503, which senders retry. Work that still lands is safe to repeat. */
 export async function fromStore<T>(work: Promise<T>, deadlineMs = STORE_DEADLINE_MS): Promise<T> {
   try {
-    return await withTimeout(deadlineMs, "The store", work);
+    return await withDeadline(deadlineMs, () => work, { subject: "The store" });
   } catch (cause) {
     if (cause instanceof InputError || cause instanceof HTTPException) throw cause;
     const message = cause instanceof DiskFull ? cause.message : "The store is unavailable. Try again.";

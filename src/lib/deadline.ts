@@ -1,12 +1,24 @@
 import { setMaxListeners } from "node:events";
-import pTimeout from "p-timeout";
+import pTimeout, { TimeoutError } from "p-timeout";
 import { duration } from "./text.ts";
 
-/** Tells `work` to stop at the limit, or when `outer` ends, and gives up on it then even if it does not stop. */
+interface DeadlineOptions {
+  /** Ends the work early, with this signal's reason. */
+  signal?: AbortSignal;
+  /** Who is waited for, as in "The store". For an error that would not otherwise say. */
+  subject?: string;
+}
+
+function describeTimeout(ms: number, subject: string | undefined): string {
+  if (ms <= 0) return "time ran out";
+  return subject ? `${subject} did not answer within ${duration(ms)}` : `no answer in ${duration(ms)}`;
+}
+
+/** Tells `work` to stop at the limit, and gives up on it then even if it does not stop. */
 export async function withDeadline<T>(
   ms: number,
-  outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
+  { signal: outer, subject }: DeadlineOptions = {},
 ): Promise<T> {
   outer?.throwIfAborted();
   const control = new AbortController();
@@ -15,7 +27,7 @@ export async function withDeadline<T>(
   const cancel = (): void => control.abort(outer?.reason);
   outer?.addEventListener("abort", cancel);
   const fallback = (): never => {
-    control.abort(new Error(ms > 0 ? `no answer in ${duration(ms)}` : "time ran out"));
+    control.abort(new TimeoutError(describeTimeout(ms, subject)));
     throw control.signal.reason;
   };
   try {
@@ -25,17 +37,7 @@ export async function withDeadline<T>(
   }
 }
 
-/** Ends with `signal`, or at the limit. Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds. */
-export function timeLimited(signal: AbortSignal, ms: number): AbortSignal {
-  const limit = new AbortController();
-  setTimeout(() => limit.abort(new Error(`it took over ${duration(ms)}`)), ms).unref();
-  return AbortSignal.any([signal, limit.signal]);
-}
-
-/** A deadline for work that cannot be told to stop. Every webhook comes here, so the error is made only when needed. */
-export function withTimeout<T>(ms: number, what: string, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`${what} did not answer within ${ms} ms`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+/** For `catch`, where a late answer is as good as none. Any other failure is still thrown. */
+export function ignoreTimeout(error: unknown): undefined {
+  if (!(error instanceof TimeoutError)) throw error;
 }

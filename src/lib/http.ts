@@ -34,7 +34,7 @@ function reasonOf(error: unknown): string {
 /** Every request of Sitrep's own. Any status is an answer. An error never repeats the URL, which may be a secret. */
 export function request(url: string | URL, options: HttpRequest = {}): Promise<HttpAnswer> {
   const { signal: outer, timeoutMs = 60_000, maxBytes = 64 * 2 ** 20, ...init } = options;
-  return withDeadline(timeoutMs, outer, async (signal) => {
+  async function exchange(signal: AbortSignal): Promise<HttpAnswer> {
     try {
       const response = await fetch(url, { ...init, signal });
       const bytes = await readUpTo(maxBytes, response);
@@ -43,5 +43,6 @@ export function request(url: string | URL, options: HttpRequest = {}): Promise<H
     } catch (error) {
       throw error instanceof TypeError ? new Error(reasonOf(error).replaceAll(String(url), "the URL")) : error;
     }
-  });
+  }
+  return withDeadline(timeoutMs, exchange, { signal: outer });
 }

@@ -1,4 +1,4 @@
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import type { Logger } from "./logger.ts";
 
 const CHECK_MS = 2000;
@@ -23,7 +23,7 @@ export function createHealth(log: Logger): Health {
   let underWay: Promise<Readiness> | undefined;
 
   async function run([name, check]: [string, Check]): Promise<[string, string]> {
-    const problem = await withTimeout(CHECK_MS, name, check()).catch((err: unknown) => {
+    const problem = await withDeadline(CHECK_MS, check).catch((err: unknown) => {
       log.debug({ err, check: name }, "A readiness check failed");
       return "not answering";
     });

@@ -1,6 +1,6 @@
 import { createPostgresBackend, type JobsOptions, Queue, runMigrations, Worker, type WorkerOptions } from "bullmq";
 import { LANES, type Lane } from "../incident/work.ts";
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Database } from "../store/database.ts";
 import type { JobRef } from "../store/pending-work.ts";
@@ -53,9 +53,7 @@ function logged<Part extends Closable>(part: Part, log: Logger): Part {
 /** BullMQ waits for ever on a backend that is down. It holds nothing that the store does not, so it can be left. */
 export async function closeAll(parts: Closable[], broker: Broker, log: Logger): Promise<void> {
   const closing = Promise.all(parts.map((part) => part.close(!broker.isConnected())));
-  await withTimeout(CLOSE_MS, "The queue", closing).catch((err: unknown) =>
-    log.warn({ err }, "Left the queue unclosed"),
-  );
+  await withDeadline(CLOSE_MS, () => closing).catch((err: unknown) => log.warn({ err }, "Left the queue unclosed"));
 }
 
 export async function redisBroker(url: string, log: Logger): Promise<Broker> {
@@ -104,6 +102,6 @@ export async function postgresBroker(db: Database, log: Logger): Promise<Broker>
     },
     isConnected: () => true,
     ping: () => connection.query("SELECT 1"),
-    close: () => withTimeout(CLOSE_MS, "The queue", connection.end()),
+    close: () => withDeadline(CLOSE_MS, () => connection.end(), { subject: "The queue" }),
   };
 }

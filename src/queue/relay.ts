@@ -1,5 +1,5 @@
 import { LANES } from "../incident/work.ts";
-import { withTimeout } from "../lib/deadline.ts";
+import { withDeadline } from "../lib/deadline.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Due, PendingWork } from "../store/pending-work.ts";
 import { type Broker, closeAll, type LaneQueue } from "./broker.ts";
@@ -49,7 +49,7 @@ export async function startRelay(pending: PendingWork, broker: Broker, log: Logg
         due.filter((work) => work.lane === lane),
       ),
     );
-    await withTimeout(ADD_TIMEOUT_MS, "The queue", Promise.all(adding)).catch((error: unknown) => {
+    await withDeadline(ADD_TIMEOUT_MS, () => Promise.all(adding), { subject: "The queue" }).catch((error: unknown) => {
       bypassUntil = performance.now() + 2 * RESEND_MS;
       throw error;
     });

@@ -57,7 +57,7 @@ function blindSpots(attempt: Attempt, baselineEnds: number): string[] {
 export function connectTelemetry(providers: Provider[], config: Config): ConnectedTelemetry {
   const timeoutMs = config.telemetry.timeoutSeconds * 1000;
   const timely = <T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-    withDeadline(timeoutMs, signal, work);
+    withDeadline(timeoutMs, work, { signal });
 
   const timed = (tool: TelemetryTool): TelemetryTool => ({
     ...tool,
@@ -97,7 +97,7 @@ export function connectTelemetry(providers: Provider[], config: Config): Connect
         ...scope,
         deadline,
         signal,
-        timely: (part) => withDeadline(Math.max(0, deadline - Date.now()), signal, part),
+        timely: (part) => withDeadline(deadline - Date.now(), part, { signal }),
       });
       return { ...collected, name };
     }).catch((error: unknown) => ({ name, error: messageOf(error) }));

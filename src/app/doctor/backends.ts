@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Queue } from "bullmq";
 import type { Settings } from "../../config/load.ts";
-import { withDeadline, withTimeout } from "../../lib/deadline.ts";
+import { withDeadline } from "../../lib/deadline.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { redisQueueName } from "../../queue/broker.ts";
 import { connectRedis } from "../../queue/redis.ts";
@@ -40,7 +40,8 @@ async function tryRedis(url: string): Promise<string> {
   const queue = new Queue(redisQueueName("doctor"), { connection }).on("error", () => {});
   const refused = new Promise<never>((_resolve, reject) => connection.on("error", reject));
   const added = queue.add("check", {}).then(() => queue.obliterate());
-  await withTimeout(REDIS_MS, kind, Promise.race([refused, added])).finally(() => connection.disconnect());
+  const outcome = Promise.race([refused, added]);
+  await withDeadline(REDIS_MS, () => outcome, { subject: kind }).finally(() => connection.disconnect());
   return kind;
 }
 
@@ -86,7 +87,7 @@ export async function checkProviders(settings: Settings): Promise<Finding[]> {
     providers.map(async (provider) => {
       let problems: string[] = [];
       const finding = await check(`Provider ${provider.name}`, fix, async () => {
-        const checked = await withDeadline(limitMs, undefined, provider.check).finally(() => provider.close?.());
+        const checked = await withDeadline(limitMs, provider.check).finally(() => provider.close?.());
         if (typeof checked === "string") return checked;
         problems = checked.problems;
         return [checked.found, ...problems].join("; ");

@@ -40,7 +40,7 @@ export async function checkModels(settings: Settings): Promise<Finding[]> {
     uniqBy(agents, ({ model, effort }) => `${model} ${effort}`).map((agent) =>
       check(`Model ${agent.model}`, fix, async () => {
         const send = createSender(client, agent);
-        await withDeadline(LIMIT_MS, undefined, (signal) => send(conversation, { signal, retries: 0 }));
+        await withDeadline(LIMIT_MS, (signal) => send(conversation, { signal, retries: 0 }));
         return `answers at ${agent.effort} effort`;
       }),
     ),

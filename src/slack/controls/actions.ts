@@ -19,6 +19,7 @@ import { answerUndoTask, startRollback } from "../../incident/actions/rollback.t
 import { decidingServices, findAction } from "../../incident/actions/state.ts";
 import { type Decider, sequence } from "../../incident/decision.ts";
 import type { Outcome } from "../../incident/ports.ts";
+import { ignoreTimeout, withDeadline } from "../../lib/deadline.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../channel/approvers.ts";
 import { type Answer, answerFor, type Click, type Controls, defineForm } from "./define.ts";
@@ -65,8 +66,7 @@ export function actionControls(incidents: Incidents, isApprover: IsApprover): Co
 
   async function onReject(click: Click): Promise<Answer> {
     const deciding = decide(click, reject);
-    const slow = new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), FORM_TIMEOUT_MS).unref());
-    const early = await Promise.race([deciding, slow]);
+    const early = await withDeadline(FORM_TIMEOUT_MS, () => deciding).catch(ignoreTimeout);
     if (early?.ok !== false) {
       // The reason is optional, so a form that fails to open costs nothing.
       await click.openForm(rejectionForm(click.ref), `${click.incidentId} ${click.ref}`).catch(() => undefined);

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ModalView } from "@slack/types";
 import type { Incident } from "../../incident/state.ts";
+import { ignoreTimeout, withDeadline } from "../../lib/deadline.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import { incidentHere, type Request } from "./define.ts";
 
@@ -13,5 +13,6 @@ export async function openFormHere(
   request: Request,
   view: (incident?: Incident) => ModalView,
 ): Promise<undefined> {
-  return request.openForm(view(await Promise.race([incidentHere(incidents, request), sleep(TIMEOUT_MS, undefined)])));
+  const incident = await withDeadline(TIMEOUT_MS, () => incidentHere(incidents, request)).catch(ignoreTimeout);
+  return request.openForm(view(incident));
 }

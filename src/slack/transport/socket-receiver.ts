@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Receiver, SocketModeReceiver } from "@slack/bolt";
 import type { Dispatcher } from "undici";
 import { z } from "zod";
-import { withTimeout } from "../../lib/deadline.ts";
+import { withDeadline } from "../../lib/deadline.ts";
 import { SetupError } from "../../lib/errors.ts";
 import { doubling } from "../../lib/retry.ts";
 import type { Logger } from "../../observability/logger.ts";
@@ -58,7 +58,7 @@ export function createSocketReceiver(
   let wake = (): void => {};
 
   async function connect(): Promise<void> {
-    await withTimeout(2 * CALL_TIMEOUT_MS, "Slack", client.start());
+    await withDeadline(2 * CALL_TIMEOUT_MS, () => client.start(), { subject: "Slack" });
     [state, greeted] = ["up", client.websocket];
     onConnected();
   }

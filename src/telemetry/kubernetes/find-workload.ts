@@ -3,7 +3,7 @@ import { omit, uniq } from "es-toolkit";
 import type { Variables } from "../../config/environment.ts";
 import type { FindWorkload, WorkloadState } from "../../incident/actions/kubernetes/workload-state.ts";
 import type { Workload } from "../../incident/workload.ts";
-import { timeLimited } from "../../lib/deadline.ts";
+import { withDeadline } from "../../lib/deadline.ts";
 import { InputError } from "../../lib/errors.ts";
 import { messageOf } from "../../lib/text.ts";
 import { connectKubernetes, isForbidden, type Kind, type KubernetesClient } from "./client.ts";
@@ -128,10 +128,12 @@ export function workloadFinder(clusters: KubernetesSettings[], variables: Variab
   }
 
   return async (wanted, near, outer) => {
-    const signal = timeLimited(outer, TIME_LIMIT_MS);
-    try {
+    async function find(signal: AbortSignal): ReturnType<FindWorkload> {
       const found = await Promise.all(clusters.map((settings) => candidatesIn(settings, wanted, signal)));
-      return await stateOf(choose(found.flat(), wanted, near), signal);
+      return stateOf(choose(found.flat(), wanted, near), signal);
+    }
+    try {
+      return await withDeadline(TIME_LIMIT_MS, find, { signal: outer });
     } catch (error) {
       outer.throwIfAborted();
       throw error instanceof InputError ? error : new InputError(`The cluster could not be read: ${messageOf(error)}`);

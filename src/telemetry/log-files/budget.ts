@@ -23,7 +23,7 @@ function fairShare(sizes: number[], total: number): number {
 export async function* readAll(
   located: Located[],
   period: Period,
-  signal: AbortSignal,
+  isTimeUp: () => boolean,
   filter?: Filter,
 ): AsyncGenerator<Reading> {
   const sizes = located.map(({ bytes }) => bytes);
@@ -39,7 +39,13 @@ export async function* readAll(
     const share = spent > WARM_UP_MS && done > 0 ? Math.min(1, affordable / left || 1) : 1;
     const wanted = Math.min(one.bytes, scannedBytes);
     const scanned = Math.max(wanted * share, Math.min(wanted, parsedBytes));
-    yield await readLog(one, period, { parsedBytes: parsedBytes * share, scannedBytes: scanned, rows }, signal, filter);
+    yield await readLog(
+      one,
+      period,
+      { parsedBytes: parsedBytes * share, scannedBytes: scanned, rows },
+      isTimeUp,
+      filter,
+    );
     [done, left] = [done + scanned, left - wanted];
   }
 }

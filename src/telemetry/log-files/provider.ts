@@ -2,7 +2,6 @@ import { escapeRegExp, sortBy, uniq } from "es-toolkit";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { timeLimited } from "../../lib/deadline.ts";
 import { messageOf } from "../../lib/text.ts";
 import { DAY } from "../../lib/time.ts";
 import { type LogQuery, logSearch, matches } from "../logs/search.ts";
@@ -20,11 +19,16 @@ const WRAP_UP_MS = 100;
 const periodOf = ({ start, end }: TimeWindow): Period => ({ from: Date.parse(start), to: Date.parse(end) });
 const inOrder = (readings: Reading[]): LogRow[] => readings.flatMap(({ rows }) => rows).sort((a, b) => a.time - b.time);
 export function logFiles({ name, files, timezone }: LogFilesSettings, baseDir: string): Provider {
-  async function locateAll(logs: Log[], period: Period, failures: string[], signal: AbortSignal): Promise<Located[]> {
+  async function locateAll(
+    logs: Log[],
+    period: Period,
+    failures: string[],
+    isTimeUp: () => boolean,
+  ): Promise<Located[]> {
     const located: Located[] = [];
     for (const log of logs) {
       try {
-        if (signal.aborted) throw new Error("time ran out");
+        if (isTimeUp()) throw new Error("time ran out");
         located.push(await locate(log, period, timezone));
       } catch (error) {
         failures.push(`${log.service}: ${messageOf(error)}`);
@@ -33,20 +37,20 @@ export function logFiles({ name, files, timezone }: LogFilesSettings, baseDir: s
     return located;
   }
 
-  async function collect({ window, services, deadline, signal: outer, timely }: Scope): Promise<Collected> {
+  async function collect({ window, services, deadline, signal, timely }: Scope): Promise<Collected> {
     const period = periodOf(window);
-    const signal = timeLimited(outer, deadline - Date.now() - WRAP_UP_MS);
+    const isTimeUp = (): boolean => signal.aborted || Date.now() >= deadline - WRAP_UP_MS;
     const { logs, failures } = await findLogs(files, baseDir, services);
     // A glob also finds what services left behind when they were retired.
     const live = logs.filter(({ files }) => files.some(({ modifiedAt }) => modifiedAt > period.from - DAY));
     const wanted = logs.filter((log) => log.isNamed || live.length === 0 || live.includes(log));
     const isKnown = ({ service }: Log): boolean => services.includes(plainName(service));
-    const located = await locateAll(sortBy(wanted, [(log) => Number(!isKnown(log))]), period, failures, signal);
+    const located = await locateAll(sortBy(wanted, [(log) => Number(!isKnown(log))]), period, failures, isTimeUp);
 
     const readings: Reading[] = [];
     // A read from a disk that has hung never returns.
     await timely(async () => {
-      for await (const reading of readAll(located, period, signal)) readings.push(reading);
+      for await (const reading of readAll(located, period, isTimeUp)) readings.push(reading);
     }).catch(() => undefined);
 
     const outcomes = located.map((one, index) => ({
@@ -68,8 +72,9 @@ export function logFiles({ name, files, timezone }: LogFilesSettings, baseDir: s
 
   async function search(query: LogQuery, signal: AbortSignal): Promise<LogRow[]> {
     const period = periodOf(query.window);
+    const isTimeUp = (): boolean => signal.aborted;
     const { logs, failures } = await findLogs(files, baseDir, query.service ? [query.service] : []);
-    const located = (await locateAll(logs, period, failures, signal)).filter(
+    const located = (await locateAll(logs, period, failures, isTimeUp)).filter(
       ({ log, survey }) =>
         (!log.isCertain && survey.services.length > 0) ||
         matches({ ...query, contains: "" })({ ...log, level: "", message: "" }),
@@ -78,7 +83,7 @@ export function logFiles({ name, files, timezone }: LogFilesSettings, baseDir: s
     const isLevel = /^(?:|error|warn|fatal)$/i.test(query.contains);
     const lines = isLevel ? undefined : new RegExp(escapeRegExp(query.contains), "i");
     const readings: Reading[] = [];
-    for await (const reading of readAll(located, period, signal, { rows: matches(query), lines }))
+    for await (const reading of readAll(located, period, isTimeUp, { rows: matches(query), lines }))
       readings.push(reading);
     const rows = inOrder(readings);
     // "Nothing found" would be a false answer from a log that could not be read.
@@ -89,7 +94,7 @@ export function logFiles({ name, files, timezone }: LogFilesSettings, baseDir: s
 
   async function check(signal: AbortSignal): Promise<Checked> {
     const { logs, failures } = await findLogs(files, baseDir, []);
-    const located = await locateAll(logs, { from: Date.now(), to: Date.now() }, failures, signal);
+    const located = await locateAll(logs, { from: Date.now(), to: Date.now() }, failures, () => signal.aborted);
     if (failures.length > 0) throw new Error(failures.join("; "));
     return checkLogs(located);
   }

@@ -86,7 +86,7 @@ export async function readLog(
   located: Located,
   { from, to }: Period,
   allowance: Allowance,
-  signal: AbortSignal,
+  isTimeUp: () => boolean,
   filter?: Filter,
 ): Promise<Reading> {
   const stride = Math.ceil(located.bytes / allowance.scannedBytes) || 1;
@@ -104,19 +104,19 @@ export async function readLog(
   const parse = sampler(reader, oneIn, filter?.lines);
 
   let problem = stride > 1 ? `it is so busy that only one part in ${stride} was read` : undefined;
-  for (const { file, start, end } of signal.aborted ? [] : located.parts) {
+  for (const { file, start, end } of isTimeUp() ? [] : located.parts) {
     try {
       for await (const lines of readBlocks(file.path, { start, end, stride })) {
-        if (signal.aborted) break;
+        if (isTimeUp()) break;
         parse(lines, isCompressed(file.path) ? 1 : stride);
       }
     } catch (error) {
       problem = `${basename(file.path)}: ${messageOf(error)}`;
     }
-    reader.flush(end === file.size && !signal.aborted ? file.modifiedAt : undefined);
+    reader.flush(end === file.size && !isTimeUp() ? file.modifiedAt : undefined);
   }
   // Routine lines that end where the reading did would look like a service that fell silent.
-  if (signal.aborted) return { rows: kept.rows.filter(({ level }) => isTrouble(level)), problem: "time ran out" };
+  if (isTimeUp()) return { rows: kept.rows.filter(({ level }) => isTrouble(level)), problem: "time ran out" };
   return {
     rows: kept.rows,
     problem: unreadable(located.log, oneIn > 1 ? located.survey.tally : reader.tally) ?? problem,
