@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { textOf, useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { textOf, useWorld } from "../../support/world.ts";
 
 const restart = {
   description: "Restart {{service}}",

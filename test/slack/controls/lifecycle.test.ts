@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { textOf, useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { textOf, useWorld } from "../../support/world.ts";
 
 const world = useWorld({ withModel: false, config: { approvers: [] } });
 const typeInGeneral = (text) => world.answer(world.bystander, () => world.bystander.command(world.general, text));

@@ -1,12 +1,12 @@
 // Proof of recovery on real servers.
 import { expect, it, onTestFinished } from "vitest";
-import { createMetricReader } from "../../../agents/deployer/metric-reader.ts";
-import { windowMs } from "../../../src/incident/recovery/criteria.ts";
-import { judgeRecovery } from "../../../src/incident/recovery/verdict.ts";
-import { emptyIncident, evolve } from "../../../src/incident/state.ts";
-import { serveJson, until } from "../../support/basics.ts";
-import { startPrometheusWith, startVictoriaMetrics } from "../../support/monitoring.ts";
-import { telemetryFor } from "../../support/telemetry.ts";
+import { createMetricReader } from "../../../../agents/deployer/metric-reader.ts";
+import { windowMs } from "../../../../src/incident/recovery/criteria.ts";
+import { judgeRecovery } from "../../../../src/incident/recovery/verdict.ts";
+import { emptyIncident, evolve } from "../../../../src/incident/state.ts";
+import { serveJson, until } from "../../../support/basics.ts";
+import { startPrometheusWith, startVictoriaMetrics } from "../../../support/monitoring.ts";
+import { telemetryFor } from "../../../support/telemetry.ts";
 
 async function judge(url, criteria) {
   const { signal } = new AbortController();

@@ -1,9 +1,9 @@
 import { afterEach, describe, expect, it } from "vitest";
-import { BOT } from "../../../demo/slack/workspace.ts";
-import { connectToRunningBot } from "../../../src/store/embedded/socket.ts";
-import { createPendingWork } from "../../../src/store/pending-work.ts";
-import { until } from "../../support/basics.ts";
-import { labelsOn, textOf, useWorld } from "../../support/world.ts";
+import { BOT } from "../../../../demo/slack/workspace.ts";
+import { connectToRunningBot } from "../../../../src/store/embedded/socket.ts";
+import { createPendingWork } from "../../../../src/store/pending-work.ts";
+import { until } from "../../../support/basics.ts";
+import { labelsOn, textOf, useWorld } from "../../../support/world.ts";
 
 const ANNOUNCEMENTS = "C0ANNOUNCE";
 const holding = (channel, words) => channel.messages.filter((message) => textOf(message).includes(words));

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import { describe, expect, it } from "vitest";
-import { scratchDir, until } from "../../support/basics.ts";
-import { runBuilt, writeConfig } from "../../support/bot.ts";
-import { call } from "../../support/model.ts";
-import { git, makeRepository, nodeTest, PAGES, SHOP } from "../../support/repositories.ts";
-import { labelsOn, textOf, useWorld } from "../../support/world.ts";
+import { scratchDir, until } from "../../../support/basics.ts";
+import { runBuilt, writeConfig } from "../../../support/bot.ts";
+import { call } from "../../../support/model.ts";
+import { git, makeRepository, nodeTest, PAGES, SHOP } from "../../../support/repositories.ts";
+import { labelsOn, textOf, useWorld } from "../../../support/world.ts";
 
 const SYMPTOM = "An order of exactly 5000 cents is charged shipping";
 const REPRO = "test/free.test.js";
@@ -95,7 +95,7 @@ describe("the fixer", () => {
     config: {
       agents: { fixer: { model: "claude-sonnet-5-6", effort: "low" } },
       providers: [
-        { type: "mcp", name: "work", command: "node", args: [join(import.meta.dirname, "../fixtures/tracker.mjs")] },
+        { type: "mcp", name: "work", command: "node", args: [join(import.meta.dirname, "../../fixtures/tracker.mjs")] },
       ],
       fix: { tracker: "work" },
       services: {

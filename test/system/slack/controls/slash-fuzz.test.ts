@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { useWorld } from "../../support/world.ts";
+import { useWorld } from "../../../support/world.ts";
 
 const world = useWorld({ withModel: false, config: { playbooks: { shipped: false } } });
 

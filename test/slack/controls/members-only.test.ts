@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { useWorld } from "../../support/world.ts";
 
 const world = useWorld({ withModel: false, config: { approvers: ["U0APPROVER", "U0CONTRACTOR"] } });
 

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { connectKubernetes } from "../../../../src/telemetry/kubernetes/client.ts";
-import { until } from "../../../support/basics.ts";
-import { startKubernetes } from "../../../support/kubernetes.ts";
-import { call } from "../../../support/model.ts";
-import { startProxy } from "../../../support/network.ts";
-import { scriptRemedy, twoProviders } from "../../../support/scripts.ts";
-import { labelsOn, startWorld, textOf } from "../../../support/world.ts";
+import { connectKubernetes } from "../../../../../src/telemetry/kubernetes/client.ts";
+import { until } from "../../../../support/basics.ts";
+import { startKubernetes } from "../../../../support/kubernetes.ts";
+import { call } from "../../../../support/model.ts";
+import { startProxy } from "../../../../support/network.ts";
+import { scriptRemedy, twoProviders } from "../../../../support/scripts.ts";
+import { labelsOn, startWorld, textOf } from "../../../../support/world.ts";
 
 const IMAGE = "jsonpath={.spec.template.spec.containers[0].image}";
 const runs = (name, image) => ({ command: `kubectl get deployment ${name} -o '${IMAGE}' | grep -qx ${image}` });

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
-import { until } from "../../support/basics.ts";
-import { startWorld } from "../../support/world.ts";
+import { until } from "../../../support/basics.ts";
+import { startWorld } from "../../../support/world.ts";
 
 it("says that a slow request is under way, and finishes it before it stops", async () => {
   const world = await startWorld({ withModel: false, config: { approvers: ["S0ONCALL"] } });

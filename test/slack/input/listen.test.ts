@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { useWorld } from "../../support/world.ts";
 
 describe.each(["socket", "http"])("in %s mode", (mode) => {
   const world = useWorld({ mode, withModel: false });

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { API_TOKEN, labelsOn, textOf, useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { API_TOKEN, labelsOn, textOf, useWorld } from "../../support/world.ts";
 
 const world = useWorld({ withModel: false });
 const path = (name) => join(world.dir, name);

@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { BOT } from "../../../demo/slack/workspace.ts";
-import { freePort, serveJson, until } from "../../support/basics.ts";
-import { call } from "../../support/model.ts";
-import { labelsOn, textOf, useWorld } from "../../support/world.ts";
+import { BOT } from "../../../../demo/slack/workspace.ts";
+import { freePort, serveJson, until } from "../../../support/basics.ts";
+import { call } from "../../../support/model.ts";
+import { labelsOn, textOf, useWorld } from "../../../support/world.ts";
 
 const MINUTE = 60_000;
 const brokeAt = Date.now() - 4 * MINUTE;
@@ -222,7 +222,7 @@ describe("with Claude", async () => {
       writeFileSync(join(starting.dir, "principles.md"), "Never restart the ledger.");
       writeFileSync(join(starting.dir, "anti-patterns.md"), "## Blaming DNS\n\nIt is not always DNS.");
       const config = brokenCheckout(starting);
-      const args = [join(import.meta.dirname, "../fixtures/mcp-server.mjs"), "stdio"];
+      const args = [join(import.meta.dirname, "../../fixtures/mcp-server.mjs"), "stdio"];
       const mcp = { type: "mcp", name: "extra", command: process.execPath, args, env: { REGION: "north" } };
       return {
         ...config,

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { createLogger } from "../../../src/observability/logger.ts";
-import { connectSlack } from "../../../src/slack/transport/client.ts";
-import { serveJson, until } from "../../support/basics.ts";
-import { startSlack, textOf, useWorld } from "../../support/world.ts";
+import { createLogger } from "../../../../src/observability/logger.ts";
+import { connectSlack } from "../../../../src/slack/transport/client.ts";
+import { serveJson, until } from "../../../support/basics.ts";
+import { startSlack, textOf, useWorld } from "../../../support/world.ts";
 
 describe("when Slack leaves out fields that its types call optional", () => {
   let upstream, terse;

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { closedIn, documentSays } from "../support/postmortem.ts";
-import { labelsOn, useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { closedIn, documentSays } from "../../support/postmortem.ts";
+import { labelsOn, useWorld } from "../../support/world.ts";
 
 const world = useWorld({ withModel: false });
 
