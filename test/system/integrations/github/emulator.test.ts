@@ -1,8 +1,8 @@
 import { createEmulator } from "emulate";
 import { expect, it, onTestFinished } from "vitest";
-import { freePort, until } from "../../support/basics.ts";
-import { runBuilt } from "../../support/bot.ts";
-import { labelsOn, startWorld, textOf } from "../../support/world.ts";
+import { freePort, until } from "../../../support/basics.ts";
+import { runBuilt } from "../../../support/bot.ts";
+import { labelsOn, startWorld, textOf } from "../../../support/world.ts";
 
 // The stand-in and the integration share authors. This checks the calls against someone else's reading of GitHub.
 it("files an issue, sees it close, and opens a pull request on a third party's emulator", async () => {

@@ -1,9 +1,9 @@
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { CLI, freePort, until } from "../../support/basics.ts";
-import { runBuilt } from "../../support/bot.ts";
-import { startAlertmanager } from "../../support/monitoring.ts";
-import { startWorld, WEBHOOK_TOKEN } from "../../support/world.ts";
+import { CLI, freePort, until } from "../../../support/basics.ts";
+import { runBuilt } from "../../../support/bot.ts";
+import { startAlertmanager } from "../../../support/monitoring.ts";
+import { startWorld, WEBHOOK_TOKEN } from "../../../support/world.ts";
 
 let alertmanager;
 let world;

@@ -1,8 +1,8 @@
 import { afterAll, expect, it } from "vitest";
-import { until } from "../support/basics.ts";
-import { GITHUB_TOKEN, rateLimited, startGitHub } from "../support/services/github.ts";
-import { JIRA_LOGIN, RATE_LIMITED, startJira } from "../support/services/jira.ts";
-import { labelsOn, textOf, useWorld } from "../support/world.ts";
+import { until } from "../../support/basics.ts";
+import { GITHUB_TOKEN, rateLimited, startGitHub } from "../../support/services/github.ts";
+import { JIRA_LOGIN, RATE_LIMITED, startJira } from "../../support/services/jira.ts";
+import { labelsOn, textOf, useWorld } from "../../support/world.ts";
 
 const [github, jira] = await Promise.all([startGitHub(), startJira()]);
 afterAll(() => [github, jira].map(({ close }) => close()));
