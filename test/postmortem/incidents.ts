@@ -228,3 +228,12 @@ export const FOREIGN = new Map(
     "resolution-evidence/1.json": ARTIFACTS["resolution-evidence/1.json"],
   }),
 );
+
+export const overridden = { ...resolved, override: "SKIP_METRIC_VERIFY: Prometheus is down" };
+export const reopened = {
+  type: "status_changed",
+  from: "resolved",
+  to: "investigating",
+  reason: "it is back",
+  by: responder,
+};

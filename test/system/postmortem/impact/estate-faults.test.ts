@@ -3,18 +3,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
-import { audit, describeFigure, isTrue } from "../../../bench/estate/audit.ts";
-import { FAULTS } from "../../../bench/estate/faults.ts";
-import { serveMetrics } from "../../../bench/estate/replay/metrics.ts";
-import { moveTo } from "../../../bench/estate/replay/timeline.ts";
-import { scratchDir, until } from "../../support/basics.ts";
-import { startWorld } from "../../support/world.ts";
+import { audit, describeFigure, isTrue } from "../../../../bench/estate/audit.ts";
+import { FAULTS } from "../../../../bench/estate/faults.ts";
+import { serveMetrics } from "../../../../bench/estate/replay/metrics.ts";
+import { moveTo } from "../../../../bench/estate/replay/timeline.ts";
+import { scratchDir, until } from "../../../support/basics.ts";
+import { startWorld } from "../../../support/world.ts";
 
 const later = (value, ms) =>
   JSON.parse(JSON.stringify(value), (key, time) => (/^(at|start|end|crashedAt)$/.test(key) ? time + ms : time));
 
 it.each(Object.keys(FAULTS))("states only figures that agree with what really happened in %s", async (fault) => {
-  const file = readFileSync(join(import.meta.dirname, `../fixtures/estate/${fault}.json.br`));
+  const file = readFileSync(join(import.meta.dirname, `../../fixtures/estate/${fault}.json.br`));
   const { recording, happened } = JSON.parse(brotliDecompressSync(file));
   const now = Date.now();
   const moved = moveTo(now, recording);

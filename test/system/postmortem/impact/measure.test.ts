@@ -3,11 +3,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { remoteWrite } from "../../../bench/estate/replay/remote-write.ts";
-import { startPrometheus } from "../../../bench/estate/servers/prometheus.ts";
-import { scratchDir, until } from "../../support/basics.ts";
-import { GITHUB_TOKEN, startGitHub } from "../../support/services/github.ts";
-import { labelsOn, startWorld } from "../../support/world.ts";
+import { remoteWrite } from "../../../../bench/estate/replay/remote-write.ts";
+import { startPrometheus } from "../../../../bench/estate/servers/prometheus.ts";
+import { scratchDir, until } from "../../../support/basics.ts";
+import { GITHUB_TOKEN, startGitHub } from "../../../support/services/github.ts";
+import { labelsOn, startWorld } from "../../../support/world.ts";
 
 const [SECOND, MINUTE] = [1000, 60_000];
 const SCRAPE = 15 * SECOND;
