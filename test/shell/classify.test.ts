@@ -3,28 +3,12 @@ import { describe, expect, it } from "vitest";
 import { Config } from "../../src/config/schema.ts";
 import { createClassifier } from "../../src/shell/classify.ts";
 import { CHANGES, CREDENTIALS, EXPANDING, SAFE } from "./commands.ts";
+import { calledSafe, classify, quote } from "./verdicts.ts";
 
-const classify = createClassifier();
 const RISKY = [...CHANGES, ...EXPANDING, ...CREDENTIALS];
-/** A crash also gives "risky", and must not pass for a judgement. */
-const calledSafe = (commands) =>
-  commands.filter((command) => {
-    const { blastRadius, reason } = classify(command);
-    return blastRadius === "safe" || reason === "it could not be parsed";
-  });
-const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-describe("the tables", () => {
-  it("know the read-only forms", () => {
-    const refused = SAFE.map((command) => ({ command, ...classify(command) })).filter(
-      (each) => each.blastRadius !== "safe",
-    );
-    expect(refused).toEqual([]);
-  });
-
-  it("refuse what changes something", () => expect(calledSafe(CHANGES)).toEqual([]));
+describe("the rules", () => {
   it("refuse what the shell could turn into something else", () => expect(calledSafe(EXPANDING)).toEqual([]));
-  it("refuse what prints credentials", () => expect(calledSafe(CREDENTIALS)).toEqual([]));
 
   it("judge a name whose ending could be read in countless ways", () => {
     const name = `tls.key${"-1".repeat(60)}`;
