@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { scratchDir, until } from "../../support/basics.ts";
-import { startKubernetes } from "../../support/kubernetes.ts";
-import { collectNow, telemetryFor } from "../../support/telemetry.ts";
+import { scratchDir, until } from "../../../support/basics.ts";
+import { startKubernetes } from "../../../support/kubernetes.ts";
+import { collectNow, telemetryFor } from "../../../support/telemetry.ts";
 
 const signal = new AbortController().signal;
 let cluster;

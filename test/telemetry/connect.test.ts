@@ -1,46 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
-import { emptyIncident } from "../../src/incident/state.ts";
-import { scratchDir, serveJson } from "../support/basics.ts";
+import { expect, it } from "vitest";
+import { scratchDir } from "../support/basics.ts";
 import { telemetryFor } from "../support/telemetry.ts";
-
-const incident = () => ({ ...emptyIncident("inc"), title: "Slow", service: "web", openedAt: new Date().toISOString() });
-const signal = new AbortController().signal;
-
-async function serving(respond) {
-  const server = await serveJson(respond);
-  onTestFinished(server.close);
-  return server.url;
-}
-
-// No Loki server is packaged for CI, so this stands in for query_range as Loki's API docs describe it.
-it("pages backwards through Loki, with the configured headers", async () => {
-  const newest = BigInt(Date.now() - 1000) * 1_000_000n;
-  const entries = Array.from({ length: 5003 }, (_, n) => [String(newest - BigInt(n)), `line ${n}`]);
-  const url = await serving(({ url: { pathname, searchParams }, headers }) => {
-    if (pathname !== "/loki/api/v1/query_range" || headers["x-scope-orgid"] !== "team-a")
-      return { status: 401, json: "no org id" };
-    const { start, end, limit } = Object.fromEntries(searchParams);
-    const values = entries
-      .filter(([at]) => BigInt(at) >= BigInt(start) && BigInt(at) < BigInt(end))
-      .slice(0, Number(limit));
-    return {
-      json: { status: "success", data: { resultType: "streams", result: [{ stream: { app: "web" }, values }] } },
-    };
-  });
-  const telemetry = telemetryFor(
-    { providers: [{ type: "loki", url, headers: { "X-Scope-OrgID": "$TENANT" } }] },
-    scratchDir(),
-    { TENANT: "team-a" },
-  );
-  const { logs, providers } = await telemetry.collect(incident(), signal);
-  expect(new Set(logs.map(({ message }) => message)).size).toBe(5003);
-  expect([logs.length, logs[0].service, providers.logs]).toEqual([5003, "web", "loki"]);
-  await expect(
-    (await telemetry.allTools())[0].read({ query: '{app="web"} | line_format "OOM"', minutes: 1 }, signal),
-  ).rejects.toThrow("as they were logged");
-});
+import { incident, serving, signal } from "./collecting.ts";
 
 it("reports providers that hang or fail, and still reads the rest", async () => {
   const dir = scratchDir();
@@ -75,12 +38,6 @@ it("says in one line that an address leads to some other kind of server", async 
     expect.stringMatching(/^loki .*not from the query API: it is empty$/),
     expect.stringMatching(/^mcp .*not from an MCP server$/),
   ]);
-});
-
-it("gives the reason, and no dump of a schema, when Loki answers with metrics", async () => {
-  const url = await serving(() => ({ json: { status: "success", data: { resultType: "matrix", result: [] } } }));
-  const { degraded } = await telemetryFor({ providers: [{ type: "loki", url }] }).collect(incident(), signal);
-  expect(degraded).toEqual(["loki could not be read: resultType: only log queries are supported, not metric queries"]);
 });
 
 it("credits pooled rows to every provider that gave some", async () => {

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { startOpenSearch } from "../../../bench/estate/servers/opensearch.ts";
-import { emptyIncident } from "../../../src/incident/state.ts";
-import { openSearch } from "../../../src/telemetry/opensearch/provider.ts";
-import { OpenSearchSettings } from "../../../src/telemetry/opensearch/schema.ts";
-import { telemetryFor } from "../../support/telemetry.ts";
+import { startOpenSearch } from "../../../../bench/estate/servers/opensearch.ts";
+import { emptyIncident } from "../../../../src/incident/state.ts";
+import { openSearch } from "../../../../src/telemetry/opensearch/provider.ts";
+import { OpenSearchSettings } from "../../../../src/telemetry/opensearch/schema.ts";
+import { telemetryFor } from "../../../support/telemetry.ts";
 
 const { signal } = new AbortController();
 const ago = (seconds) => new Date(Date.now() - seconds * 1000).toISOString();

@@ -4,9 +4,9 @@ import { ZipkinExporter } from "@opentelemetry/exporter-zipkin";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BatchSpanProcessor, NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { startJaeger } from "../../../bench/estate/servers/jaeger.ts";
-import { freePort, until } from "../../support/basics.ts";
-import { collectNow, telemetryFor } from "../../support/telemetry.ts";
+import { startJaeger } from "../../../../bench/estate/servers/jaeger.ts";
+import { freePort, until } from "../../../support/basics.ts";
+import { collectNow, telemetryFor } from "../../../support/telemetry.ts";
 
 let jaeger;
 const telemetry = () =>
