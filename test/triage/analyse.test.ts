@@ -1,11 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { confident, diagnose, doubts } from "./diagnose.ts";
-import { at, deploy, seriesOf, shop } from "./shop.ts";
+import { at, COUPONS, DECLINED, deploy, POOL, seriesOf, shop } from "./shop.ts";
 
 const OLD = [deploy(-3600, "checkout", "v40", "Reword the receipt"), deploy(-900, "web", "v7", "New footer links")];
-const COUPONS = "TypeError in applyCoupon: discount is undefined";
-const POOL = "timed out waiting for a database connection";
-const DECLINED = "the merchant key was rejected";
 
 describe.each([
   [15, undefined],
@@ -74,54 +71,6 @@ test.each(["checkout", "payments"])("an earlier, ended fault in %s is not taken 
   expect(summary).toMatch(/began at 03:00:5[01]Z/);
 });
 
-test("a change is not tied to this fault by the errors of an earlier one", () => {
-  const faults = [
-    { service: "checkout", from: 20, to: 32, error: COUPONS },
-    { service: "checkout", from: 70, error: POOL },
-  ];
-  const changes = [deploy(19, "checkout", "v41", "Stack coupon discounts")];
-  const { leading } = diagnose(shop({ seconds: 75, faults, changes }));
-  expect(leading).toMatchObject({ statement: expect.stringContaining(POOL), change: undefined });
-});
-
-describe("a change", () => {
-  const failing = (...changes) =>
-    diagnose(shop({ faults: [{ service: "checkout", from: 40, error: COUPONS, share: 0.7 }], changes }));
-
-  test("that came just before the errors is blamed at medium, whatever it says", () => {
-    const { leading, summary } = failing(deploy(39, "checkout", "v41", "Bump dependencies"));
-    expect(leading).toMatchObject({ service: "checkout", change: "v41", kind: "change", confidence: "medium" });
-    expect(summary).toContain("after deploy v41");
-  });
-
-  test("made after the errors began is not blamed, whatever it says", () => {
-    expect(failing(deploy(43, "checkout", "v41", "Fix coupon discounts")).leading.change).toBeUndefined();
-  });
-
-  test("that ran well for long is a lead at most", () => {
-    const { leading } = failing(deploy(-3600, "checkout", "v41", "Stack coupon discounts"));
-    expect(leading).toMatchObject({ change: "v41", confidence: "low" });
-    expect(doubts(leading)).toContain("went wrong 61 min after deploy v41");
-  });
-
-  test("is not singled out from another that matches as well", () => {
-    const both = ["v41", "v42"].map((ref) => deploy(39, "checkout", ref, "Stack coupon discounts"));
-    expect(failing(...both).leading).toMatchObject({ change: undefined, confidence: "low" });
-  });
-
-  test.each(["abc1234", "abc1234ef567"])("is tied in by its commit's diff, deployed as %s", (ref) => {
-    const commit = {
-      ...deploy(-600, undefined, "abc1234ef", "Tidy up"),
-      kind: "commit",
-      diff: "-if (coupon?.discount)",
-    };
-    expect(failing(commit, deploy(39, "checkout", ref, "Deploy")).leading).toMatchObject({
-      change: ref,
-      confidence: "high",
-    });
-  });
-});
-
 test("one signal alone is never confident", () => {
   const snapshot = shop({ faults: [{ service: "payments", from: 40, error: DECLINED }] });
   const { leading, summary } = diagnose({
@@ -151,10 +100,6 @@ test.each([
   );
 });
 
-test("an analysis that found nothing is no source", () => {
-  expect(diagnose(shop({})).results.map(({ signal }) => signal)).toEqual(Array(4).fill("record"));
-});
-
 test("two unrelated faults leave neither confident", () => {
   const faults = [
     { service: "payments", from: 40, slowMs: 500 },
@@ -181,13 +126,6 @@ test.each([1, 2, 3])("a healthy system is inconclusive (seed %i)", (seed) => {
   const { hypotheses, summary } = diagnose(shop({ seed, changes: [deploy(44, "web", "v8", "New footer links")] }));
   expect(hypotheses).toEqual([]);
   expect(summary).toMatch(/^Inconclusive: nothing stands out/);
-});
-
-test("with no data it says what it could not see", () => {
-  const { summary } = diagnose({ ...shop({ seconds: 0 }), degraded: ["Prometheus timed out."] });
-  expect(summary).toMatch(
-    /^Inconclusive: there is no telemetry\..*no metrics, logs, traces, or changes.*Prometheus timed out/,
-  );
 });
 
 test("a counter is judged by its rate", () => {

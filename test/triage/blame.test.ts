@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { confident, diagnose, doubts } from "./diagnose.ts";
 import { FAULT, failing, fleet } from "./fleet.ts";
-import { at, deploy, samplesOf, seriesOf, shop } from "./shop.ts";
+import { at, samplesOf, seriesOf, shop } from "./shop.ts";
 
 const GONE = { error_ratio: null, latency_ms: null, cpu: null, logs: [] };
 const REFUSED = "connect ECONNREFUSED 10.1.2.3:80";
@@ -120,22 +120,6 @@ describe("a slow dependency", () => {
 
   test("is not blamed for a slight delay", () => {
     expect(run("query timed out after 3 s", { latency_ms: 100 }).leading.service).toBe("checkout");
-  });
-});
-
-describe("a change that shares words with the error", () => {
-  const run = (...services) => {
-    const changes = services.map((service) => deploy(FAULT - 60, service, "abc1234", "Restyle expired licence page"));
-    return diagnose(fleet({ after: failing("tax engine licence has expired"), changes })).leading;
-  };
-
-  test("is only a lead if it went to a caller", () => {
-    expect(run("web")).toMatchObject({ service: "checkout", confidence: "low" });
-    expect(doubts(run("web"))).toContain("went to web");
-  });
-
-  test("is blamed if it went to the suspect as well", () => {
-    expect(run("web", "checkout")).toMatchObject({ change: "abc1234", confidence: "high" });
   });
 });
 

@@ -124,3 +124,8 @@ export function folderWith(files, dir = scratchDir()) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(dir, name), content);
   return dir;
 }
+
+/** Errors for a fault to log. */
+export const COUPONS = "TypeError in applyCoupon: discount is undefined";
+export const POOL = "timed out waiting for a database connection";
+export const DECLINED = "the merchant key was rejected";

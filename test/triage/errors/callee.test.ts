@@ -1,0 +1,10 @@
+import { expect, test } from "vitest";
+import { diagnose } from "../diagnose.ts";
+import { estate } from "../estate.ts";
+import { failing } from "../estate-faults.ts";
+
+test("“Bad Gateway” does not accuse a service named gateway", () => {
+  const services = [{ name: "gateway", aliases: [] }];
+  const { hypotheses } = diagnose(estate({ after: failing("charge failed: 502 Bad Gateway"), services }));
+  expect(hypotheses.map(({ service }) => service)).not.toContain("gateway");
+});
