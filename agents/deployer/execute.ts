@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { cancelRequest, hasExpired, recordPrecondition, remindOrExpire } from "../../src/incident/actions/approval.ts";
 import type { CommandResult } from "../../src/incident/actions/events.ts";
 import {
@@ -63,7 +62,7 @@ export function executeJob(deps: ExecutorDeps): JobHandler {
         if (attempt % WARN_EVERY === 0) deps.warn(error);
         if (job.signal.aborted) giveUpAt = Math.min(giveUpAt, Date.now() + SAVING_AT_SHUTDOWN_MS);
         if (Date.now() > giveUpAt) throw error;
-        await sleep(doubling(attempt, 100, 2000));
+        await new Promise((resolve) => setTimeout(resolve, doubling(attempt, 100, 2000)));
       }
     }
   }

@@ -54,7 +54,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export { escapeRegExp } from "es-toolkit";
+export { deburr, escapeRegExp } from "es-toolkit";
 
 /** A long hash is given as git gives it. */
 export const shortRef = (ref: string): string => (/^[\da-f]{20,}$/i.test(ref) ? ref.slice(0, 7) : ref);

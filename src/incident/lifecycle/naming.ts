@@ -1,13 +1,8 @@
+import { deburr } from "../../lib/text.ts";
+
 const SLUG_LENGTH = 30;
 
-// Letters that Unicode does not take apart into a plain letter and an accent.
-const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
-
-const plain = (word: string): string =>
-  word
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, (letter) => PLAIN[letter] ?? "");
+const plain = (word: string): string => deburr(word.normalize("NFKD").toLowerCase()).replace(/[^a-z0-9]/g, "");
 
 /** The first three words. If nothing is left of them, the first three of which something is. */
 function slug(text = ""): string | undefined {
