@@ -1,12 +1,12 @@
-import { takeWhile } from "es-toolkit";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
-import type { Instruction, Playbook, PlaybookStep } from "../incident/playbook.ts";
+import type { Playbook, PlaybookStep } from "../incident/playbook.ts";
+import { InputError } from "../lib/errors.ts";
 import { messageOf, problemsOf } from "../lib/text.ts";
+import { type Line, readLines } from "./markdown.ts";
+import { parseStep } from "./step.ts";
 
 export type Parsed = { ok: true; playbook: Playbook } | { ok: false; problem: string };
-
-class Malformed extends Error {}
 
 const Phrase = z.string().trim().min(1);
 /** A list item such as "- error: timeout" or "- `kubectl` access" is a phrase to its author, and syntax to YAML. */
@@ -23,151 +23,71 @@ const FrontMatter = z.object({
   prerequisites: z.preprocess((list) => list || [], z.array(Phrase)),
 });
 
-type List = "preconditions" | "execute" | "postconditions" | "rollback";
-const LISTS = new Map<string, List>([
-  ["preconditioncheck", "preconditions"],
-  ["precondition", "preconditions"],
-  ["execute", "execute"],
-  ["postconditioncheck", "postconditions"],
-  ["postcondition", "postconditions"],
-  ["rollback", "rollback"],
-]);
-
-/** A heading's text, after any emphasis or emoji, as in `## **Step 1:** Look`, `### 🔍 Step 1` or `**Step 1**`. */
-const HEADING = /^(?:#{1,6}|(?=\*\*|__))(?::\w+:|\d\ufe0f?\u20e3(?=\W*step)|[^\p{L}\d\n])*(.*)$/iu;
+/** Emphasis or emoji before a title, as in `## **Step 1:** Look` or `### 🔍 Step 1`. */
+const DECORATION = /^(?::\w+:|\d\ufe0f?\u20e3(?=\W*step)|[^\p{L}\d])*/iu;
+/** What people write for a heading, and Markdown does not take for one: `**Step 1**` or `##Step 1`. */
+const LIKE_A_HEADING = /^(?:#|\*\*|__)/;
 const STEP = /^(?:\d+[.)] *)?[*_]*Step\s*#?(\d{1,6})(?!\w|\.\d)[\s*_:.)–—-]*(.*)$/i;
 const NUMBERED = /^(\d{1,6})(?!\w|\.\d)[\ufe0f\u20e3]*[\s*_:.)–—-]*(.*)$/u;
 const OF_A_STEP = /^[\s*_-]*(?:blast[ _-]?radius|execute)[*_]*:/i;
-const SECTION = /^#{1,2}\s/;
-const LABEL = /^[*_]{0,2}([a-z][a-z _-]{0,30})[*_]{0,2}:(?:\*\*|__)?(.*)$/i;
-const BULLET = /^(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?(.*)$/i;
-const LIKE_A_LIST = /^(pre|post|exec|rol+b|undo|revert)[a-z]{0,16}$/;
-const CONDITION = /^\W*(if|when|unless|otherwise|else|or|either|only|optional\w*|(to )?(undo|revert)|on fail\w*)\b/i;
-const FENCE = /^(?:```[^`]*|~~~.*)$/;
-
-function instructionOf(text: string): Instruction {
-  const [, single, double] = /^(?:`([^`]+)`|``((?:(?!``).)+)``)$/.exec(text) ?? [];
-  const command = (single ?? double)?.trim();
-  return command ? { text, command } : { text };
-}
-
-function parseStep(number: number, title: string, lines: string[]): PlaybookStep {
-  const lists: Record<List, string[]> = { preconditions: [], execute: [], postconditions: [], rollback: [] };
-  const refuse = (why: string): never => {
-    throw new Malformed(`step ${number} ${why}`);
-  };
-  let blastRadius: string | undefined;
-  let list: string[] | undefined;
-  let continues = false;
-  let fenced = false;
-  /** A bullet such as "If that fails:". What nests under it is for a person to decide. */
-  let condition: { text: string; indent: number } | undefined;
-
-  for (const raw of lines) {
-    const line = raw.trim();
-    const indent = raw.search(/\S/);
-    const bullet = BULLET.exec(line)?.[1];
-    const [, label = "", rest = ""] = LABEL.exec(bullet ?? line) ?? [];
-    const key = label.toLowerCase().replace(/[ _-]/g, "");
-    const name = LISTS.get(key);
-    if (line !== "" && indent <= (condition?.indent ?? -1)) condition = undefined;
-
-    if (line === "" || FENCE.test(line) || /^-{3,}$/.test(line)) {
-      fenced = fenced !== FENCE.test(line);
-      continues = false;
-    } else if (key === "blastradius") {
-      if (blastRadius) refuse('has two "blastRadius:" lines. Is a heading missing?');
-      blastRadius = rest
-        .split("#")[0]
-        ?.replace(/[`*"']/g, "")
-        .trim()
-        .toLowerCase();
-    } else if (name && (bullet === undefined || rest === "")) {
-      list = lists[name];
-      continues = /^[^#]/.test(rest.trim());
-      if (continues) list.push(rest.trim());
-    } else if (bullet !== undefined) {
-      list?.push(condition ? `${condition.text} ${bullet}` : bullet);
-      if (CONDITION.test(bullet)) condition ??= { text: bullet, indent };
-      continues = true;
-    } else if (rest === "" && LIKE_A_LIST.test(key)) {
-      // Read as more of the list above, a misspelt "rollback:" would put the undo among the commands to run.
-      refuse(`has an unknown list, "${label}:"`);
-    } else if (continues && indent > 0 && list?.length) {
-      list.push(`${list.pop()} ${line}`);
-    } else if (fenced || indent > 0 || list?.length === 0) {
-      list?.push(line);
-    } else {
-      // A paragraph or a heading ends the list: the bullets after it are notes.
-      list = undefined;
-    }
-  }
-
-  if (blastRadius !== "safe" && blastRadius !== "risky") {
-    return refuse('needs "blastRadius: safe" or "blastRadius: risky"');
-  }
-  if (lists.execute.length === 0) refuse('has nothing under "execute:"');
-  return {
-    number,
-    title: title || `Step ${number}`,
-    blastRadius,
-    preconditions: lists.preconditions.map(instructionOf),
-    execute: lists.execute.map(instructionOf),
-    postconditions: lists.postconditions.map(instructionOf),
-    rollback: lists.rollback.map(instructionOf),
-  };
-}
 
 interface Section {
   heading: string;
   number?: number;
   title: string;
-  lines: string[];
+  lines: Line[];
 }
+
+const isOfAStep = ({ source }: Line): boolean => OF_A_STEP.test(source);
 
 /** Only `## Step 1` is sure to start a step. A bare number or a bold line does if what follows reads like one. */
-function sectionAt(line: string, below: () => string[]): Section | undefined {
-  const text = HEADING.exec(line)?.[1];
-  if (text === undefined) return undefined;
-  const numbered = STEP.exec(text) ?? NUMBERED.exec(text);
-  const isSure = /^#{2,3}[^#]/.test(line) && STEP.test(text);
-  const [, digits, title = ""] = numbered && (isSure || below().some((next) => OF_A_STEP.test(next))) ? numbered : [];
-  if (!digits && /^##[^#]/.test(line) && /^Step\b(?!.by.step)/i.test(text))
-    throw new Malformed(`"${line.trim()}" needs a whole number`);
-  if (!digits && !SECTION.test(line)) return undefined;
+function sectionAt(
+  { kind, source, text, indent, level }: Line,
+  isAboveAStep: boolean,
+): Omit<Section, "lines"> | undefined {
+  if (kind !== "heading" && !(kind === "text" && indent === 0 && LIKE_A_HEADING.test(text))) return undefined;
+  const words = text.replace(DECORATION, "");
+  const numbered = STEP.exec(words) ?? NUMBERED.exec(words);
+  const isSure = (level === 2 || level === 3) && STEP.test(words);
+  const [, digits, title = ""] = numbered && (isSure || isAboveAStep) ? numbered : [];
+  if (!digits && level === 2 && /^Step\b(?!.by.step)/i.test(words)) {
+    throw new InputError(`"${source}" needs a whole number`);
+  }
+  if (!digits && level !== 1 && level !== 2) return undefined;
   const number = digits ? Number(digits) : undefined;
-  return { heading: line.trim(), number, title: title.replace(/[*_#\s]+$/, "").replaceAll("**", ""), lines: [] };
+  return { heading: source, number, title: title.replace(/[*_#\s]+$/, "").replaceAll("**", "") };
 }
 
+/** Reads from the end, since what follows a line decides whether it starts a section. */
 function sectionsOf(body: string): Section[] {
-  const sections: Section[] = [{ heading: "", title: "", lines: [] }];
-  let fenced = false;
-  const lines = body.replace(/^[ \t]*<!--[\s\S]*?(?:-->|$(?![\s\S]))/gm, "").split("\n");
-  for (const [index, line] of lines.entries()) {
-    if (FENCE.test(line.trim())) fenced = !fenced;
-    const below = (): string[] => takeWhile(lines.slice(index + 1), (next) => !next.startsWith("#"));
-    const section = fenced ? undefined : sectionAt(line, below);
-    if (section) sections.push(section);
-    else sections.at(-1)?.lines.push(line);
+  const sections: Section[] = [];
+  let below: Line[] = [];
+  let isAboveAStep = false;
+  for (const line of readLines(body).reverse()) {
+    const start = sectionAt(line, isAboveAStep);
+    isAboveAStep = line.kind !== "heading" && (isAboveAStep || isOfAStep(line));
+    if (start) {
+      sections.push({ ...start, lines: below.reverse() });
+      below = [];
+    } else below.push(line);
   }
-  if (fenced) throw new Malformed("a code fence is never closed");
-  return sections;
+  return [{ heading: "", title: "", lines: below.reverse() }, ...sections.reverse()];
 }
 
 function parseSteps(body: string): PlaybookStep[] {
   const steps: PlaybookStep[] = [];
   for (const { heading, number, title, lines } of sectionsOf(body)) {
-    if (number === undefined && lines.some((line) => OF_A_STEP.test(line))) {
-      throw new Malformed(
+    if (number === undefined && lines.some(isOfAStep)) {
+      throw new InputError(
         `${heading ? `"${heading}"` : "its start"} holds a step, and needs a heading like "## Step 1: <title>"`,
       );
     }
     if (number === undefined) continue;
     const last = steps.at(-1)?.number ?? -1;
-    if (number <= last) throw new Malformed(`step ${number} is out of order: count up from 1`);
+    if (number <= last) throw new InputError(`step ${number} is out of order: count up from 1`);
     steps.push(parseStep(number, title, lines));
   }
-  if (steps.length === 0) throw new Malformed('it has no "## Step 1: <title>" heading');
+  if (steps.length === 0) throw new InputError('it has no "## Step 1: <title>" heading');
   return steps;
 }
 
@@ -178,10 +98,10 @@ function parseFrontMatter(source: string): z.infer<typeof FrontMatter> {
     const quoted = spaced.replace(UNQUOTED_PHRASE, (_, dash: string, text: string) => dash + JSON.stringify(text));
     value = parseYaml(quoted, { schema: "failsafe", logLevel: "error" });
   } catch (error) {
-    throw new Malformed(`its front matter is not YAML: ${messageOf(error).split("\n")[0]}`);
+    throw new InputError(`its front matter is not YAML: ${messageOf(error).split("\n")[0]}`);
   }
   const { data, error } = FrontMatter.safeParse(value ?? {});
-  if (error) throw new Malformed(problemsOf(error).join("; "));
+  if (error) throw new InputError(problemsOf(error).join("; "));
   return data;
 }
 
@@ -191,11 +111,11 @@ export function parsePlaybook(source: string): Parsed {
   const [, front, body = ""] = /^---[ \t]*\n([\s\S]*?)^---[ \t]*$([\s\S]*)/m.exec(text) ?? [];
   try {
     if (front === undefined || !text.startsWith("---")) {
-      throw new Malformed('it must start with front matter between two "---" lines');
+      throw new InputError('it must start with front matter between two "---" lines');
     }
     return { ok: true, playbook: { ...parseFrontMatter(front), steps: parseSteps(body) } };
   } catch (error) {
-    if (error instanceof Malformed) return { ok: false, problem: error.message };
+    if (error instanceof InputError) return { ok: false, problem: error.message };
     throw error;
   }
 }

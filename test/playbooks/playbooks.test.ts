@@ -69,6 +69,9 @@ describe("a playbook file", () => {
     ["Windows line ends and a byte order mark", `\uFEFF${SOURCE.replaceAll("\n", "\r\n")}`],
     ["UTF-16", Buffer.from(`\uFEFF${SOURCE}`, "utf16le")],
     ["tabs", SOURCE.replace(/^( {2})+/gm, (indent) => "\t".repeat(indent.length / 2))],
+    ["deep indents", SOURCE.replace(/^( {2})+/gm, (indent) => indent.repeat(4))],
+    ["numbers for bullets", SOURCE.replace(/^ {2}- (?=`kubectl )/gm, "7. ")],
+    ["a rule between steps", SOURCE.replace("\n## Step 2", "---\n## Step 2")],
     ["no indent", SOURCE.replace(/^ {2}-/gm, "-")],
     ["trailing spaces and a blank first line", `\n${SOURCE.replaceAll("\n", "  \n")}`],
     ["bold labels", SOURCE.replace(/^(blastRadius|execute|rollback):/gm, "**$1:**")],
@@ -86,6 +89,7 @@ describe("a playbook file", () => {
       "## 1. Step 1: Look",
       "#### STEP 1. Look",
       "**Step 1: Look**",
+      "##Step 1: Look",
     ].map((heading) => [heading, SOURCE.replace("## Step 1: Look", heading)]),
     ["numbered notes", SOURCE.replace("## Notes", "## 3. Notes")],
     ["a quoted phrase", SOURCE.replace("error: queue full", '"error: queue full"')],
@@ -108,6 +112,7 @@ describe("a playbook file", () => {
     ["## Step 2", "## Step 1b", /Step 1b/],
     ["rollback:", "rolback:", /unknown list, "rolback:"/],
     ["## Notes", "```", /never closed/],
+    ["rollback:", "```\nrollback:\n```", /"rollback:" in a code fence/],
   ])("is skipped by name if %j becomes %j", (from, to, cause) => {
     const { all, problems } = load({ "bad.md": SOURCE.replace(from, to), "README.md": "About" });
     expect(problems).toEqual([expect.stringMatching(/bad\.md was skipped/)]);
@@ -122,6 +127,19 @@ describe("a playbook file", () => {
     expect(parsePlaybook(example)).toMatchObject({
       playbook: { steps: [{ blastRadius: "safe" }, { rollback: [{ command: expect.any(String) }] }] },
     });
+  });
+
+  it.each([
+    ["a bullet", ["- `kubectl delete pod a`"]],
+    ["a code span", ["`kubectl delete pod a`"]],
+    ["YAML with keys like a list's label", ["preStop:", "exec:"]],
+    ["a shorter fence and a heading", ["```", "# as root"]],
+  ])("takes a fenced block for prose, though it holds %s", (_, lines) => {
+    const parsed = parsePlaybook(SOURCE.replace("postcondition-check:", ["````", ...lines, "````", "$&"].join("\n")));
+    expect(parsed.playbook?.steps[1].execute).toEqual([
+      ...playbook.steps[1].execute,
+      ...lines.map((text) => ({ text })),
+    ]);
   });
 
   it("never takes an undo for a step to run", () => {
