@@ -1,5 +1,6 @@
 // Reads PromQL with Prometheus's own grammar.
 import { parser } from "@prometheus-io/lezer-promql";
+import parseDuration from "parse-duration";
 
 type Node = ReturnType<typeof parser.parse>["topNode"];
 
@@ -59,11 +60,24 @@ export const replaceSelectors = (query: string, replace: (selector: string, hasM
     replace(textOf(query, node), /^(?:MatrixSelector|OffsetExpr|StepInvariantExpr)$/.test(node.parent?.name ?? "")),
   );
 
-/** Each selector that has a range, as in `rate(x[5m])`, with the function that it is given to. */
-export const rangesIn = (query: string): { selector: string; range: string; within: string }[] =>
+interface Range {
+  selector: string;
+  /** As it was written. */
+  range: string;
+  ms: number;
+  /** The function that it is given to. Empty if an offset moves it into the past. */
+  within: string;
+}
+
+/** A number with no unit is of seconds. */
+const lengthOf = (range: string): number => parseDuration(/\d$/.test(range) ? `${range}s` : range) ?? 0;
+
+/** Each selector that has a range, as in `rate(x[5m])`. */
+export const rangesIn = (query: string): Range[] =>
   nodesIn(query, ({ name }) => name === "MatrixSelector").map((node) => ({
     selector: textOf(query, node.firstChild),
     range: textOf(query, node.lastChild),
+    ms: lengthOf(textOf(query, node.lastChild)),
     within: textOf(query, node.parent?.parent?.getChild("FunctionIdentifier") ?? null),
   }));
 

@@ -4,6 +4,7 @@ import {
   matchersIn,
   oneOf,
   quantileIn,
+  rangesIn,
   replaceRates,
   selector,
   selectorsIn,
@@ -64,4 +65,15 @@ it.each([
   ["a", undefined],
 ])("replaces the rates in %s only if nothing else looks back", (query, expected) => {
   expect(replaceRates(query, (selector) => `<${selector}>`)).toBe(expected);
+});
+
+it.each([
+  ["5m", 300_000],
+  ["1m30s", 90_000],
+  ["1d", 86_400_000],
+  ["2w", 14 * 86_400_000],
+  ["1s500ms", 1500],
+  ["300", 300_000],
+])("reads the length of the range [%s]", (range, ms) => {
+  expect(rangesIn(`sum(rate(x[${range}]))`)).toEqual([{ selector: "x", range, ms, within: "rate" }]);
 });

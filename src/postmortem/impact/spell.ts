@@ -32,15 +32,11 @@ const NOISE = 5;
 const DIP = 3;
 const LEAST_USUAL_POINTS = 3;
 const LONGEST_BACK_OFF = 5 * MINUTE;
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
 
 export const isLowBad = ({ meaning, lowerIsWorse }: MetricSeries): boolean => lowerIsWorse ?? meaning === "liveness";
 
 /** A rate over a range shows a change late, and for as long as the range. */
-function smearMs({ query }: MetricSeries): number {
-  const [, amount = 0, unit = "s"] = /^(\d+)([smh])$/.exec(rangesIn(query ?? "")[0]?.range ?? "") ?? [];
-  return Number(amount) * (UNIT_MS[unit] ?? 0);
-}
+const smearMs = ({ query = "" }: MetricSeries): number => rangesIn(query)[0]?.ms ?? 0;
 
 function matters({ meaning, unit }: MetricSeries, usual: number, peak: number): boolean {
   if (meaning === "errors" && unit === "ratio" && Math.abs(peak - usual) < 0.01) return false;

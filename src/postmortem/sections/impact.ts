@@ -1,5 +1,6 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { spoken } from "../../incident/units.ts";
+import { rangesIn } from "../../lib/promql.ts";
 import { capitalised, duration } from "../../lib/text.ts";
 import { deny, say } from "../citations.ts";
 import type { Episode } from "../episodes.ts";
@@ -11,9 +12,9 @@ import { clause, clockOf, listed, quote, signalName, utc } from "../wording.ts";
 import { because, describeRecovery, whatWasHit } from "./phrases.ts";
 
 /** A count such as restarts is of a stretch of time, and no total. */
-function countedOver(query = ""): string {
-  const seconds = /\bincrease\(.*\[(\d+)s\]/.exec(query)?.[1];
-  return seconds ? ` in ${duration(Number(seconds) * 1000)}` : "";
+function countedOver({ query = "", unit }: { query?: string; unit?: string }): string {
+  const counted = unit !== "ratio" && rangesIn(query).find(({ within }) => within === "increase");
+  return counted ? ` in ${duration(counted.ms)}` : "";
 }
 
 function measured(episode: Episode): Labelled[] {
@@ -38,7 +39,7 @@ function measured(episode: Episode): Labelled[] {
       : `UTC, and not over when it was measured at ${clockOf(impact.measuredAt)}`;
   const facts = {
     Length: `From ${utc(start)} ${until}`,
-    Peak: `${capitalised(signalName(symptom))} ${peak < usual ? "fell to" : "reached"} ${spoken(peak, symptom)}${countedOver(symptom.query)} at ${clockOf(peakAt)}, against a usual ${spoken(usual, symptom)}`,
+    Peak: `${capitalised(signalName(symptom))} ${peak < usual ? "fell to" : "reached"} ${spoken(peak, symptom)}${countedOver(symptom)} at ${clockOf(peakAt)}, against a usual ${spoken(usual, symptom)}`,
     Requests:
       (symptom.failed ?? symptom.caller ?? symptom.meanwhile) !== undefined ||
       (symptom.meaning === "latency" && symptom.requests)

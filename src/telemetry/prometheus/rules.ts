@@ -44,19 +44,11 @@ export const alertExpression = async (
   signal: AbortSignal,
 ): Promise<string | undefined> => linkedExpression(alert) ?? onlyExpression(await rulesNamed(api, alert, signal));
 
-const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
-
-const secondsIn = (range: string): number =>
-  [...range.matchAll(/(\d+)(ms|[smhdw])/g)].reduce(
-    (sum, [, n, unit = ""]) => sum + Number(n) * (UNIT_SECONDS[unit] ?? 0),
-    0,
-  );
-
 const LONGEST_LAG_SECONDS = 900;
 
 /** A burn-rate rule joins a long range and a short one, and turns false with the short. */
 function lagOf(expression: string): number {
-  const ranges = rangesIn(expression).map(({ range }) => secondsIn(range));
+  const ranges = rangesIn(expression).map(({ ms }) => ms / 1000);
   return ranges.length > 0 ? Math.min(LONGEST_LAG_SECONDS, ...ranges) : 0;
 }
 
