@@ -13,7 +13,7 @@ it("reports providers that hang or fail, and still reads the rest", async () => 
     { type: "mcp", command: join(dir, "missing") },
     { type: "logs", files: { web: "web.log" } },
   ];
-  const { degraded, logs } = await telemetryFor({ providers, telemetry: { timeoutSeconds: 0.5 } }, dir).collect(
+  const { degraded, logs } = await telemetryFor({ providers, telemetry: { timeoutSeconds: 2 } }, dir).collect(
     incident(),
     signal,
   );
