@@ -97,3 +97,13 @@ it("invites people once it is let back into the channel", async () => {
   await incident.type(world.approver, "sev 4");
   await until(() => incident.channel.members.has("U0BOSS"));
 });
+
+it("opens a new incident for an alert that returns within the reopening window, once the channel is archived", async () => {
+  const alert = { title: "Faxes jam", service: "fax" };
+  const first = await world.open(alert);
+  await world.post("/alerts", { ...alert, status: "resolved" });
+  await first.type(world.approver, "close --override cleared");
+  await until(() => first.channel.is_archived);
+  expect((await world.open(alert)).id).not.toBe(first.id);
+  expect((await first.state()).status).toBe("resolved");
+});

@@ -15,6 +15,7 @@ const hold = { ...restart, command: "touch holding; until test -e released; do s
 const world = useWorld({
   withModel: false,
   config: {
+    escalation: { afterMinutes: 0.001 },
     serviceDefaults: [{ services: ["*"], actions: { restart } }],
     services: { checkout: {}, payments: { approvers: ["U0PAY1", "U0PAY2"], approvalsNeeded: 2, actions: { hold } } },
   },
@@ -36,6 +37,18 @@ async function ask(service, words) {
   };
   return { incident, card, approve };
 }
+
+it("escalates to the service's approvers when no steps are set, or else to the overall ones", async () => {
+  const calledFor = async (service) => {
+    const incident = await world.open({ service, severity: "sev1" });
+    const { people } = await until(async () => (await incident.events("escalated"))[0]);
+    // Later alerts for the service would join it.
+    await incident.type(world.approver, "abort a drill");
+    return people.map(({ id }) => id);
+  };
+  expect(await calledFor("payments")).toEqual(["U0PAY1", "U0PAY2"]);
+  expect(await calledFor("mail")).toEqual([world.approver.id]);
+});
 
 it("holds a free-form command, and its undo, to the stricter service's approvers and lock", async () => {
   const holder = await ask("payments", "action hold");
