@@ -2,21 +2,21 @@ import type { Confidence } from "../incident/diagnosis/result.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
 import { judgeChanges, TIED } from "./changes/judge.ts";
 import { challenge } from "./checks.ts";
+import { corroborationsOf } from "./corroboration.ts";
 import { withOneSpelling } from "./names.ts";
 import { type Ranking, rank, type Suspect, standsOut } from "./rank.ts";
 import type { Case } from "./report/case.ts";
 import { report } from "./report/report.ts";
 import { type Survey, survey } from "./survey.ts";
 import { troubleOf } from "./trouble.ts";
-import { witnessesOf } from "./witnesses.ts";
 
 const MAX_HYPOTHESES = 3;
 
-function confidenceIn({ witnesses, checks, changes: { blamed } }: Omit<Case, "confidence">): Confidence {
-  if (witnesses.length + (blamed ? 1 : 0) < 2 || checks.some(({ survived }) => !survived)) return "low";
+function confidenceIn({ corroborations, checks, changes: { blamed } }: Omit<Case, "confidence">): Confidence {
+  if (corroborations.length + (blamed ? 1 : 0) < 2 || checks.some(({ survived }) => !survived)) return "low";
   // Timing alone makes a change medium at most.
   if (blamed && blamed.tie < TIED && blamed.reach !== "new only") return "medium";
-  const measured = witnesses.filter(({ completes }) => !completes).length;
+  const measured = corroborations.filter(({ completes }) => !completes).length;
   return measured + (blamed ? 1 : 0) > 2 ? "high" : "medium";
 }
 
@@ -24,8 +24,8 @@ function caseAgainst(suspect: Suspect, ranking: Ranking, surveyed: Survey): Case
   const trouble = troubleOf(suspect, ranking, surveyed);
   const changes = judgeChanges(suspect, trouble, surveyed);
   const checks = challenge({ suspect, trouble, changes }, ranking, surveyed);
-  const witnesses = witnessesOf(suspect, trouble, ranking, surveyed);
-  const found = { suspect, trouble, changes, checks, witnesses };
+  const corroborations = corroborationsOf(suspect, trouble, ranking, surveyed);
+  const found = { suspect, trouble, changes, checks, corroborations };
   return { ...found, confidence: confidenceIn(found) };
 }
 

@@ -3,13 +3,13 @@ import { count, duration } from "../lib/text.ts";
 import { percent, rounded, SLOWNESS } from "./anomaly.ts";
 import { type ChangeVerdict, TIED, timingOf } from "./changes/judge.ts";
 import { titleOf } from "./changes/releases.ts";
-import { isEcho, isNoLater, ownWeight } from "./clues.ts";
+import { isNoLater, isPropagated, ownWeight } from "./clues.ts";
+import { SIGNIFICANT } from "./corroboration.ts";
 import { isAddress } from "./errors/callee.ts";
 import { isStore } from "./errors/wording.ts";
 import type { Ranking, Suspect } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 import type { Trouble } from "./trouble.ts";
-import { WITNESS } from "./witnesses.ts";
 
 export interface Check {
   survived: boolean;
@@ -33,8 +33,9 @@ const CLEAR = 1.5;
 const failed = (finding: string): Check => ({ survived: false, finding });
 
 const victim: Challenge = ({ suspect: { service, clues } }, _, { topology, observed }) => {
-  const { echoes } = clues[0];
-  if (echoes && isEcho(clues[0])) return failed(`may be a victim of ${echoes.of.service}, which ${echoes.of.phrase}`);
+  const { causedBy } = clues[0];
+  if (causedBy && isPropagated(clues[0]))
+    return failed(`may be a victim of ${causedBy.clue.service}, which ${causedBy.clue.phrase}`);
   const seen = [...topology.below(service)].filter((other) => observed.has(other)).length;
   const finding =
     seen > 0
@@ -47,7 +48,7 @@ const victim: Challenge = ({ suspect: { service, clues } }, _, { topology, obser
 const unwellDependency: Challenge = ({ suspect, trouble, changes: { blamed } }, { suspects }, { topology, period }) => {
   const { headline, instance, surge } = trouble;
   const isSettled = instance || surge || (blamed && (blamed.tie >= TIED || blamed.reach === "new only"));
-  if (headline.symptom !== "errors" || headline.condition || isEcho(headline) || isSettled) return undefined;
+  if (headline.symptom !== "errors" || headline.condition || isPropagated(headline) || isSettled) return undefined;
   const troubled = suspects
     .flatMap((other) => (topology.callees(suspect.service).includes(other.service) ? other.clues : []))
     .filter(
@@ -61,13 +62,13 @@ const unwellDependency: Challenge = ({ suspect, trouble, changes: { blamed } }, 
 const failedCall: Challenge = ({ suspect: { clues }, trouble, changes: { blamed } }, { suspects }) => {
   const { headline, instance, surge } = trouble;
   const failure = headline.wording?.failure;
-  if (!failure || isEcho(headline) || instance || surge) return undefined;
-  const complaint = suspects.flatMap((other) => other.clues).find(({ source }) => source?.detail === headline.detail);
+  if (!failure || isPropagated(headline) || instance || surge) return undefined;
+  const failedCall = suspects.flatMap((other) => other.clues).find(({ source }) => source?.detail === headline.detail);
   const oldOnesWork = blamed?.reach === "new only" && headline.spread?.fromStart && trouble.spread?.well.length;
-  if (blamed && (complaint?.disputed || blamed.tie >= TIED || oldOnesWork)) return undefined;
-  if (complaint) return failed(`has calls failing, and nothing shows that ${complaint.service} is not at fault`);
+  if (blamed && (failedCall?.disputed || blamed.tie >= TIED || oldOnesWork)) return undefined;
+  if (failedCall) return failed(`has calls failing, and nothing shows that ${failedCall.service} is not at fault`);
   const isStrained = clues.some(
-    (clue) => ["backlog", "saturation"].includes(clue.symptom) && ownWeight(clue) >= WITNESS,
+    (clue) => ["backlog", "saturation"].includes(clue.symptom) && ownWeight(clue) >= SIGNIFICANT,
   );
   return failure === "timeout" && isStrained
     ? undefined
@@ -76,7 +77,7 @@ const failedCall: Challenge = ({ suspect: { clues }, trouble, changes: { blamed 
 
 /** When only callers speak against a service, the fault may be theirs. */
 const hearsay: Challenge = ({ suspect: { clues }, trouble: { onset } }, _, { releases, period }) => {
-  const counted = clues.filter((clue) => ownWeight(clue) >= WITNESS);
+  const counted = clues.filter((clue) => ownWeight(clue) >= SIGNIFICANT);
   const [caller, ...others] = new Set(counted.map(({ reporter }) => reporter));
   if (counted.length === 0 || counted.some(({ reporter }) => !reporter)) return undefined;
   if (counted.every(({ disputed }) => disputed))
@@ -107,7 +108,7 @@ const strainedByChange: Challenge = ({ suspect: { service }, trouble, changes },
 const unseenWait: Challenge = ({ suspect: { service, clues }, trouble, changes }, _, { traced, measured }) => {
   if (changes.blamed || trouble.instance || trouble.surge) return undefined;
   if (traced.has(service) || !measured.has(service) || isStore(service)) return undefined;
-  const [first, ...rest] = clues.filter((clue) => clue.signal !== "logs" && ownWeight(clue) >= WITNESS);
+  const [first, ...rest] = clues.filter((clue) => clue.signal !== "logs" && ownWeight(clue) >= SIGNIFICANT);
   return first && [first, ...rest].every(({ symptom }) => symptom === "latency")
     ? failed("is slow, and nothing shows whether it works or waits")
     : undefined;
@@ -133,14 +134,17 @@ const bystander: Challenge = ({ suspect: { service, place, clues, score } }, { s
       !topology.below(service).has(other.service) &&
       other.clues.some(
         (clue) =>
-          clue.symptom === "errors" && clue.weight >= WITNESS && !isEcho(clue) && clue.wording?.origin !== "status",
+          clue.symptom === "errors" &&
+          clue.weight >= SIGNIFICANT &&
+          !isPropagated(clue) &&
+          clue.wording?.origin !== "status",
       ),
   );
   if (apart) return failed(`does not explain the errors in ${apart.service}`);
   const explainsAlert = suspects.some(
     (other) =>
       other.service === alert.service &&
-      other.clues.some((clue) => isEcho(clue) && clue.echoes?.of.service === service),
+      other.clues.some((clue) => isPropagated(clue) && clue.causedBy?.clue.service === service),
   );
   return !alert.service || explainsAlert || clues[0].condition
     ? undefined
@@ -166,14 +170,14 @@ const tooSmall: Challenge = ({ suspect: { clues } }, { trigger }) => {
 };
 
 const tooFew: Challenge = ({ suspect: { clues } }) =>
-  clues[0].handful && clues.every((clue) => clue.handful || ownWeight(clue) < WITNESS)
+  clues[0].handful && clues.every((clue) => clue.handful || ownWeight(clue) < SIGNIFICANT)
     ? failed("has failed only a handful of requests, as any service may")
     : undefined;
 
 /** A suspect whose trouble this one accounts for is no rival. */
 const rival: Challenge = ({ suspect }, { suspects }) => {
   const isVictim = ({ clues: [best], score }: Suspect): boolean =>
-    score < suspect.score && (best.echoes?.share ?? 0) >= 0.9 && best.echoes?.of.service === suspect.service;
+    score < suspect.score && (best.causedBy?.share ?? 0) >= 0.9 && best.causedBy?.clue.service === suspect.service;
   const other = suspects.find((candidate) => candidate !== suspect && !isVictim(candidate));
   if (!other) return undefined;
   const survived = suspect.score >= CLEAR * other.score;

@@ -16,7 +16,7 @@ export interface Clue extends Anomaly {
   /** It is only a few failed requests. */
   handful: boolean;
   /** The dependency's clue that best accounts for it, and for what share. */
-  echoes?: { of: Clue; share: number };
+  causedBy?: { clue: Clue; share: number };
 }
 
 /** A metric of unknown meaning may be a fault or only follow one. */
@@ -24,9 +24,9 @@ const UNKNOWN = 0.7;
 const HANDFUL = 6;
 
 /** Its weight, less what a dependency accounts for. */
-export const ownWeight = ({ weight, echoes }: Clue): number => weight * (1 - (1 - ASIDE) * (echoes?.share ?? 0));
+export const ownWeight = ({ weight, causedBy }: Clue): number => weight * (1 - (1 - ASIDE) * (causedBy?.share ?? 0));
 
-export const isEcho = ({ echoes }: Clue): boolean => (echoes?.share ?? 0) >= 0.5;
+export const isPropagated = ({ causedBy }: Clue): boolean => (causedBy?.share ?? 0) >= 0.5;
 
 export const isNoLater = (cause: Anomaly, effect: Anomaly, { slack }: Period): boolean =>
   cause.onset - cause.blur <= effect.onset + effect.blur + slack;

@@ -1,7 +1,7 @@
 import { groupBy, sum } from "../lib/collections.ts";
 import { type Anomaly, ASIDE, saturate } from "./anomaly.ts";
 import { type Clue, ownWeight, triggerOf, weigh } from "./clues.ts";
-import { hasOwnError, traceEchoes } from "./echoes.ts";
+import { hasOwnError, tracePropagation } from "./propagation.ts";
 import { largest } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
 
@@ -43,12 +43,12 @@ function scoreOf(clues: readonly Clue[]): number {
   return Math.sqrt(sum(bySignal));
 }
 
-/** The services that a service's main trouble echoes, directly or not, and all that those depend on. */
-function echoedBy(service: string, byService: ReadonlyMap<string, Clue[]>, { topology }: Survey): Set<string> {
+/** The services that cause a service's main trouble, directly or not, and all that those depend on. */
+function causesBelow(service: string, byService: ReadonlyMap<string, Clue[]>, { topology }: Survey): Set<string> {
   const found = new Set([service]);
   for (const one of found) {
     const [main] = byService.get(one) ?? [];
-    const source = main?.echoes && main.echoes.share >= 0.9 ? main.echoes.of.service : undefined;
+    const source = main?.causedBy && main.causedBy.share >= 0.9 ? main.causedBy.clue.service : undefined;
     for (const next of source ? [source, ...topology.below(source)] : []) found.add(next);
   }
   return found;
@@ -58,8 +58,8 @@ export function rank(survey: Survey): Ranking {
   const trigger = triggerOf(survey);
   const byService = weigh(survey, trigger);
   const unplaced = [...byService.keys()].filter((service) => placeOf(service, survey) === "unplaced");
-  const accounted = traceEchoes(byService, unplaced, survey);
-  const blamed = echoedBy(survey.alert.service ?? "", byService, survey);
+  const accounted = tracePropagation(byService, unplaced, survey);
+  const blamed = causesBelow(survey.alert.service ?? "", byService, survey);
   const alerting = byService.get(survey.alert.service ?? "") ?? [];
   const explainsItself = alerting.some(({ condition }) => condition) || hasOwnError(alerting);
   const knowsCallees = survey.topology.callees(survey.alert.service ?? "").length > 0;

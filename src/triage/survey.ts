@@ -5,7 +5,7 @@ import { type Alert, readAlert } from "./alert.ts";
 import { type Anomaly, ASIDE, type Period } from "./anomaly.ts";
 import { type Release, releasesOf } from "./changes/releases.ts";
 import { type Directory, namesOf, servicesIn } from "./errors/callee.ts";
-import { complaintsIn } from "./errors/complaints.ts";
+import { failedCallsIn } from "./errors/failed-calls.ts";
 import { isStore, wordingOf } from "./errors/wording.ts";
 import { absences, droppedCalls, type Stream, streamsOf } from "./signals/absence.ts";
 import { clusterAnomalies } from "./signals/cluster.ts";
@@ -110,11 +110,13 @@ export function survey(snapshot: Snapshot): Survey {
   const broken = servicesOf(conditions.filter(({ kind }) => kind !== "restarted"));
   found.push(...unjudged.filter(({ service }) => onlyErrors || broken.has(service)));
 
-  const complaining = servicesOf(found.filter(({ wording }) => wording?.failure));
+  const withFailedCalls = servicesOf(found.filter(({ wording }) => wording?.failure));
   const directory: Directory = {
     services: namesOf([...named, ...declared.map(({ callee }) => callee)], known),
     topology: topologyOf(declared),
-    absent: found.flatMap((anomaly) => (isAbsent(anomaly) && !complaining.has(anomaly.service) ? anomaly.service : [])),
+    absent: found.flatMap((anomaly) =>
+      isAbsent(anomaly) && !withFailedCalls.has(anomaly.service) ? anomaly.service : [],
+    ),
     badCalls: found.flatMap(({ service: callee, reporter: caller, symptom, strength }) =>
       caller && strength >= ASIDE ? { caller, callee, symptom } : [],
     ),
@@ -126,20 +128,20 @@ export function survey(snapshot: Snapshot): Survey {
     ].map(({ service }) => service),
   };
   const releases = releasesOf(snapshot.changes);
-  const complaints = complaintsIn(found, directory, releases);
+  const failedCalls = failedCallsIn(found, directory, releases);
   const mentions = [
-    ...complaints.flatMap(({ reporter = "", service, ended }) => (ended ? [] : { caller: reporter, callee: service })),
+    ...failedCalls.flatMap(({ reporter = "", service, ended }) => (ended ? [] : { caller: reporter, callee: service })),
     ...found.flatMap(({ service: caller, wording, sample = "" }) =>
       wording?.origin === "own" ? servicesIn(sample, directory).map((callee) => ({ caller, callee })) : [],
     ),
   ].filter(({ caller, callee }) => caller !== callee);
   // Calls that failed for a while, as during a restart, still show who calls whom.
-  const past = complaints.flatMap(({ reporter: caller, service: callee, ended }) =>
+  const past = failedCalls.flatMap(({ reporter: caller, service: callee, ended }) =>
     caller && ended ? { caller, callee } : [],
   );
   const inferred = [...mentions, ...past].filter(({ caller, callee }) => !directory.topology.below(callee).has(caller));
   const topology = topologyOf([...declared, ...inferred, ...pooledCalls(found, metrics)]);
-  found.push(...complaints);
+  found.push(...failedCalls);
 
   const served = metrics.filter(({ side }) => side !== "client");
   return {

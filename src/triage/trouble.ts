@@ -2,7 +2,7 @@
 import type { CauseKind } from "../incident/diagnosis/result.ts";
 import { groupBy, maxBy } from "../lib/collections.ts";
 import { SLOWNESS, type Spread, type Symptom } from "./anomaly.ts";
-import { type Clue, isEcho, isNoLater, ownWeight } from "./clues.ts";
+import { type Clue, isNoLater, isPropagated, ownWeight } from "./clues.ts";
 import type { Ranking, Suspect } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 
@@ -104,6 +104,6 @@ export function troubleOf(suspect: Suspect, ranking: Ranking, survey: Survey): T
   const onset = Math.min(headline.onset, ...seen.filter((clue) => !isUsual(clue)).map((clue) => clue.onset));
   const own = headline.condition ? "cluster" : KINDS[headline.symptom];
   const kind = surge ? "traffic" : instance && own !== "leak" && own !== "cluster" ? "instance" : own;
-  const startsHere = !surge && !isEcho(headline) && !isEcho(clues[0]);
+  const startsHere = !surge && !isPropagated(headline) && !isPropagated(clues[0]);
   return { kind, headline, onset, spread, instance, surge, startsHere };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { confident, diagnose, doubts } from "./diagnose.ts";
+import { confident, diagnose, evidenceAgainst } from "./diagnose.ts";
 import { at, COUPONS, DECLINED, deploy, POOL, seriesOf, shop } from "./shop.ts";
 
 const OLD = [deploy(-3600, "checkout", "v40", "Reword the receipt"), deploy(-900, "web", "v7", "New footer links")];
@@ -30,7 +30,7 @@ describe.each([
     const { leading, hypotheses } = run({ service: "payments", error: DECLINED }, [harmless]);
     expect(leading).toMatchObject({ service: "payments", change: undefined, confidence: confident });
     expect(hypotheses.map(({ confidence }) => confidence).slice(1)).toEqual(["low", "low"]);
-    expect(doubts(hypotheses[1])).toContain("may be a victim of");
+    expect(evidenceAgainst(hypotheses[1])).toContain("may be a victim of");
   });
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { confident, diagnose, doubts } from "./diagnose.ts";
+import { confident, diagnose, evidenceAgainst } from "./diagnose.ts";
 import { FAULT, failing, fleet } from "./fleet.ts";
 import { at, samplesOf, seriesOf, shop } from "./shop.ts";
 
@@ -18,7 +18,7 @@ describe.each(["stock lookup failed", REFUSED, "context deadline exceeded", BUG]
       const diagnosis = diagnose(fleet({ before: { stock: before }, after: { ...failing(error), stock } }));
       expect(diagnosis.leading.statement).toMatch(statement);
       expect(about("checkout", diagnosis).confidence).toBe("low");
-      expect(doubts(about("checkout", diagnosis))).toContain("may be a victim of stock");
+      expect(evidenceAgainst(about("checkout", diagnosis))).toContain("may be a victim of stock");
     });
   },
 );
@@ -42,13 +42,13 @@ describe("a dependency that may only have lost its traffic", () => {
   test("is a lead when its caller cannot connect", () => {
     const { leading } = run(REFUSED);
     expect(leading).toMatchObject({ service: "payments", confidence: "low" });
-    expect(doubts(leading)).toContain("no longer called");
+    expect(evidenceAgainst(leading)).toContain("no longer called");
   });
 
   test("is otherwise a doubt about its caller", () => {
     const { leading } = run(BUG);
     expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
-    expect(doubts(leading)).toContain("payments");
+    expect(evidenceAgainst(leading)).toContain("payments");
   });
 
   test("is no doubt while its own metrics go on", () => {
@@ -70,7 +70,7 @@ test.each([
     diagnose(fleet({ before: { stock: before }, after: { ...failing(error), stock }, noise: 0 })),
   );
   expect(checkout.confidence).toBe("low");
-  expect(doubts(checkout)).toMatch(/(that|victim of) (stock|10\.1\.2\.3)/);
+  expect(evidenceAgainst(checkout)).toMatch(/(that|victim of) (stock|10\.1\.2\.3)/);
 });
 
 test("a dependency that came back just before the alert is still blamed", () => {
@@ -115,7 +115,7 @@ describe("a slow dependency", () => {
   test("is a doubt about other errors", () => {
     const { leading } = run("could not save the order", { latency_ms: 4000 });
     expect(leading).toMatchObject({ service: "checkout", confidence: "low" });
-    expect(doubts(leading)).toContain("db");
+    expect(evidenceAgainst(leading)).toContain("db");
   });
 
   test("is not blamed for a slight delay", () => {
@@ -138,7 +138,7 @@ describe("an alert with no service, beside unrelated noise", () => {
   test("leaves the noise low if its title names none", () => {
     const { leading } = run("Orders are failing");
     expect(leading.confidence).toBe("low");
-    expect(doubts(leading)).toContain("checkout");
+    expect(evidenceAgainst(leading)).toContain("checkout");
   });
 });
 

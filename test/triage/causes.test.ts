@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { confident, diagnose, doubts } from "./diagnose.ts";
+import { confident, diagnose, evidenceAgainst } from "./diagnose.ts";
 import { estate, FAULT, MIB, RELAYED } from "./estate.ts";
 import { BUG, failing, leadOf, sha } from "./estate-faults.ts";
 import { at } from "./shop.ts";
@@ -44,7 +44,7 @@ test("a service that is only slow may be waiting for something unseen", () => {
   const after = { web: { latency: 2 }, orders: { latency: 1.9, error: "request took too long" } };
   const leading = leadOf({ after, title: "High latency" });
   expect(leading).toMatchObject({ service: "orders", confidence: "low" });
-  expect(doubts(leading)).toContain("works or waits");
+  expect(evidenceAgainst(leading)).toContain("works or waits");
 });
 
 test("one bad instance is named", () => {

@@ -11,4 +11,5 @@ export function diagnose(snapshot) {
 }
 
 export const confident = expect.stringMatching(/medium|high/);
-export const doubts = ({ contradictingEvidence }) => contradictingEvidence.map(({ snippet }) => snippet).join("\n");
+export const evidenceAgainst = ({ contradictingEvidence }) =>
+  contradictingEvidence.map(({ snippet }) => snippet).join("\n");

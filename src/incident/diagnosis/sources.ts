@@ -94,10 +94,10 @@ export function sourcesIn(stored: readonly ToolResult[]): Sources {
     },
     counts,
     independent(evidence) {
-      const witnesses = evidence.filter(counts).flatMap(({ path }) => results.get(path) ?? []);
+      const counted = evidence.filter(counts).flatMap(({ path }) => results.get(path) ?? []);
       // A pooled result may hold the very rows that a direct query of its signal returned.
-      const distinct = witnesses.filter(
-        ({ pooled, signal }) => !pooled || !witnesses.some((other) => !other.pooled && other.signal === signal),
+      const distinct = counted.filter(
+        ({ pooled, signal }) => !pooled || !counted.some((other) => !other.pooled && other.signal === signal),
       );
       return new Set(distinct.map(sourceOf)).size;
     },

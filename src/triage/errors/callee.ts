@@ -1,4 +1,4 @@
-// Which service an error complains of.
+// Which service an error says could not be called.
 import type { ServiceInfo } from "../../incident/snapshot.ts";
 import type { Anomaly, Symptom } from "../anomaly.ts";
 import type { Call, Topology } from "../topology.ts";

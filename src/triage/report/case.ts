@@ -1,13 +1,13 @@
 import type { Confidence } from "../../incident/diagnosis/result.ts";
 import type { Snapshot } from "../../incident/snapshot.ts";
 import type { Accusation, Check } from "../checks.ts";
+import type { Corroboration } from "../corroboration.ts";
 import type { Suspect } from "../rank.ts";
 import type { Survey } from "../survey.ts";
-import type { Witness } from "../witnesses.ts";
 
 export interface Case extends Accusation {
   checks: Check[];
-  witnesses: Witness[];
+  corroborations: Corroboration[];
   confidence: Confidence;
 }
 

@@ -40,10 +40,10 @@ function inconclusive(analysis: Analysis): string[] {
   ];
 }
 
-function verdict({ suspect, trouble, confidence, changes: { blamed }, witnesses }: Case): string[] {
+function verdict({ suspect, trouble, confidence, changes: { blamed }, corroborations }: Case): string[] {
   const certainty = confidence === "low" ? "the best lead, not a proven cause" : "the likely cause";
   const sentences = [`${suspect.service} is ${certainty}; its trouble began at ${clock(trouble.onset)}.`];
-  if (witnesses.length + (blamed ? 1 : 0) < 2) sentences.push("No second signal is strong enough to bear it out.");
+  if (corroborations.length + (blamed ? 1 : 0) < 2) sentences.push("No second signal is strong enough to bear it out.");
   if (!blamed) return sentences;
   const link = blamed.tie >= TIED ? "Its errors match" : `That was ${timingOf(blamed)}`;
   const described = blamed.description.trim() && `: “${cut(oneLine(blamed.description), 80)}”`;

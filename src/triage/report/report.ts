@@ -8,12 +8,12 @@ import { leadingSignal } from "./signal.ts";
 const MAX_QUOTES = 4;
 
 function claimOf(each: Case, label: string): Claim {
-  const { suspect, trouble, changes, checks, witnesses, confidence } = each;
+  const { suspect, trouble, changes, checks, corroborations, confidence } = each;
   const { service, clues } = suspect;
   const { blamed } = changes;
   const quote = (name: string, snippet: string): Quote => ({ path: pathOf(label, name), snippet });
   const cited = new Set([
-    ...witnesses,
+    ...corroborations,
     trouble.surge ?? trouble.headline,
     trouble.headline,
     ...clues.slice(0, MAX_QUOTES),

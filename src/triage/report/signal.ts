@@ -8,7 +8,9 @@ const MAX_CHANGES = 3;
 export function leadingSignal({ cases: [leading], suspects, survey }: Analysis): LeadingSignal | undefined {
   if (!leading) return undefined;
   const { suspect, trouble } = leading;
-  const felt = suspects.flatMap(({ clues }) => clues).filter(({ echoes }) => echoes?.of.service === suspect.service);
+  const felt = suspects
+    .flatMap(({ clues }) => clues)
+    .filter(({ causedBy }) => causedBy?.clue.service === suspect.service);
   const clues = [trouble.surge ?? trouble.headline, ...suspect.clues, ...felt.sort((a, b) => b.weight - a.weight)];
   const series = clues.find(({ shift, weight }, place) => shift && (place === 0 || weight >= 0.2))?.shift?.series;
   if (!series) return undefined;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { diagnose, doubts } from "../diagnose.ts";
+import { diagnose, evidenceAgainst } from "../diagnose.ts";
 import { COUPONS, deploy, POOL, shop } from "../shop.ts";
 
 describe("a change", () => {
@@ -19,7 +19,7 @@ describe("a change", () => {
   test("that ran well for long is a lead at most", () => {
     const { leading } = failing(deploy(-3600, "checkout", "v41", "Stack coupon discounts"));
     expect(leading).toMatchObject({ change: "v41", confidence: "low" });
-    expect(doubts(leading)).toContain("went wrong 61 min after deploy v41");
+    expect(evidenceAgainst(leading)).toContain("went wrong 61 min after deploy v41");
   });
 
   test("is not singled out from another that matches as well", () => {

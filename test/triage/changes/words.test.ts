@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { diagnose, doubts } from "../diagnose.ts";
+import { diagnose, evidenceAgainst } from "../diagnose.ts";
 import { FAULT, failing, fleet } from "../fleet.ts";
 import { deploy } from "../shop.ts";
 
@@ -11,7 +11,7 @@ describe("a change that shares words with the error", () => {
 
   test("is only a lead if it went to a caller", () => {
     expect(run("web")).toMatchObject({ service: "checkout", confidence: "low" });
-    expect(doubts(run("web"))).toContain("went to web");
+    expect(evidenceAgainst(run("web"))).toContain("went to web");
   });
 
   test("is blamed if it went to the suspect as well", () => {

@@ -1,7 +1,7 @@
-// Trouble travels from a service up to its callers. This finds the clues that only echo one further down.
+// Trouble propagates from a service up to its callers. This finds the clues that one further down accounts for.
 import { groupBy, maxBy } from "../lib/collections.ts";
 import { ASIDE, SLOWNESS, type Symptom } from "./anomaly.ts";
-import { type Clue, cannotConnect, isEcho, isNoLater, timesOut } from "./clues.ts";
+import { type Clue, cannotConnect, isNoLater, isPropagated, timesOut } from "./clues.ts";
 import { isStore } from "./errors/wording.ts";
 import { mayBeSecondary } from "./signals/cluster.ts";
 import { areAlike } from "./signals/series.ts";
@@ -160,8 +160,8 @@ function servicesBehind(
   });
 }
 
-/** Marks the clues that echo a dependency's. Returns how much of its callers' trouble each service accounts for. */
-export function traceEchoes(
+/** Marks the clues that a dependency's trouble caused. Returns how much of its callers' trouble each service accounts for. */
+export function tracePropagation(
   byService: ReadonlyMap<string, Clue[]>,
   unplaced: readonly string[],
   survey: Survey,
@@ -202,7 +202,7 @@ export function traceEchoes(
             ? likelihoodOfCall(effect, cause, effects, causes, service === alert.service)
             : 1;
           const share = likelihood && likelihood * shareExplained(effect, cause, link);
-          if (share > (effect.echoes?.share ?? 0)) effect.echoes = { of: cause, share };
+          if (share > (effect.causedBy?.share ?? 0)) effect.causedBy = { clue: cause, share };
           if (share > 0 && (effect.symptom !== "other" || effect.shift)) most = Math.max(most, share * effect.weight);
         }
       }
@@ -216,8 +216,8 @@ export function traceEchoes(
 /** When most of the services that crash together say why, the rest have the same reason. */
 function shareCommonCause(clues: readonly Clue[]): void {
   const crashes = clues.filter(({ condition }) => condition?.kind === "crash_loop");
-  const byCause = groupBy(crashes.filter(isEcho), ({ echoes }) => echoes?.of.service);
+  const byCause = groupBy(crashes.filter(isPropagated), ({ causedBy }) => causedBy?.clue.service);
   const commonest = maxBy([...byCause.values()], ({ length }) => length);
   if (!commonest || commonest.length < Math.max(3, crashes.length / 3)) return;
-  for (const crash of crashes) if (!isEcho(crash)) crash.echoes = commonest[0].echoes;
+  for (const crash of crashes) if (!isPropagated(crash)) crash.causedBy = commonest[0].causedBy;
 }

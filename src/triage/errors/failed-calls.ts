@@ -28,7 +28,7 @@ function isMisdirected({ service, wording, onset, spread }: Anomaly, releases: r
 }
 
 /** An error about a failed call is evidence about the callee, even one that has no telemetry. */
-export function complaintsIn(
+export function failedCallsIn(
   anomalies: readonly Anomaly[],
   directory: Directory,
   releases: readonly Release[],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { confident, diagnose, doubts } from "../diagnose.ts";
+import { confident, diagnose, evidenceAgainst } from "../diagnose.ts";
 import { estate, FAULT, RELAYED } from "../estate.ts";
 import { failing, leadOf, rollout, sha, versions } from "../estate-faults.ts";
 import { at } from "../shop.ts";
@@ -22,7 +22,7 @@ describe("a dependency with no telemetry", () => {
   test("is in doubt when its caller changed as the calls began to fail", () => {
     const leading = leadOf({ after: failing("getaddrinfo ENOTFOUND db.typo.example"), changes: [sha(FAULT - 10)] });
     expect(leading.confidence).toBe("low");
-    expect(doubts(leading)).toContain("deploy c92f60a");
+    expect(evidenceAgainst(leading)).toContain("deploy c92f60a");
   });
 
   test.each([

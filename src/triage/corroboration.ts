@@ -1,30 +1,39 @@
 import { uniqBy } from "../lib/collections.ts";
 import { clock } from "./anomaly.ts";
-import { type Clue, isEcho, ownWeight } from "./clues.ts";
+import { type Clue, isPropagated, ownWeight } from "./clues.ts";
 import type { Ranking, Suspect } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 import type { Trouble } from "./trouble.ts";
 
-/** One signal's word against a suspect. */
-export interface Witness extends Pick<Clue, "service" | "signal" | "detail" | "reporter" | "spread" | "condition"> {
+/** One signal's evidence against a suspect. */
+export interface Corroboration
+  extends Pick<Clue, "service" | "signal" | "detail" | "reporter" | "spread" | "condition"> {
   /** It completes another signal's finding, and does not single the suspect out by itself. */
   completes?: boolean;
 }
 
-/** The least standing at which a clue is a witness. */
-export const WITNESS = 0.25;
+/** The least weight at which a clue counts as evidence. */
+export const SIGNIFICANT = 0.25;
 
 /** A service that is gone, cut off or unmonitored cannot show its trouble. Those that call it do. */
-function feltByCallers({ service, clues }: Suspect, { suspects }: Ranking, { topology, measured }: Survey): Witness[] {
+function feltByCallers(
+  { service, clues }: Suspect,
+  { suspects }: Ranking,
+  { topology, measured }: Survey,
+): Corroboration[] {
   const isUnseen =
     !measured.has(service) ||
     clues.some(
-      (clue) => ownWeight(clue) >= WITNESS && (clue.reporter || ["network", "down", "backlog"].includes(clue.symptom)),
+      (clue) =>
+        ownWeight(clue) >= SIGNIFICANT && (clue.reporter || ["network", "down", "backlog"].includes(clue.symptom)),
     );
   return suspects
     .filter((other) => isUnseen && topology.callers(service).includes(other.service))
     .flatMap((caller) => caller.clues)
-    .filter((clue) => isEcho(clue) && clue.echoes?.of.service === service && clue.strength * clue.timeliness >= WITNESS)
+    .filter(
+      (clue) =>
+        isPropagated(clue) && clue.causedBy?.clue.service === service && clue.strength * clue.timeliness >= SIGNIFICANT,
+    )
     .filter(({ symptom }) => symptom !== "other")
     .sort((a, b) => b.weight - a.weight)
     .map(({ service: caller, signal, detail }) => ({
@@ -37,7 +46,7 @@ function feltByCallers({ service, clues }: Suspect, { suspects }: Ranking, { top
 }
 
 /** A service that the cluster shows to be down should be missing from logs that cover most others. */
-function missingFromLogs({ service }: Suspect, { headline }: Trouble, { templates, running }: Survey): Witness[] {
+function missingFromLogs({ service }: Suspect, { headline }: Trouble, { templates, running }: Survey): Corroboration[] {
   if (!headline.condition || headline.symptom !== "down") return [];
   const writers = new Set(
     templates.flatMap((one) => (one.lines.some(({ time }) => time >= headline.onset) ? one.service : [])),
@@ -49,25 +58,30 @@ function missingFromLogs({ service }: Suspect, { headline }: Trouble, { template
 }
 
 /** At most one for each signal, the suspect's own clues first. */
-export function witnessesOf(suspect: Suspect, trouble: Trouble, ranking: Ranking, survey: Survey): Witness[] {
+export function corroborationsOf(
+  suspect: Suspect,
+  trouble: Trouble,
+  ranking: Ranking,
+  survey: Survey,
+): Corroboration[] {
   const { service, clues } = suspect;
   const { headline, surge } = trouble;
   // A second sighting of the same symptom counts even if the alert is about something else.
   const agrees = (clue: Clue): boolean =>
     clue.symptom === headline.symptom &&
-    !isEcho(clue) &&
+    !isPropagated(clue) &&
     !clue.disputed &&
-    clue.strength * clue.timeliness >= 2 * WITNESS;
+    clue.strength * clue.timeliness >= 2 * SIGNIFICANT;
   const own = [headline, ...clues].filter(
-    (clue) => (ownWeight(clue) >= WITNESS || agrees(clue)) && clue.symptom !== "traffic",
+    (clue) => (ownWeight(clue) >= SIGNIFICANT || agrees(clue)) && clue.symptom !== "traffic",
   );
   const load =
     surge && own.length > 0
-      ? clues.filter(({ symptom, strength }) => symptom === "traffic" && strength >= WITNESS)
+      ? clues.filter(({ symptom, strength }) => symptom === "traffic" && strength >= SIGNIFICANT)
       : [];
   const loadAbove = ranking.suspects
     .flatMap((other) => (surge && survey.topology.callers(service).includes(other.service) ? other.clues : []))
-    .filter(({ symptom, strength }) => symptom === "traffic" && strength >= WITNESS)
+    .filter(({ symptom, strength }) => symptom === "traffic" && strength >= SIGNIFICANT)
     .map(({ service: caller, signal, detail }) => ({
       service,
       signal,
@@ -75,12 +89,12 @@ export function witnessesOf(suspect: Suspect, trouble: Trouble, ranking: Ranking
       completes: true,
     }));
   // Logs alone cannot tell a line that stopped from traffic that stopped. Traces can.
-  const served = own.flatMap((clue): Witness[] =>
-    clue.served && ownWeight(clue) >= 2 * WITNESS
+  const served = own.flatMap((clue): Corroboration[] =>
+    clue.served && ownWeight(clue) >= 2 * SIGNIFICANT
       ? [{ service, signal: "traces", detail: clue.served, completes: true }]
       : [],
   );
-  return uniqBy<Witness, string>(
+  return uniqBy<Corroboration, string>(
     [
       ...own,
       ...load,
