@@ -1,4 +1,4 @@
-// Makes the backup that test/system/app/operations.test.ts opens. It stands for the stores of the first release, so once
+// Makes the backup that test/system/store/backup/restore.test.ts opens. It stands for the stores of the first release, so once
 // that is out, add a dump for each later format and leave this one be.
 import { join } from "node:path";
 import { execa } from "execa";
