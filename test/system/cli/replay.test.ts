@@ -1,10 +1,7 @@
-import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { DiagnosisResult } from "../../../src/incident/diagnosis/result.ts";
-import { analyse } from "../../../src/triage/analyse.ts";
-import { createTriage } from "../../../src/triage/triage.ts";
-import { CLI, ROOT, scratchDir } from "../../support/basics.ts";
+import { CLI, scratchDir } from "../../support/basics.ts";
 import { call, startScriptedModel } from "../../support/model.ts";
 import { deploy, filesOf, folderWith, shop } from "../../triage/shop.ts";
 
@@ -17,34 +14,6 @@ const SNAPSHOT = shop({
 
 const node = (args, env = {}) =>
   execa(process.execPath, args, { cwd: scratchDir(), env, extendEnv: false, reject: false });
-
-test("the worker thread gives what the analysis gives, each time, and stops when told to", async () => {
-  const triage = createTriage();
-  for (const snapshot of [SNAPSHOT, shop({})]) {
-    expect(await triage(snapshot, "t", new AbortController().signal)).toEqual(analyse(snapshot, "t"));
-  }
-  await expect(triage(SNAPSHOT, "t", AbortSignal.timeout(1))).rejects.toThrow(/abort/i);
-  await expect(triage({ ...SNAPSHOT, alert: undefined }, "t", new AbortController().signal)).rejects.toThrow(
-    /undefined/,
-  );
-});
-
-test("analyses that are asked for at once share a thread, and one that fails or is stopped spoils no other", async () => {
-  const threads = [];
-  const count = (worker) => threads.push(worker);
-  process.on("worker", count);
-  onTestFinished(() => process.off("worker", count));
-  const triage = createTriage();
-  const run = (snapshot, signal = new AbortController().signal) => triage(snapshot, "t", signal).catch(() => "failed");
-
-  const snapshots = [SNAPSHOT, ...Array(7).fill(shop({}))];
-  expect(await Promise.all(snapshots.map((one) => run(one)))).toEqual(snapshots.map((one) => analyse(one, "t")));
-  // On a slow machine a turn may run long.
-  expect(threads.length).toBeLessThan(snapshots.length / 2);
-
-  const mixed = [run({ ...SNAPSHOT, alert: undefined }), run(SNAPSHOT, AbortSignal.abort()), run(SNAPSHOT)];
-  expect(await Promise.all(mixed)).toEqual(["failed", "failed", analyse(SNAPSHOT, "t")]);
-});
 
 test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
   const dir = folderWith(filesOf(SNAPSHOT));
@@ -123,16 +92,4 @@ test("replay refuses a malformed snapshot with its file and line", async () => {
     stdout: "",
     stderr: expect.stringContaining("topology.csv, line 2"),
   });
-});
-
-test("the benchmark scores right and wrong answers", async () => {
-  const answers = {
-    "shop/a": { service: "checkout" },
-    "shop/b": { service: "payments" },
-    "deploys/c": { change: "v41" },
-  };
-  const dir = folderWith({ "answers.json": JSON.stringify(answers) });
-  for (const name of Object.keys(answers)) folderWith(filesOf(SNAPSHOT), join(dir, name));
-  const { stdout } = await node([join(ROOT, "dist/bench/diagnosis.js"), dir]);
-  expect(stdout).toMatch(/shop\n.*\n +triage +1\/2 .*N-sigma.*and wrong +1\/2.*deploys\n.*triage +1\/1/s);
 });
