@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Playbook, PlaybookStep } from "../incident/playbook.ts";
 import { InputError } from "../lib/errors.ts";
 import { messageOf, problemsOf } from "../lib/text.ts";
-import { type Line, readLines } from "./markdown.ts";
+import { isStepField, sectionsOf } from "./sections.ts";
 import { parseStep } from "./step.ts";
 
 export type Parsed = { ok: true; playbook: Playbook } | { ok: false; problem: string };
@@ -23,61 +23,10 @@ const FrontMatter = z.object({
   prerequisites: z.preprocess((list) => list || [], z.array(Phrase)),
 });
 
-/** Emphasis or emoji before a title, as in `## **Step 1:** Look` or `### 🔍 Step 1`. */
-const DECORATION = /^(?::\w+:|\d\ufe0f?\u20e3(?=\W*step)|[^\p{L}\d])*/iu;
-/** What people write for a heading, and Markdown does not take for one: `**Step 1**` or `##Step 1`. */
-const LIKE_A_HEADING = /^(?:#|\*\*|__)/;
-const STEP = /^(?:\d+[.)] *)?[*_]*Step\s*#?(\d{1,6})(?!\w|\.\d)[\s*_:.)–—-]*(.*)$/i;
-const NUMBERED = /^(\d{1,6})(?!\w|\.\d)[\ufe0f\u20e3]*[\s*_:.)–—-]*(.*)$/u;
-const OF_A_STEP = /^[\s*_-]*(?:blast[ _-]?radius|execute)[*_]*:/i;
-
-interface Section {
-  heading: string;
-  number?: number;
-  title: string;
-  lines: Line[];
-}
-
-const isOfAStep = ({ source }: Line): boolean => OF_A_STEP.test(source);
-
-/** Only `## Step 1` is sure to start a step. A bare number or a bold line does if what follows reads like one. */
-function sectionAt(
-  { kind, source, text, indent, level }: Line,
-  isAboveAStep: boolean,
-): Omit<Section, "lines"> | undefined {
-  if (kind !== "heading" && !(kind === "text" && indent === 0 && LIKE_A_HEADING.test(text))) return undefined;
-  const words = text.replace(DECORATION, "");
-  const numbered = STEP.exec(words) ?? NUMBERED.exec(words);
-  const isSure = (level === 2 || level === 3) && STEP.test(words);
-  const [, digits, title = ""] = numbered && (isSure || isAboveAStep) ? numbered : [];
-  if (!digits && level === 2 && /^Step\b(?!.by.step)/i.test(words)) {
-    throw new InputError(`"${source}" needs a whole number`);
-  }
-  if (!digits && level !== 1 && level !== 2) return undefined;
-  const number = digits ? Number(digits) : undefined;
-  return { heading: source, number, title: title.replace(/[*_#\s]+$/, "").replaceAll("**", "") };
-}
-
-/** Reads from the end, since what follows a line decides whether it starts a section. */
-function sectionsOf(body: string): Section[] {
-  const sections: Section[] = [];
-  let below: Line[] = [];
-  let isAboveAStep = false;
-  for (const line of readLines(body).reverse()) {
-    const start = sectionAt(line, isAboveAStep);
-    isAboveAStep = line.kind !== "heading" && (isAboveAStep || isOfAStep(line));
-    if (start) {
-      sections.push({ ...start, lines: below.reverse() });
-      below = [];
-    } else below.push(line);
-  }
-  return [{ heading: "", title: "", lines: below.reverse() }, ...sections.reverse()];
-}
-
 function parseSteps(body: string): PlaybookStep[] {
   const steps: PlaybookStep[] = [];
   for (const { heading, number, title, lines } of sectionsOf(body)) {
-    if (number === undefined && lines.some(isOfAStep)) {
+    if (number === undefined && lines.some(isStepField)) {
       throw new InputError(
         `${heading ? `"${heading}"` : "its start"} holds a step, and needs a heading like "## Step 1: <title>"`,
       );

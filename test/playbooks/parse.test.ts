@@ -3,48 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { fillPlaybook, playbookValues } from "../../src/incident/playbook.ts";
 import { loadPlaybooks } from "../../src/playbooks/load.ts";
 import { parsePlaybook } from "../../src/playbooks/parse.ts";
-import { createClassifier } from "../../src/shell/classify.ts";
-
-const SOURCE = `---
-name: queue-backlog
-classification: standard
-applicableSymptoms:
-  - consumer lag growing
-  - 429
-  - error: queue full
-prerequisites:
-  - \`kubectl\` access: read: all
----
-# Queue backlog
-
-## Step 1: Look
-blastRadius: safe  # only reads
-execute:
-  - \`kubectl logs deploy/{{service}}\`
-  - Compare \`lag\` with
-    last week.
-    - Per partition too.
-
-## Step 2: Scale
-blastRadius: risky
-precondition-check:
-  - \`kubectl get deploy/worker -o go-template='{{range .items}}x{{end}}'\`
-execute:
-  - \`kubectl scale deploy/worker --replicas=6\`
-postcondition-check:
-  - Lag falls.
-rollback:
-  - \`kubectl scale deploy/worker --replicas=3\`
-
-## Notes
-- \`kubectl delete deploy/worker\`
-`;
-const { playbook } = parsePlaybook(SOURCE);
-const commandsOf = (list) => list.map(({ command }) => command);
-const shipped = loadPlaybooks({ folders: [], shipped: true }, ".");
+import { commandsOf, playbook, SOURCE, shipped } from "./example.ts";
 
 function load(files, folders = ["."]) {
   const folder = mkdtempSync(join(tmpdir(), "sitrep-playbooks-"));
@@ -90,8 +51,26 @@ describe("a playbook file", () => {
       "#### STEP 1. Look",
       "**Step 1: Look**",
       "##Step 1: Look",
-    ].map((heading) => [heading, SOURCE.replace("## Step 1: Look", heading)]),
+    ].map((heading) => [
+      heading,
+      SOURCE.replace("## Step 1: Look", heading).replace(
+        "## Step 2: Scale",
+        heading.replaceAll("1", "2").replace("Look", "Scale"),
+      ),
+    ]),
     ["numbered notes", SOURCE.replace("## Notes", "## 3. Notes")],
+    [
+      "an overview of its blast radius",
+      SOURCE.replace("# Queue backlog", "$&\n**Blast radius:** all of EU\nExecute: by day"),
+    ],
+    ["a fenced template", `${SOURCE}\`\`\`\n## Step 9\nblastRadius: safe\nexecute:\n<!-- to do\n\`\`\``],
+    [
+      "bold and numbered lines in a step",
+      SOURCE.replace("blastRadius: risky", "**5 minutes down**\n### 1. Before\n$&"),
+    ],
+    ["advice to step back", SOURCE.replace("## Notes", "## ⚠️ Step back and think")],
+    ["a lone #", SOURCE.replace("rollback:", "#\n$&")],
+    ["notes under a rule", SOURCE.replace("postcondition-check:", "***\n- `kubectl delete pod a`\n$&")],
     ["a quoted phrase", SOURCE.replace("error: queue full", '"error: queue full"')],
     ["a step that is commented out", SOURCE.replace("## Notes", "<!--\n## Step 3: Old\n-->\n## Notes")],
   ])("reads the same with %s", (_, content) => {
@@ -112,7 +91,14 @@ describe("a playbook file", () => {
     ["## Step 2", "## Step 1b", /Step 1b/],
     ["rollback:", "rolback:", /unknown list, "rolback:"/],
     ["## Notes", "```", /never closed/],
-    ["rollback:", "```\nrollback:\n```", /"rollback:" in a code fence/],
+    ["blastRadius: risky", "```\n$&\n```", /"blastRadius:" in a code fence/],
+    ["rollback:", "```\nrollback:\n```sh\n```", /never closed/],
+    ["## Notes", "```\n``` not its end", /never closed/],
+    ["## Step 2: Scale", "## Rollback\n**Step 2: Scale**", /"## Rollback" holds a step/],
+    ["## Step 2: Scale", "## Retired\n#### Step 2: Scale", /"## Retired" holds a step/],
+    ["## Step 2: Scale", "## 2. Only if it got worse", /holds a step/],
+    ["## Step 2: Scale", "## ~~Step 2: Scale~~", /holds a step/],
+    ["## Step 2: Scale", "# ## Step 2: Scale", /holds a step/],
   ])("is skipped by name if %j becomes %j", (from, to, cause) => {
     const { all, problems } = load({ "bad.md": SOURCE.replace(from, to), "README.md": "About" });
     expect(problems).toEqual([expect.stringMatching(/bad\.md was skipped/)]);
@@ -133,6 +119,7 @@ describe("a playbook file", () => {
     ["a bullet", ["- `kubectl delete pod a`"]],
     ["a code span", ["`kubectl delete pod a`"]],
     ["YAML with keys like a list's label", ["preStop:", "exec:"]],
+    ["Helm values", ["rollback:", "timeout: 5m"]],
     ["a shorter fence and a heading", ["```", "# as root"]],
   ])("takes a fenced block for prose, though it holds %s", (_, lines) => {
     const parsed = parsePlaybook(SOURCE.replace("postcondition-check:", ["````", ...lines, "````", "$&"].join("\n")));
@@ -140,6 +127,22 @@ describe("a playbook file", () => {
       ...playbook.steps[1].execute,
       ...lines.map((text) => ({ text })),
     ]);
+  });
+
+  it("takes a fenced block on a bullet for prose", () => {
+    const parsed = parsePlaybook(
+      SOURCE.replace("postcondition-check:", "  - ```sh\n    ls\n    ```\n  - ```pwd```\n$&"),
+    );
+    expect(parsed.playbook?.steps[1].execute.slice(1)).toEqual([{ text: "ls" }, { text: "```pwd```" }]);
+  });
+
+  it.each(["Roll back the deploy:", "Check if it is up:"])("keeps a command that is nested under %j", (intro) => {
+    const parsed = parsePlaybook(SOURCE.replace("postcondition-check:", `  - ${intro}\n    - \`ls\`\n$&`));
+    expect(parsed.playbook?.steps[1].execute.at(-1).command).toBe("ls");
+  });
+
+  it.each(["Build C#", ".env is read", "--force it"])("keeps the whole title %j", (title) => {
+    expect(parsePlaybook(SOURCE.replace("Look", title)).playbook?.steps[0].title).toBe(title);
   });
 
   it("never takes an undo for a step to run", () => {
@@ -150,6 +153,20 @@ describe("a playbook file", () => {
       "To undo this:",
       "- If it fails:",
       "  - rollback:",
+      "- Rollback (if needed):",
+      "- To roll back:",
+      "- In case of failure:",
+      "- Do NOT run:",
+      "- **Rollback**",
+      "- rollback: scale down again",
+      "- rolback:",
+      "- backout:",
+      "- Rollback plan:",
+      "  If that fails:",
+      "\n  If that fails:",
+      "\n  ### Rollback",
+      "\n  # to undo",
+      "```\nrollback:\n```",
     ]) {
       const parsed = parsePlaybook(SOURCE.replace(/postcondition-check:.*rollback:/s, label));
       expect(commandsOf(parsed.playbook?.steps[1].execute ?? []), label).not.toContain(
@@ -184,120 +201,4 @@ describe("a playbook file", () => {
       { seed: 3, numRuns: 300 },
     );
   });
-});
-
-describe("placeholders", () => {
-  const firstCommand = (service) => fillPlaybook(playbook, { service }).steps[0].execute[0].command;
-
-  it("take a plain name, and leave Go templates alone", () => {
-    expect(firstCommand("cart-api")).toBe("kubectl logs deploy/cart-api");
-    expect(fillPlaybook(playbook, {}).steps[1]).toEqual(playbook.steps[1]);
-  });
-
-  it.each([
-    [[], "deployment/cart"],
-    [
-      [{ service: "cart", workload: { kind: "DaemonSet", name: "agent", namespace: "shop" } }],
-      "daemonset/agent --namespace=shop",
-    ],
-    [[{ service: "cart", workload: { name: "db" }, labels: { pod: "db-0" } }], "statefulset/db"],
-    [[{ service: "other", workload: { name: "other", namespace: "tools" } }], "deployment/cart"],
-  ])("hold the alert's workload and namespace (%#)", (alerts, target) => {
-    const latency = shipped.all.find(({ name }) => name === "latency");
-    const { steps } = fillPlaybook(latency, playbookValues({ service: "cart", alerts }));
-    expect(steps[1].execute[0].command).toBe(`kubectl rollout history ${target}`);
-  });
-
-  it("turn the command into prose for any other value", () => {
-    for (const service of [undefined, "", "a b", "a;id", "$(id)", "--all", "../x", "a\n"])
-      expect(firstCommand(service)).toBeUndefined();
-  });
-});
-
-describe("the shipped playbooks", () => {
-  it("are six, run only safe commands, and leave each change to a person", () => {
-    expect([shipped.all.length, shipped.problems]).toEqual([6, []]);
-    const classify = createClassifier();
-    for (const step of shipped.all.flatMap(
-      (each) => fillPlaybook(each, playbookValues({ service: "cart", alerts: [] })).steps,
-    )) {
-      const commands = commandsOf([
-        ...step.preconditions,
-        ...step.execute,
-        ...step.postconditions,
-        ...step.rollback,
-      ]).filter(Boolean);
-      for (const command of commands) expect(classify(command).findings?.obstacles, command).toEqual([]);
-      if (step.blastRadius === "risky") expect([commands, step.rollback.length]).toEqual([[], 1]);
-    }
-  });
-
-  it.each([
-    ["checkout returning 502s", "error-spike"],
-    ["checkout error rate is 12%", "error-spike"],
-    ["HighErrorRate", "error-spike"],
-    ["errors are spiking on /pay", "error-spike"],
-    ["HTTP5xxRateHigh", "error-spike"],
-    ["NginxHighHttp5xxErrorRate", "error-spike"],
-    ["High HTTP error rate", "error-spike"],
-    ["HTTPS handshake fails", "expired-certificate"],
-    ["not slow but throwing 500s", "error-spike"],
-    ["p99 latency above 500 ms", "latency"],
-    ["search is really slow", "latency"],
-    ["requests are timing out", "latency"],
-    ["KubePodCrashLooping", "crash-loop"],
-    ["worker OOMKilled", "crash-loop"],
-    ["pods keep restarting", "crash-loop"],
-    ["write failed: no space left on device", "disk-full"],
-    ["NodeFilesystemAlmostOutOfSpace", "disk-full"],
-    ["KubePersistentVolumeFillingUp: PersistentVolume is filling up.", "disk-full"],
-    ["disk is 98% full", "disk-full"],
-    ["FATAL: too many clients already", "connection-pool"],
-    ["slow checkout, DB connection pool exhausted", "connection-pool"],
-    ["TLS certificate error, high priority", "expired-certificate"],
-    ["x509: certificate has expired", "expired-certificate"],
-  ])("follow %j with %s", (symptom, name) => {
-    expect(shipped.match(symptom)).toMatchObject({ playbook: { name }, advice: "follow" });
-  });
-
-  it.each([
-    "API is not slow, logins fail",
-    "the API isn't slow",
-    "no 5xx or latency, emails are missing",
-    "no errors or high latency",
-    "latency is normal",
-    "latency and error rate are normal",
-    "high priority: typo on the error page",
-    "500 users cannot see their invoices",
-    "HighCPUUsage",
-    "search is no longer slow",
-    "many customers report a typo on the error page",
-    "",
-  ])("do not match %j", (symptom) => expect(shipped.match(symptom)).toBeUndefined());
-
-  it.each([
-    "NodeNetworkTransmitErrs: Network interface is reporting many transmit errors.",
-    "High error rate on the network card of db-3",
-    "NodeMemoryMajorPagesFaults: Memory major page faults are occurring at very high rate.",
-    "High memory fragmentation ratio in Redis",
-    "NodeMemoryHighUtilization: Host is running out of memory.",
-    "NodeDiskIOSaturation: Disk IO queue is high.",
-    "Disk temperature is high",
-    "High disk read latency",
-    "etcdHighFsyncDurations: etcd writes are slow",
-    "PrometheusErrorSendingAlertsToAnyAlertmanager: More than 3% errors while sending alerts",
-    "KubeClientErrors: Kubernetes API server client is experiencing errors.",
-    "KubeMemoryOvercommit: Cluster has overcommitted memory resource requests.",
-    "Many parse errors in the import",
-    "Nginx high HTTP 4xx error rate",
-    "HTTP session expired",
-    "ECC memory error rate high",
-    "NTP latency",
-    "The mobile app is crashing on launch",
-  ])("are not followed for the look-alike %j", (symptom) => expect(shipped.match(symptom)?.advice).not.toBe("follow"));
-
-  it.each(["disk errors on node 3", "session tokens expired", "connection refused"])(
-    "only suggest on part of a phrase: %j",
-    (symptom) => expect(shipped.match(symptom)?.advice).toBe("suggest"),
-  );
 });
