@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
-import { messageOf } from "../src/lib/text.ts";
+import { messageOf } from "../src/lib/errors.ts";
 import { createClassifier } from "../src/shell/classify.ts";
 
 const MAX_FALSE_ALARMS = 0.1;

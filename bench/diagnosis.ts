@@ -6,10 +6,11 @@ import { enforceEvidence } from "../src/incident/diagnosis/rules.ts";
 import type { Snapshot } from "../src/incident/snapshot.ts";
 import { groupBy, partition } from "../src/lib/collections.ts";
 import { InputError } from "../src/lib/errors.ts";
+import { median } from "../src/lib/statistics.ts";
 import { parseJson } from "../src/telemetry/snapshot/files/json.ts";
 import { readTextFile } from "../src/telemetry/snapshot/files/text-file.ts";
 import { readSnapshot } from "../src/telemetry/snapshot/read.ts";
-import { largest, median } from "../src/triage/statistics.ts";
+import { largest } from "../src/triage/statistics.ts";
 import { createTriage } from "../src/triage/triage.ts";
 import { BASELINES, ClusterObjects, type Guess, mostCommonFirst } from "./diagnosis-baselines.ts";
 

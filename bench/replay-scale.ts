@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import type { Snapshot } from "../src/incident/snapshot.ts";
+import { median } from "../src/lib/statistics.ts";
 import { readSnapshot } from "../src/telemetry/snapshot/read.ts";
-import { median } from "../src/triage/statistics.ts";
 
 const RUNS = 3;
 const CLI = fileURLToPath(new URL("../src/cli/main.js", import.meta.url));

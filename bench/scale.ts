@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
-import { messageOf } from "../src/lib/text.ts";
+import { messageOf } from "../src/lib/errors.ts";
 import { type Answer, answerIn, eventsOf, installBot, sendPage } from "./estate/bot.ts";
 import { until } from "./rig/basics.ts";
 import { startPostgres } from "./rig/programs.ts";

@@ -1,5 +1,6 @@
 import type { ModalView } from "@slack/types";
 import type { Evidence, ModelQuery, ToolResult } from "../src/incident/diagnosis/result.ts";
+import { parseSource } from "../src/incident/diagnosis/sources.ts";
 import { groupedBy } from "../src/lib/collections.ts";
 import { count, cut, oneLine } from "../src/lib/text.ts";
 import { type Block, buttons, code, context, type Maybe, plain, section, theRest } from "./kit.ts";
@@ -10,7 +11,7 @@ export const OPEN_EVIDENCE = "open_evidence";
 const EXCERPT = { before: 5, characters: 2900 };
 
 function sourceName({ source }: Evidence): string {
-  const [signal, provider = ""] = source.split(":");
+  const { signal, provider } = parseSource(source);
   return signal === "record" || signal === provider ? provider : `${signal}, ${provider}`;
 }
 
@@ -38,7 +39,7 @@ export function evidenceBlocks(incidentId: string, label: string, evidence: Evid
     ...rows.map((item) => context(md`*${label}:* ${quote(item)}`)),
     buttons({
       id: OPEN_EVIDENCE,
-      label: `Open ${source.split(":")[0]}`,
+      label: `Open ${parseSource(source).signal}`,
       incidentId,
       ref: `${path} ${cut(snippet, 60)}`,
     }),

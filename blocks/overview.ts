@@ -1,4 +1,5 @@
 // What one person asks to see: an incident's status, the open incidents, the App Home.
+
 import type { HomeView } from "@slack/types";
 import type { Action } from "../src/incident/actions/state.ts";
 import { nameOf, type Severity, type Status } from "../src/incident/basics.ts";
@@ -8,6 +9,7 @@ import { worstFirst } from "../src/incident/lifecycle/severity.ts";
 import { remarkText } from "../src/incident/observations/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { duration, oneLine } from "../src/lib/text.ts";
+import { utcDay } from "../src/lib/time.ts";
 import { badges } from "./badges.ts";
 import { essentials } from "./incident-card.ts";
 import { type Block, context, firstFew, header, type Maybe, type Message, message, say, section } from "./kit.ts";
@@ -114,7 +116,7 @@ const followUp =
   (now: Date) =>
   (item: ListedFollowUp): Maybe<Block>[] => {
     const { due, text, incidentId, id, ownerId } = item;
-    const when = due && (due < now.toISOString().slice(0, 10) ? `Overdue since ${due}: ` : `Due ${due}: `);
+    const when = due && (due < utcDay(now) ? `Overdue since ${due}: ` : `Due ${due}: `);
     return [
       section(homeTask({ ...item, text: `${when ?? ""}${text}` })),
       followUpButtons(incidentId, id, ownerId ? "you" : undefined),

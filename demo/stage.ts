@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createTeardown } from "../src/app/teardown.ts";
 import type { Variables } from "../src/config/environment.ts";
 import { readPackageFile } from "../src/config/package-files.ts";
-import { messageOf } from "../src/lib/text.ts";
+import { messageOf } from "../src/lib/errors.ts";
 import { startBotProcess } from "./bot-process.ts";
 import { startAlerting } from "./shop/alerting.ts";
 import { type Report, type Shop, startShop } from "./shop/shop.ts";

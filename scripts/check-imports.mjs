@@ -22,12 +22,12 @@ const LAYERS = [
 
 // These see nothing of the project but the domain, and no package but those listed.
 const SEALED = {
-  "src/incident": ["zod", "simple-statistics"],
+  "src/incident": ["zod"],
   blocks: ["@slack/types"],
   agents: ["zod", "async-mutex", "node:fs/promises", "node:path"],
 };
 
-const PURE_LIB = ["collections", "errors", "promql", "text", "time"];
+const PURE_LIB = ["collections", "errors", "promql", "statistics", "text", "time"];
 
 // A provider keeps its settings beside its code, and they count as config.
 const isProviderSchema = (path) => /^src\/telemetry\/(?:[\w-]+\/)?schema\.ts$/.test(path);

@@ -2,7 +2,8 @@ import type { Check, CheckResult } from "../../src/incident/actions/check.ts";
 import { describeResult, succeeded } from "../../src/incident/actions/events.ts";
 import type { Redact, Shell } from "../../src/incident/ports.ts";
 import { describeLimit, meets } from "../../src/incident/recovery/criteria.ts";
-import { cut, figure, messageOf, oneLine } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { cut, figure, oneLine } from "../../src/lib/text.ts";
 import type { MetricReader } from "./metric-reader.ts";
 import { isPlainNo } from "./plain-no.ts";
 

@@ -10,13 +10,12 @@ import {
 } from "../../src/incident/actions/execution.ts";
 import { isAltered } from "../../src/incident/actions/proposal.ts";
 import { type Action, runningAction } from "../../src/incident/actions/state.ts";
-import { after } from "../../src/incident/basics.ts";
 import type { Decider } from "../../src/incident/decision.ts";
 import type { ExecutionLocks, IncidentLog } from "../../src/incident/ports.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
 import { withDeadline } from "../../src/lib/deadline.ts";
 import { doubling } from "../../src/lib/retry.ts";
-import { messageOf } from "../../src/lib/text.ts";
+import { after } from "../../src/lib/time.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";
 
@@ -68,10 +67,10 @@ export function executeJob(deps: ExecutorDeps): JobHandler {
   }
 
   const abandon: Step = async (action, job) => {
-    const checked = withDeadline(ORPHAN_CHECK_MS, (signal) => evaluate(action.postconditions, signal), {
+    const present = await withDeadline(ORPHAN_CHECK_MS, (signal) => evaluate(action.postconditions, signal), {
       signal: job.signal,
+      graceful: true,
     });
-    const present = await checked.catch((error: unknown) => ({ status: "unknown", detail: messageOf(error) }) as const);
     job.signal.throwIfAborted();
     return decide(job, markOutcomeUnknown(action.id, present));
   };

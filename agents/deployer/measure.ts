@@ -1,5 +1,5 @@
 // One look at all that an incident's recovery is judged by.
-import { after } from "../../src/incident/basics.ts";
+
 import { troubleSpan } from "../../src/incident/episodes/window.ts";
 import { type FixedCriteria, windowMs } from "../../src/incident/recovery/criteria.ts";
 import {
@@ -10,7 +10,8 @@ import {
   type Verdict,
 } from "../../src/incident/recovery/verdict.ts";
 import type { Incident } from "../../src/incident/state.ts";
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { after } from "../../src/lib/time.ts";
 import type { Goals } from "./goals.ts";
 import { between, type MetricReader } from "./metric-reader.ts";
 

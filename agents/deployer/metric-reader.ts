@@ -1,4 +1,4 @@
-import { after, MINUTE, type TimeWindow } from "../../src/incident/basics.ts";
+import type { TimeWindow } from "../../src/incident/basics.ts";
 import { troubleSpan } from "../../src/incident/episodes/window.ts";
 import type { MetricSource, Telemetry } from "../../src/incident/ports.ts";
 import { isAbout, narrowed, presenceQuery } from "../../src/incident/recovery/alert-rule.ts";
@@ -21,7 +21,9 @@ import {
   totals,
 } from "../../src/incident/recovery/verdict.ts";
 import type { Incident } from "../../src/incident/state.ts";
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { median } from "../../src/lib/statistics.ts";
+import { after, MINUTE } from "../../src/lib/time.ts";
 
 const RECENT = 2 * MINUTE;
 const NO_DATA = "the query returned no data";
@@ -45,12 +47,9 @@ export const between = (start: Date | string, end: Date | string): TimeWindow =>
   end: new Date(end).toISOString(),
 });
 
-function median(samples: Sample[]): number | undefined {
-  const sorted = samples
-    .map(({ value }) => value)
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  return sorted[Math.floor(sorted.length / 2)];
+function usualLevel(samples: Sample[]): number | undefined {
+  const values = samples.map(({ value }) => value).filter(Number.isFinite);
+  return values.length > 0 ? median(values) : undefined;
 }
 
 function guessTraffic({ rule, metricName }: FixedCriteria, range?: string): string | undefined {
@@ -140,8 +139,10 @@ export function createMetricReader(
       query ? series(criteria, query, before, signal).catch(() => []) : [];
     const [baseline, usualTraffic, scrapeSeconds] = await Promise.all([
       criteria.baseline ??
-        past(isRelative(criteria) ? metricName : undefined).then((all) => median(all.flatMap((one) => one.samples))),
-      criteria.usualTraffic ?? past(trafficQuery).then((all) => median(totals(all))),
+        past(isRelative(criteria) ? metricName : undefined).then((all) =>
+          usualLevel(all.flatMap((one) => one.samples)),
+        ),
+      criteria.usualTraffic ?? past(trafficQuery).then((all) => usualLevel(totals(all))),
       criteria.scrapeSeconds ??
         metrics
           .get(provider)

@@ -6,7 +6,6 @@ import type { Proposal } from "../../src/incident/actions/proposal.ts";
 import { propose } from "../../src/incident/actions/propose.ts";
 import { stopPlaybook } from "../../src/incident/actions/run.ts";
 import { findAction } from "../../src/incident/actions/state.ts";
-import { after } from "../../src/incident/basics.ts";
 import { accept, type Decider, record, refuse, sequence } from "../../src/incident/decision.ts";
 import type { NewEventOf } from "../../src/incident/events.ts";
 import {
@@ -19,6 +18,7 @@ import {
 import type { Outcome, Redact } from "../../src/incident/ports.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
+import { after } from "../../src/lib/time.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";
 import { runAndRecord, type SafeDeps } from "./safe.ts";

@@ -5,13 +5,13 @@ import { checkPolicy, type Policy } from "../../src/incident/actions/proposal.ts
 import { type ApprovalRules, reachOf } from "../../src/incident/actions/reach.ts";
 import type { ServiceActions } from "../../src/incident/actions/service-actions.ts";
 import { type Action, findAction, isRemedy } from "../../src/incident/actions/state.ts";
-import { after, MINUTE } from "../../src/incident/basics.ts";
 import { sequence } from "../../src/incident/decision.ts";
 import type { ExecutionLocks, IncidentLog } from "../../src/incident/ports.ts";
 import { configuredCriteria } from "../../src/incident/recovery/configured.ts";
 import type { Goal } from "../../src/incident/recovery/criteria.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
+import { after, MINUTE } from "../../src/lib/time.ts";
 import { findDenial } from "./access.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";

@@ -1,4 +1,3 @@
-import { after, MINUTE } from "../../src/incident/basics.ts";
 import type { DrawChart } from "../../src/incident/chart.ts";
 import type { Artifacts, IncidentLog, Redact } from "../../src/incident/ports.ts";
 import { limitOf, windowMs } from "../../src/incident/recovery/criteria.ts";
@@ -7,6 +6,7 @@ import type { Recovery } from "../../src/incident/recovery/state.ts";
 import { failuresIn } from "../../src/incident/recovery/verdict.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
+import { after, MINUTE } from "../../src/lib/time.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Measure, Measurement } from "./measure.ts";
 import { between, type MetricReader } from "./metric-reader.ts";

@@ -1,6 +1,6 @@
 // Takes what Claude hands in through the rules.
 import { type ServiceActions, settingsFor } from "../../src/incident/actions/service-actions.ts";
-import { after, MINUTE, type TimeWindow } from "../../src/incident/basics.ts";
+import type { TimeWindow } from "../../src/incident/basics.ts";
 import type { Claim, Findings, Quote } from "../../src/incident/diagnosis/findings.ts";
 import type { Assessment, Cause, TemplateUse, ToolResult } from "../../src/incident/diagnosis/result.ts";
 import { enforceEvidence } from "../../src/incident/diagnosis/rules.ts";
@@ -8,7 +8,9 @@ import { arrivalsOf, namesRef, serviceNames } from "../../src/incident/diagnosis
 import type { MetricSource } from "../../src/incident/ports.ts";
 import { withConfiguredCriteria } from "../../src/incident/recovery/configured.ts";
 import type { Criteria } from "../../src/incident/recovery/criteria.ts";
-import { abridge, messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { abridge } from "../../src/lib/text.ts";
+import { after, MINUTE } from "../../src/lib/time.ts";
 import type { FirstAnswer } from "./first-answer.ts";
 import { measuredOnset } from "./snapshot-brief.ts";
 

@@ -6,7 +6,8 @@ import { sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
 import type { LeadingSignal, LogRow, Snapshot, TriageReport } from "../../src/incident/snapshot.ts";
 import { withDeadline } from "../../src/lib/deadline.ts";
-import { cut, messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { cut } from "../../src/lib/text.ts";
 import type { EvidenceStore } from "../shared/evidence-store.ts";
 
 export interface FirstAnswer {

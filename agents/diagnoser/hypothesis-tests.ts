@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Quote } from "../../src/incident/diagnosis/findings.ts";
 import { disprovedBy, Loop, type LoopPlan, loopName, MAX_LOOPS } from "../../src/incident/diagnosis/report.ts";
 import { type Cause, causeOf, type Hypothesis } from "../../src/incident/diagnosis/result.ts";
-import { isSameCause } from "../../src/incident/diagnosis/similarity.ts";
+import { isSameCause } from "../../src/incident/diagnosis/same-cause.ts";
 import { countsAsEvidence, holdsData, sourcesIn } from "../../src/incident/diagnosis/sources.ts";
 import type { Tool } from "../../src/incident/ports.ts";
 import type { EvidenceStore } from "../shared/evidence-store.ts";

@@ -4,7 +4,7 @@ import type { InvestigationSummary } from "../../src/incident/diagnosis/ending.t
 import { Conclusion, type Findings } from "../../src/incident/diagnosis/findings.ts";
 import type { Loop } from "../../src/incident/diagnosis/report.ts";
 import type { Assessment, Cause, ToolResult } from "../../src/incident/diagnosis/result.ts";
-import { isSameCause } from "../../src/incident/diagnosis/similarity.ts";
+import { isSameCause } from "../../src/incident/diagnosis/same-cause.ts";
 import { servicesOf } from "../../src/incident/diagnosis/subject.ts";
 import type { FindRemedy, MetricSource, Model, Shell, TelemetryTool, Usage } from "../../src/incident/ports.ts";
 import { type EvidenceStore, show } from "../shared/evidence-store.ts";

@@ -1,5 +1,5 @@
 // What Claude is told of the snapshot before it asks anything.
-import { isSameRef } from "../../src/incident/diagnosis/similarity.ts";
+import { isSameRef } from "../../src/incident/diagnosis/same-cause.ts";
 import { arrivalsOf, cameBefore, neighbourhood, servicesOf } from "../../src/incident/diagnosis/subject.ts";
 import type { Change, Snapshot } from "../../src/incident/snapshot.ts";
 import { sortBy, uniq } from "../../src/lib/collections.ts";

@@ -1,14 +1,16 @@
 // The rows behind triage's analyses. Each keeps the signal and provider it came from, so it is the same source as they are.
+
 import { z } from "zod";
 import { shapeOf } from "../../src/incident/diagnosis/abnormal.ts";
 import type { Signal } from "../../src/incident/diagnosis/result.ts";
-import { isSameRef } from "../../src/incident/diagnosis/similarity.ts";
+import { isSameRef } from "../../src/incident/diagnosis/same-cause.ts";
 import { serviceNames, servicesOf } from "../../src/incident/diagnosis/subject.ts";
 import type { TelemetryTool } from "../../src/incident/ports.ts";
 import type { Change, LogRow, MetricSeries, Snapshot, Span } from "../../src/incident/snapshot.ts";
 import { chunk, groupedBy, maxBy, sumBy, uniq } from "../../src/lib/collections.ts";
 import { InputError } from "../../src/lib/errors.ts";
 import { abridge, figure } from "../../src/lib/text.ts";
+import { iso } from "../../src/lib/time.ts";
 import { describeService } from "./snapshot-brief.ts";
 
 const Filter = z.object({
@@ -39,8 +41,6 @@ interface Wanted {
   time(time: number): boolean;
   text(text: string): boolean;
 }
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 const seriesName = ({ service, instance, metric, peer }: MetricSeries): string =>
   [service, instance, metric, peer && `calling ${peer}`].filter(Boolean).join(" ");

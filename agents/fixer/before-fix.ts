@@ -7,7 +7,7 @@ import { Plan, type Reference, Reproduction, RootCause, Tests } from "../../src/
 import { checkPlan } from "../../src/incident/fix/guard.ts";
 import type { Side, TestRun, Trial } from "../../src/incident/fix/proof.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
 import { consult, refusal } from "./consult.ts";
 import type { Session, Step } from "./deps.ts";
 import { endOf } from "./tools.ts";

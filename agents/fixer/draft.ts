@@ -7,7 +7,8 @@ import { Edit } from "../../src/incident/fix/findings.ts";
 import { applyEdit, checkEdit, problemWithEdit } from "../../src/incident/fix/guard.ts";
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Artifacts, IncidentLog, Redact } from "../../src/incident/ports.ts";
-import { cut, messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { cut } from "../../src/lib/text.ts";
 
 export const FIXER: Actor = { kind: "fixer" };
 

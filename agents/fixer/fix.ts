@@ -1,12 +1,12 @@
-import { after } from "../../src/incident/basics.ts";
 import type { NewEvent } from "../../src/incident/events.ts";
 import { bugReport, bugReportPath } from "../../src/incident/fix/brief.ts";
 import { concludePhase, stopFix } from "../../src/incident/fix/decide.ts";
 import { lessonTopic } from "../../src/incident/fix/report.ts";
 import { type Fix, findFix, type Phase } from "../../src/incident/fix/state.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
-import { InputError, SetupError } from "../../src/lib/errors.ts";
-import { cut, messageOf } from "../../src/lib/text.ts";
+import { InputError, messageOf, SetupError } from "../../src/lib/errors.ts";
+import { cut } from "../../src/lib/text.ts";
+import { after } from "../../src/lib/time.ts";
 import { checkBranch, proveFix, report, writeFix } from "./after-fix.ts";
 import { findCause, pin, plan, reproduce } from "./before-fix.ts";
 import { writeBrief } from "./brief.ts";

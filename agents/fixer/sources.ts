@@ -1,6 +1,7 @@
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Incident } from "../../src/incident/state.ts";
-import { cut, messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
+import { cut } from "../../src/lib/text.ts";
 import type { FixerDeps, Session } from "./deps.ts";
 
 const ATTACHMENTS = 8;

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { MINUTE } from "../../src/incident/basics.ts";
 import type { Model } from "../../src/incident/ports.ts";
 import type { Narrate } from "../../src/incident/postmortem/narrator.ts";
 import { ignoreTimeout, withDeadline } from "../../src/lib/deadline.ts";
+import { MINUTE } from "../../src/lib/time.ts";
 
 /** The postmortem is whole without Claude, so it does not wait long. */
 const TIMEOUT_MS = 2 * MINUTE;
@@ -25,8 +25,10 @@ export const narrator =
   async (incidentId, material, signal) => {
     const prompt = await readFile(new URL("./prompt.md", import.meta.url), "utf8");
     const task = { incidentId, prompt, brief: JSON.stringify(material, null, 1), tools: [], submit };
-    const performed = withDeadline(TIMEOUT_MS, (limited) => model.perform({ ...task, signal: limited }), { signal });
-    const outcome = await performed.catch(ignoreTimeout);
+    const outcome = await withDeadline(TIMEOUT_MS, (limited) => model.perform({ ...task, signal: limited }), {
+      signal,
+      graceful: true,
+    }).catch(ignoreTimeout);
     if (!outcome) return { ok: false, reason: "it took too long" };
     return outcome.ok ? { ok: true, ...outcome.result } : outcome;
   };

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { ModelQuery, ToolResult } from "../../src/incident/diagnosis/result.ts";
 import type { Artifacts, QueryResult, Redact, TelemetryTool, Tool } from "../../src/incident/ports.ts";
-import { InputError } from "../../src/lib/errors.ts";
-import { count, cut, messageOf } from "../../src/lib/text.ts";
+import { InputError, messageOf } from "../../src/lib/errors.ts";
+import { count, cut } from "../../src/lib/text.ts";
 import { objectToSending, urlsIn, withoutAddress } from "./data-leaks.ts";
 
 /** In characters. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { teamOf } from "../../src/app/team.ts";
 import { loadSettings } from "../../src/config/load.ts";
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
 import { exportFiles, readArtifacts } from "../../src/postmortem/record/export.ts";
 import { createArtifacts } from "../../src/store/artifacts.ts";
 import { createIncidentStore } from "../../src/store/incidents.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
 import { until } from "../rig/basics.ts";
 import type { Site } from "../rig/site.ts";
 import { atRate, type Figure, median } from "./measure.ts";

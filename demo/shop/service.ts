@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf } from "../../src/lib/text.ts";
+import { messageOf } from "../../src/lib/errors.ts";
 import type { Recorder } from "./recorder.ts";
 
 export interface Call {

@@ -1,6 +1,5 @@
 import { decodeBody } from "../lib/decode.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
 
 const MAX_DEPTH = 64;
 

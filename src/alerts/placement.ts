@@ -1,9 +1,10 @@
 // One problem, one channel: which incident each alert goes to. No I/O; intake.ts loads the state and stores the plan.
 import type { AlertSettings } from "../config/sections/alerts.ts";
 import type { AlertNews } from "../incident/alerts/decide.ts";
-import { after, isOpen, MINUTE, type Severity, type Status } from "../incident/basics.ts";
+import { isOpen, type Severity, type Status } from "../incident/basics.ts";
 import type { Opening } from "../incident/lifecycle/events.ts";
 import { isMoreSevere } from "../incident/lifecycle/severity.ts";
+import { after, MINUTE } from "../lib/time.ts";
 import type { Location } from "./report.ts";
 import { inPrivate, type LinkNames, type RoutedAlert } from "./routed-alert.ts";
 import type { Privacy } from "./routing.ts";

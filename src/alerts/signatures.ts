@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { SigningSecrets, Source } from "../config/sections/alerts.ts";
-import { MINUTE } from "../incident/basics.ts";
+import { MINUTE } from "../lib/time.ts";
 import type { Sns } from "./sns.ts";
 
 const TIMESTAMP_TOLERANCE_MS = 5 * MINUTE;

@@ -1,6 +1,5 @@
 import type { Source } from "../config/sections/alerts.ts";
-import { InputError } from "../lib/errors.ts";
-import { problemsOf } from "../lib/text.ts";
+import { InputError, problemsOf } from "../lib/errors.ts";
 import { isRecord } from "./fields.ts";
 import type { Adapter, Report } from "./report.ts";
 import { alertmanager } from "./sources/alertmanager.ts";

@@ -1,5 +1,5 @@
 // A diagnosis from the command line: what the bot would have said at some moment.
-import parseDuration from "parse-duration";
+
 import type { Settings } from "../config/load.ts";
 import type { Alert } from "../incident/alerts/events.ts";
 import type { Redact } from "../incident/ports.ts";
@@ -7,7 +7,7 @@ import type { Snapshot } from "../incident/snapshot.ts";
 import { sortBy, uniq } from "../lib/collections.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
 import { count } from "../lib/text.ts";
-import { after, MINUTE, parseTime } from "../lib/time.ts";
+import { after, MINUTE, parseDurationMs, parseTime } from "../lib/time.ts";
 import { type ConnectedTelemetry, connectTelemetry } from "../telemetry/connect.ts";
 import type { Focus } from "../telemetry/provider.ts";
 import { configuredProviders } from "../telemetry/providers.ts";
@@ -27,7 +27,7 @@ function momentOf(text = "now"): Date {
   const now = Date.now();
   const [, length] = /^(?:-|(?=.* ago$))(.+?)(?: ago)?$/.exec(text.trim()) ?? [];
   const time =
-    text === "now" ? now : length ? now - (parseDuration(length) ?? Number.NaN) : parseTime(text, { near: now });
+    text === "now" ? now : length ? now - (parseDurationMs(length) ?? Number.NaN) : parseTime(text, { near: now });
   if (!time) throw new InputError(`“${text}” is not a time. Give one like 2026-03-05T03:12Z, or "90m ago".`);
   if (time > now + MINUTE) {
     throw new InputError(`${new Date(time).toISOString()} is in the future. A time with no zone is read as UTC.`);

@@ -5,7 +5,7 @@ import { attempt, pick } from "es-toolkit";
 import { configFileOf, reloadSettings, type Settings } from "../config/load.ts";
 import { watchPaths } from "../config/watch.ts";
 import type { JobHandler } from "../incident/work.ts";
-import { messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/errors.ts";
 import { loadPlaybooks, playbookFolders } from "../playbooks/load.ts";
 import { configure } from "./configure.ts";
 import type { Core, Feature } from "./services.ts";

@@ -43,7 +43,7 @@ export async function replay(
     const assessment = await noteDegraded(assessTriage(first, undefined, {}), first.snapshot.degraded, evidenceStore);
     const { alert, changes } = snapshot;
     const report = writeReport({ problem: alert.title, assessment, notes: {}, loops: [], ruledOut: [], changes });
-    return { diagnosis: placed(assessment), report: redacted(report), withoutClaude: "no ANTHROPIC_API_KEY is set" };
+    return { diagnosis: placed(assessment), report: redacted(report), withoutClaude: "no model is set up" };
   }
 
   // These take longer to load than triage takes to run.

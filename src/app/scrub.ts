@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { union, uniq } from "es-toolkit";
 import type { Settings } from "../config/load.ts";
 import type { Redact } from "../incident/ports.ts";
-import { InputError } from "../lib/errors.ts";
-import { count, messageOf } from "../lib/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
+import { count } from "../lib/text.ts";
 import { createLogger } from "../observability/logger.ts";
 import {
   incidentsHolding,

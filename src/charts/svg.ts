@@ -1,10 +1,10 @@
 import { scaleLinear, scaleUtc } from "d3-scale";
 import { line } from "d3-shape";
-import { median } from "es-toolkit";
 import type { Chart } from "../incident/chart.ts";
 import type { Sample } from "../incident/recovery/verdict.ts";
 import type { Unit } from "../incident/snapshot.ts";
 import { spoken } from "../incident/units.ts";
+import { median } from "../lib/statistics.ts";
 import { cut, figure } from "../lib/text.ts";
 
 // Type is large for the canvas, since the chart is read at a phone's width.

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { InputError, SetupError } from "../lib/errors.ts";
-import { count, messageOf, oneLine } from "../lib/text.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
+import { count, oneLine } from "../lib/text.ts";
 import type { Totals } from "../store/backup/format.ts";
 import type { Restored } from "../store/backup/restore.ts";
 

@@ -2,8 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { FixToCheck } from "../fix/check-fix.ts";
 import { USUAL_DEPENDENCIES } from "../incident/fix/files.ts";
 import type { TestRun } from "../incident/fix/proof.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
 
 const DAY_SECONDS = 86_400;
 const LINES_SHOWN = 40;

@@ -3,8 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
-import { SetupError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { messageOf, SetupError } from "../lib/errors.ts";
 
 function httpsUrl(value: string): string {
   if (URL.parse(value)?.protocol !== "https:") throw new InvalidArgumentError("Slack needs an https:// address.");

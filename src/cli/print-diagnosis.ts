@@ -1,10 +1,11 @@
 import type { Replayed } from "../app/replay.ts";
 import type { DiagnosisResult, Evidence, Hypothesis } from "../incident/diagnosis/result.ts";
+import { parseSource } from "../incident/diagnosis/sources.ts";
 
 const quote =
   (mark: string) =>
   ({ source, snippet, discounted }: Evidence): string =>
-    `   ${mark} ${source.split(":")[0]}: ${snippet}${discounted ? ` (not counted: it ${discounted})` : ""}`;
+    `   ${mark} ${parseSource(source).signal}: ${snippet}${discounted ? ` (not counted: it ${discounted})` : ""}`;
 
 const hypothesisLines = (hypothesis: Hypothesis, index: number): string[] => [
   "",

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Settings } from "../config/load.ts";
-import { InputError, SetupError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
 import type { Database } from "../store/database.ts";
 import { endWithReader } from "./output.ts";
 

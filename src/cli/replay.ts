@@ -5,7 +5,7 @@ import { printDiagnosis } from "./print-diagnosis.ts";
 export function replayCommand(program: Command): void {
   program
     .command("replay")
-    .description("diagnose a recorded incident, with Claude too if ANTHROPIC_API_KEY is set")
+    .description("diagnose a recorded incident, with Claude too if a model is set up")
     .argument("<dir>", "a snapshot: alert.json, and any metrics, logs, traces, topology and changes")
     .option("--json", "print the DiagnosisResult")
     .action(async (dir: string, { json }: { json?: boolean }) => {

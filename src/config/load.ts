@@ -2,8 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { decodeFile } from "../lib/decode.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf, problemsOf } from "../lib/text.ts";
+import { InputError, messageOf, problemsOf } from "../lib/errors.ts";
 import { parseConfig } from "./config-file.ts";
 import {
   Environment,

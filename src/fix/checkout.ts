@@ -3,9 +3,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Variables } from "../config/environment.ts";
 import type { FileChange } from "../incident/fix/clones.ts";
-import { InputError, SetupError } from "../lib/errors.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
 import { type Git, gitInCheckout, lineOf, recordsOf } from "../lib/git.ts";
-import { messageOf } from "../lib/text.ts";
 
 export interface Checkout {
   root: string;

@@ -1,8 +1,7 @@
 import { HTTPException } from "hono/http-exception";
 import type { z } from "zod";
 import { withDeadline } from "../lib/deadline.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf, problemsOf } from "../lib/text.ts";
+import { InputError, messageOf, problemsOf } from "../lib/errors.ts";
 import { DiskFull } from "../store/database.ts";
 
 const STORE_DEADLINE_MS = 2500;

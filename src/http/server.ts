@@ -8,8 +8,7 @@ import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { routePath } from "hono/route";
 import type { Redact } from "../incident/ports.ts";
-import { InputError, SetupError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
 import type { Logger } from "../observability/logger.ts";
 import { BODY_LIMIT, limitUploads } from "./uploads.ts";
 

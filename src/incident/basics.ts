@@ -39,5 +39,3 @@ export const event = <Type extends string, Shape extends z.ZodRawShape>(
 export type Summaries<Schemas extends readonly z.ZodType<{ type: string }>[]> = {
   [Event in z.infer<Schemas[number]> as Event["type"]]: (event: Event) => string;
 };
-
-export { after, MINUTE } from "../lib/time.ts";

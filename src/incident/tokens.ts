@@ -27,8 +27,6 @@ export interface TokenLedger {
   adjust(booking: Booking): Promise<void>;
 }
 
-export const utcDay = (moment: Date): string => moment.toISOString().slice(0, 10);
-
 const tokens = (amount: number): string => amount.toLocaleString("en-US");
 
 export const whyNoTokens = (limit: keyof TokenBudget, budget: TokenBudget): string =>

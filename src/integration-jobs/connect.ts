@@ -7,8 +7,7 @@ import { isSchedule, scheduleName } from "../incident/integrations/schedules.ts"
 import type { Integration } from "../integrations/integration.ts";
 import { connect } from "../integrations/list.ts";
 import { isWebAddress } from "../integrations/settings.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
 
 export interface Connected extends Integration {
   name: string;

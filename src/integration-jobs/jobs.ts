@@ -1,7 +1,7 @@
 // Runs each task for each integration as a job of its own, and is the one place that deals with failure.
 import { clamp, once } from "es-toolkit";
 import { z } from "zod";
-import { after, isOpen, SYSTEM } from "../incident/basics.ts";
+import { isOpen, SYSTEM } from "../incident/basics.ts";
 import { accept, type Decider, record } from "../incident/decision.ts";
 import type { IncidentEvent } from "../incident/events.ts";
 import { failureOf } from "../incident/integrations/state.ts";
@@ -9,8 +9,9 @@ import type { IncidentLog, Redact } from "../incident/ports.ts";
 import type { Incident } from "../incident/state.ts";
 import type { JobHandler, Work } from "../incident/work.ts";
 import { Refused, Unavailable } from "../integrations/api.ts";
-import { cut, messageOf } from "../lib/text.ts";
-import { HOUR, MINUTE } from "../lib/time.ts";
+import { messageOf } from "../lib/errors.ts";
+import { cut } from "../lib/text.ts";
+import { after, HOUR, MINUTE } from "../lib/time.ts";
 import type { Logger } from "../observability/logger.ts";
 import { RetryLater } from "../queue/retry-later.ts";
 import { redactEventFields } from "../redaction/event-fields.ts";

@@ -1,7 +1,10 @@
 // How integrations make requests, so that one place says which failures are worth another try.
+
 import type { z } from "zod";
+import { messageOf, problemsOf } from "../lib/errors.ts";
 import { type HttpAnswer, type HttpRequest, request } from "../lib/http.ts";
-import { cut, messageOf, oneLine, problemsOf } from "../lib/text.ts";
+import { cut, oneLine } from "../lib/text.ts";
+import { parseTime } from "../lib/time.ts";
 
 const TIMEOUT_MS = 10_000;
 const SHORTEST_WAIT_MS = 1000;
@@ -31,7 +34,7 @@ export class Unavailable extends Error {
 
 function waitAskedBy({ status, headers }: HttpAnswer): number | undefined {
   const retryAfter = headers.get("retry-after");
-  if (retryAfter) return Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0;
+  if (retryAfter) return Number(retryAfter) * 1000 || (parseTime(retryAfter) ?? Number.NaN) - Date.now() || 0;
   // GitHub names the time at which its limit ends, and may answer 403. PagerDuty counts the seconds.
   const resetsAt = headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset"));
   if (resetsAt && (status === 403 || status === 429)) return resetsAt * 1000 - Date.now();

@@ -7,6 +7,8 @@ interface DeadlineOptions {
   signal?: AbortSignal;
   /** Who is waited for, as in "The store". For an error that would not otherwise say. */
   subject?: string;
+  /** Waits for the work to stop, and gives its own outcome. For work that must clean up, or hands in what it has. */
+  graceful?: boolean;
 }
 
 function describeTimeout(ms: number, subject: string | undefined): string {
@@ -14,11 +16,11 @@ function describeTimeout(ms: number, subject: string | undefined): string {
   return subject ? `${subject} did not answer within ${duration(ms)}` : `no answer in ${duration(ms)}`;
 }
 
-/** Tells `work` to stop at the limit, and gives up on it then even if it does not stop. */
+/** Tells `work` to stop at the limit, and by default gives up on it then even if it does not stop. */
 export async function withDeadline<T>(
   ms: number,
   work: (signal: AbortSignal) => Promise<T>,
-  { signal: outer, subject }: DeadlineOptions = {},
+  { signal: outer, subject, graceful }: DeadlineOptions = {},
 ): Promise<T> {
   outer?.throwIfAborted();
   const control = new AbortController();
@@ -30,8 +32,13 @@ export async function withDeadline<T>(
     control.abort(new TimeoutError(describeTimeout(ms, subject)));
     throw control.signal.reason;
   };
+  let running: Promise<T> | undefined;
   try {
-    return await pTimeout(work(control.signal), { milliseconds: Math.max(ms, 1), signal: outer, fallback });
+    running = work(control.signal);
+    return await pTimeout(running, { milliseconds: Math.max(ms, 1), signal: outer, fallback });
+  } catch (error) {
+    if (graceful && running) return await running;
+    throw error;
   } finally {
     outer?.removeEventListener("abort", cancel);
   }

@@ -1,6 +1,6 @@
 import { withDeadline } from "./deadline.ts";
 import { decodeText } from "./decode.ts";
-import { messageOf } from "./text.ts";
+import { messageOf } from "./errors.ts";
 
 export interface HttpRequest extends Omit<RequestInit, "signal"> {
   signal?: AbortSignal;

@@ -51,6 +51,24 @@ export function killGroup({ pid }: Child): void {
   }
 }
 
+/** Waits for `exit`, and calls `kill` at the time limit or when the signal fires. */
+export async function awaitExit<T>(
+  exit: Promise<T>,
+  kill: () => void,
+  { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal },
+): Promise<{ value: T; timedOut: boolean }> {
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    kill();
+  }, timeoutMs);
+  signal?.addEventListener("abort", kill);
+  const value = await exit;
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", kill);
+  return { value, timedOut };
+}
+
 /** Output past the cap is read and dropped: a talkative command must not be killed halfway through a change. */
 function cappedOutput(): { add(chunk: string): void; text(): string } {
   let [kept, dropped] = ["", false];
@@ -70,7 +88,7 @@ function cappedOutput(): { add(chunk: string): void; text(): string } {
 
 /** Runs a program to its end. The time limit ends its whole process group. */
 export async function runProcess(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
-  const { timeoutMs, signal, input, onStdout, afterExit } = options;
+  const { signal, input, onStdout, afterExit } = options;
   signal?.throwIfAborted();
   const started = performance.now();
   const child = startProcess(program, args, options);
@@ -80,16 +98,8 @@ export async function runProcess(program: string, args: readonly string[], optio
   if (onStdout) child.stdout.on("data", onStdout);
   else child.stdout.setEncoding("utf8").on("data", output.add);
 
-  const kill = (): void => killGroup(child);
-  let timedOut = false;
-  const timer = setTimeout(() => {
-    timedOut = true;
-    kill();
-  }, timeoutMs);
-  signal?.addEventListener("abort", kill);
-  await Promise.race([once(child, "exit").catch(() => {}), child]);
-  clearTimeout(timer);
-  signal?.removeEventListener("abort", kill);
+  const exit = Promise.race([once(child, "exit").catch(() => {}), child]);
+  const { timedOut } = await awaitExit(exit, () => killGroup(child), options);
   await afterExit?.(child);
   const result = await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
   signal?.throwIfAborted();

@@ -1,6 +1,7 @@
 // Reads PromQL with Prometheus's own grammar.
+
 import { parser } from "@prometheus-io/lezer-promql";
-import parseDuration from "parse-duration";
+import { parseDurationMs } from "./time.ts";
 
 type Node = ReturnType<typeof parser.parse>["topNode"];
 
@@ -66,19 +67,16 @@ interface Range {
   range: string;
   ms: number;
   /** The function that it is given to. Empty if an offset moves it into the past. */
-  within: string;
+  functionName: string;
 }
-
-/** A number with no unit is of seconds. */
-const lengthOf = (range: string): number => parseDuration(/\d$/.test(range) ? `${range}s` : range) ?? 0;
 
 /** Each selector that has a range, as in `rate(x[5m])`. */
 export const rangesIn = (query: string): Range[] =>
   nodesIn(query, ({ name }) => name === "MatrixSelector").map((node) => ({
     selector: textOf(query, node.firstChild),
     range: textOf(query, node.lastChild),
-    ms: lengthOf(textOf(query, node.lastChild)),
-    within: textOf(query, node.parent?.parent?.getChild("FunctionIdentifier") ?? null),
+    ms: parseDurationMs(textOf(query, node.lastChild), "s") ?? 0,
+    functionName: textOf(query, node.parent?.parent?.getChild("FunctionIdentifier") ?? null),
   }));
 
 const isCallOf = (query: string, node: Node, name: string): boolean =>

@@ -1,5 +1,3 @@
-import type { z } from "zod";
-
 /** At most `limit` UTF-16 units, never ending in half a character. */
 export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
 
@@ -39,19 +37,6 @@ export function duration(ms: number): string {
   if (seconds < 120) return `${seconds} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-/** Each problem as "field: what is wrong". */
-export const problemsOf = (error: z.ZodError): string[] =>
-  error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
-
-// By name, so that the triage thread and the small commands need not load zod.
-const isZodError = (error: unknown): error is z.ZodError => error instanceof Error && error.name === "ZodError";
-
-export function messageOf(error: unknown): string {
-  // A zod error's own message is its issues as indented JSON.
-  if (isZodError(error)) return problemsOf(error).slice(0, 3).join("; ");
-  return error instanceof Error ? error.message : String(error);
 }
 
 export { deburr, escapeRegExp } from "es-toolkit";

@@ -1,10 +1,19 @@
 import { DateTime, FixedOffsetZone, Info, type Zone } from "luxon";
+import parseDuration from "parse-duration";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export const after = (time: Date | string, ms: number): Date => new Date(new Date(time).getTime() + ms);
+
+export const iso = (time: number): string => new Date(time).toISOString();
+
+export const utcDay = (moment: Date): string => moment.toISOString().slice(0, 10);
+
+/** Reads a length such as `1h30m` or `2 days`. A number at its end, with no unit, is in `bareUnit`. */
+export const parseDurationMs = (text: string, bareUnit = "ms"): number | undefined =>
+  parseDuration(text.replace(/\d ?$/, `$&${bareUnit}`)) ?? undefined;
 
 export interface TimeHints {
   /** For a time that names no zone: an IANA name or `UTC+2`. By default UTC, never this machine's zone. */

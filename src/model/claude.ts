@@ -3,7 +3,9 @@ import type { z } from "zod";
 import type { AgentSettings } from "../config/sections/agents.ts";
 import type { Model, Redact, Task, TaskOutcome } from "../incident/ports.ts";
 import { partition } from "../lib/collections.ts";
-import { cut, messageOf, problemsOf } from "../lib/text.ts";
+import { withDeadline } from "../lib/deadline.ts";
+import { messageOf, problemsOf } from "../lib/errors.ts";
+import { cut } from "../lib/text.ts";
 import type { ModelClient } from "./client.ts";
 import { type Conversation, createSender } from "./request.ts";
 import { openRunLimits, outOfTime, type RunLimits } from "./run-limits.ts";
@@ -157,14 +159,14 @@ export function createClaude({ client, settings, meter, redact }: ClaudeOptions)
   return {
     async perform<Result>(task: Task<Result>): Promise<TaskOutcome<Result>> {
       const progress: Progress<Result> = { limits: openRunLimits(settings) };
-      const deadline = AbortSignal.timeout(Math.ceil(settings.maxSeconds * 1000));
-      const timed = { ...task, signal: AbortSignal.any([task.signal, deadline]) };
-      const ending = await converse(timed, progress).catch((error: unknown) => {
-        task.signal.throwIfAborted();
-        if (error instanceof BudgetSpent) return error.message;
-        const failure = deadline.aborted ? progress.lastFailure : error;
-        return failure ? `the model is unavailable (${cut(redact(messageOf(failure)), 200)})` : outOfTime(settings);
-      });
+      const talk = (signal: AbortSignal): ReturnType<typeof converse<Result>> =>
+        converse({ ...task, signal }, progress).catch((error: unknown) => {
+          task.signal.throwIfAborted();
+          if (error instanceof BudgetSpent) return error.message;
+          const failure = signal.aborted ? progress.lastFailure : error;
+          return failure ? `the model is unavailable (${cut(redact(messageOf(failure)), 200)})` : outOfTime(settings);
+        });
+      const ending = await withDeadline(settings.maxSeconds * 1000, talk, { signal: task.signal, graceful: true });
       const { usage } = progress.limits;
       if (typeof ending !== "string") return { ok: true, result: ending.result, usage };
       return progress.reviewed

@@ -4,8 +4,8 @@ import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { AgentSettings } from "../config/sections/agents.ts";
 import type { Tool } from "../incident/ports.ts";
+import { messageOf } from "../lib/errors.ts";
 import { retry } from "../lib/retry.ts";
-import { messageOf } from "../lib/text.ts";
 import type { ModelClient } from "./client.ts";
 
 export interface Conversation {

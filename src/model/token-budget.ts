@@ -1,6 +1,7 @@
 // What an incident and a day may spend, whichever agent spends it and on whichever worker.
 import type Anthropic from "@anthropic-ai/sdk";
-import { type TokenBudget, type TokenLedger, utcDay, whyNoTokens } from "../incident/tokens.ts";
+import { type TokenBudget, type TokenLedger, whyNoTokens } from "../incident/tokens.ts";
+import { utcDay } from "../lib/time.ts";
 
 /** Held for the answer, until its real length is known. */
 const ANSWER_ESTIMATE = 4000;

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Playbook, Playbooks } from "../incident/playbook.ts";
 import { decodeFile } from "../lib/decode.ts";
-import { messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/errors.ts";
 import { type Parsed, parsePlaybook } from "./parse.ts";
 import { searchPlaybooks } from "./search.ts";
 

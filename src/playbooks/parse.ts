@@ -1,8 +1,7 @@
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import type { Playbook, PlaybookStep } from "../incident/playbook.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf, problemsOf } from "../lib/text.ts";
+import { InputError, messageOf, problemsOf } from "../lib/errors.ts";
 import { isStepField, sectionsOf } from "./sections.ts";
 import { parseStep } from "./step.ts";
 

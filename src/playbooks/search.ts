@@ -1,4 +1,5 @@
 import type { Playbook, PlaybookMatch } from "../incident/playbook.ts";
+import { sumBy } from "../lib/collections.ts";
 import { clausesOf, isVague } from "./terms.ts";
 
 const FOLLOW_FROM = 0.6;
@@ -10,7 +11,7 @@ const LONE_WORD_CAP = 0.5;
 
 const termsOf = (phrase: string): string[] => [...new Set(clausesOf(phrase).flat())];
 
-const weightOf = (terms: string[]): number => terms.reduce((sum, term) => sum + (isVague(term) ? VAGUE_WEIGHT : 1), 0);
+const weightOf = (terms: string[]): number => sumBy(terms, (term) => (isVague(term) ? VAGUE_WEIGHT : 1));
 
 /** Whether the terms stand together, with only figures and vague words among them. */
 function areTogether(terms: string[], clause: string[]): boolean {

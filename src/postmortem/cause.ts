@@ -1,7 +1,7 @@
 // Which hypothesis leads, and what its evidence says.
 
 import { causesIn, currentAnswer } from "../incident/diagnosis/result.ts";
-import { isHash, isSameCause, isSameRef } from "../incident/diagnosis/similarity.ts";
+import { isHash, isSameCause, isSameRef } from "../incident/diagnosis/same-cause.ts";
 import { groupedBy } from "../lib/collections.ts";
 import type { Change } from "./changes.ts";
 import type { DiagnosisFile } from "./record/format.ts";

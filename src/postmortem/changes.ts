@@ -1,6 +1,6 @@
 import { groupedBy } from "../lib/collections.ts";
 import { type ChangeRow, type IncidentRecord, momentsOf } from "./record/record.ts";
-import { timeOf } from "./wording.ts";
+import { timeOf } from "./timestamps.ts";
 
 type Finding = { citation: string; reason?: string };
 

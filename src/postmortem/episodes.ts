@@ -6,7 +6,7 @@ import { type Change, didItsJob, isInPlace } from "./changes.ts";
 import { inThePast } from "./past-tense.ts";
 import type { ImpactFile } from "./record/format.ts";
 import { type Cited, type IncidentRecord, type Line, type Moment, momentsOf, type Source } from "./record/record.ts";
-import { timeOf } from "./wording.ts";
+import { timeOf } from "./timestamps.ts";
 
 export interface Instant {
   at: string;

@@ -2,8 +2,8 @@ import { cut } from "../lib/text.ts";
 import { latestDiagnosis } from "./cause.ts";
 import { citationsOf, resolverFor } from "./citations.ts";
 import type { IncidentRecord, Source } from "./record/record.ts";
+import { withoutEmails } from "./sanitize.ts";
 import { storyOf } from "./story.ts";
-import { withoutEmails } from "./wording.ts";
 
 const LINE_LENGTH = 1500;
 const ROWS_AT_EACH_END = 100;

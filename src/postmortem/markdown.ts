@@ -1,7 +1,7 @@
 // The only way into the document: whatever is written here has been checked and escaped.
 import type { Sentence } from "../incident/postmortem/events.ts";
 import type { Resolve } from "./citations.ts";
-import { sanitize, withoutCitations, withoutEmails } from "./wording.ts";
+import { sanitize, withoutCitations, withoutEmails } from "./sanitize.ts";
 
 export interface TableRow {
   cells: (string | { code: string })[];

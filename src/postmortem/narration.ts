@@ -6,9 +6,9 @@ import type { Narrate } from "../incident/postmortem/narrator.ts";
 import { capitalised, count, cut } from "../lib/text.ts";
 import { storable } from "../redaction/event-fields.ts";
 import { factCheck } from "./fact-check.ts";
+import { sanitize } from "./sanitize.ts";
 import { PROPOSED } from "./sections/action-items.ts";
 import { buildExcerpt, offThread, type Stored } from "./tasks.ts";
-import { sanitize } from "./wording.ts";
 
 export interface NarrationResult extends Pick<Edition, "narrative" | "proposals"> {
   /** For the card. */

@@ -1,5 +1,5 @@
 // Writes a version of the postmortem, from the same files that `sitrep export` would write.
-import { type Actor, after } from "../incident/basics.ts";
+import type { Actor } from "../incident/basics.ts";
 import { record, sequence, stamp } from "../incident/decision.ts";
 import type { IncidentEvent, NewEventOf } from "../incident/events.ts";
 import type { Artifacts, ChangeHistory, IncidentLog, Redact } from "../incident/ports.ts";
@@ -9,7 +9,8 @@ import type { Narrate } from "../incident/postmortem/narrator.ts";
 import { changesTheStory } from "../incident/postmortem/state.ts";
 import type { Incident } from "../incident/state.ts";
 import type { Job, JobHandler } from "../incident/work.ts";
-import { messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/errors.ts";
+import { after } from "../lib/time.ts";
 import type { Logger } from "../observability/logger.ts";
 import { redactEventFields } from "../redaction/event-fields.ts";
 import { MARK } from "../redaction/spans.ts";
@@ -23,8 +24,8 @@ import { type MeasureDeps, measureImpact } from "./impact/measure.ts";
 import { askClaude, lastVersion, type NarrationResult, withoutClaude } from "./narration.ts";
 import { readArtifacts } from "./record/export.ts";
 import type { Files } from "./record/format.ts";
+import { sanitize } from "./sanitize.ts";
 import { buildVersion, offThread } from "./tasks.ts";
-import { sanitize } from "./wording.ts";
 
 const POSTMORTEMER: Actor = { kind: "postmortemer" };
 // A job that keeps failing is retried without end, and must not keep paying for a summary.

@@ -3,7 +3,7 @@ import { minBy } from "../lib/collections.ts";
 import type { Episode } from "./episodes.ts";
 import type { Moment, Source } from "./record/record.ts";
 import type { Story } from "./story.ts";
-import { timeOf } from "./wording.ts";
+import { timeOf } from "./timestamps.ts";
 
 export interface Span {
   ms: number;

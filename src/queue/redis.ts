@@ -1,11 +1,12 @@
 // What REDIS_URL can name: one server, a Cluster, or Sentinels. Its parameters are those that go-redis made common.
 import { Cluster, Redis, type RedisOptions } from "ioredis";
 import { InputError } from "../lib/errors.ts";
+import { doubling } from "../lib/retry.ts";
 
 export type RedisKind = "Redis" | "Redis Cluster" | "Redis Sentinel";
 
 const PROBE_MS = 2000;
-const retryStrategy = (times: number): number => Math.min(100 * times, 1000);
+const retryStrategy = (times: number): number => doubling(times - 1, 100, 1000);
 
 /** Asks the server that the URL names. */
 async function modeOf(url: string): Promise<string | undefined> {

@@ -1,11 +1,9 @@
-import { median, range } from "es-toolkit";
-import parseDuration from "parse-duration";
-import { quantile } from "simple-statistics";
+import { range } from "es-toolkit";
 import type { Count, Report, Stage } from "../incident/report.ts";
-import { utcDay } from "../incident/tokens.ts";
 import { groupBy, sortBy, sumBy } from "../lib/collections.ts";
 import { InputError } from "../lib/errors.ts";
-import { after, DAY } from "../lib/time.ts";
+import { median, quantile } from "../lib/statistics.ts";
+import { after, DAY, parseDurationMs, utcDay } from "../lib/time.ts";
 import { openFollowUps } from "../postmortem/follow-ups.ts";
 import type { Sql } from "../store/database.ts";
 import { type Facts, factsSince } from "./facts.ts";
@@ -20,7 +18,7 @@ export type Visible = <Row extends { private: boolean; channelId: string | null 
 export function periodOf(text: string): number {
   const given = text.trim() || "30d";
   const isPeriod = /^\d+(?:\.\d+)? ?(?:h|hours?|d|days?|w|weeks?|mo|months?|y|years?)?$/i.test(given);
-  const ms = isPeriod ? parseDuration(/\d$/.test(given) ? `${given}d` : given.toLowerCase()) : null;
+  const ms = isPeriod ? parseDurationMs(given.toLowerCase(), "d") : undefined;
   if (!ms || ms > LONGEST_DAYS * DAY) throw new InputError("Give the period as 24h, 30d or 12w, up to ten years.");
   return ms;
 }

@@ -1,8 +1,7 @@
 import { secretsOf, type Variables } from "../config/environment.ts";
 import { expand } from "../config/expand.ts";
 import type { Settings } from "../config/load.ts";
-import { InputError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
 import { list } from "./rule.ts";
 
 /** Where things are, and none of them a secret. */

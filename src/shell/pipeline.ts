@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import type { CommandResult } from "../incident/actions/events.ts";
 import type { SafeRun } from "../incident/ports.ts";
-import { type Child, killGroup, startProcess } from "../lib/process.ts";
+import { awaitExit, type Child, killGroup, startProcess } from "../lib/process.ts";
 import { pathFrom } from "./allowlist.ts";
 import type { ChildEnvironment } from "./environment.ts";
 import type { Stage } from "./walk.ts";
@@ -110,15 +110,7 @@ export async function runPipeline(stages: Stage[], options: PipelineOptions): Pr
     );
   });
 
-  let timedOut = false;
-  const timer = setTimeout(() => {
-    timedOut = true;
-    stopAll();
-  }, timeoutMs);
-  signal?.addEventListener("abort", stopAll);
-  const codes = await Promise.all(exits);
-  clearTimeout(timer);
-  signal?.removeEventListener("abort", stopAll);
+  const { value: codes, timedOut } = await awaitExit(Promise.all(exits), stopAll, { timeoutMs, signal });
   signal?.throwIfAborted();
   if (failure) return { ok: false, reason: failure };
 

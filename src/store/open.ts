@@ -1,5 +1,4 @@
-import { InputError, SetupError } from "../lib/errors.ts";
-import { messageOf } from "../lib/text.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Database } from "./database.ts";
 import { migrate } from "./migrate.ts";

@@ -4,7 +4,7 @@ import { TLSSocket } from "node:tls";
 import { Mutex } from "async-mutex";
 import type { PgPool } from "bullmq";
 import pg from "pg";
-import { messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/errors.ts";
 import type { Logger } from "../observability/logger.ts";
 import { type Database, type Sql, together } from "./database.ts";
 import { tlsAttempts } from "./postgres-tls.ts";

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Alert } from "../incident/alerts/events.ts";
-import { after, MINUTE, type TimeWindow } from "../incident/basics.ts";
+import type { TimeWindow } from "../incident/basics.ts";
 import type { MetricSource, TelemetryTool } from "../incident/ports.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
 import type { Change, LogRow, Snapshot } from "../incident/snapshot.ts";
-import { figure, messageOf } from "../lib/text.ts";
+import { messageOf } from "../lib/errors.ts";
+import { figure } from "../lib/text.ts";
+import { after, MINUTE } from "../lib/time.ts";
 
 /** A service in a namespace is named `namespace/name` here, and the service map shortens it. */
 export interface Collected extends Partial<Omit<Snapshot, "alert" | "providers" | "degraded">> {

@@ -1,5 +1,5 @@
 // One deploy may be reported by CI, read from the cluster, and inferred from Prometheus. It is one change.
-import { isSameRef } from "../incident/diagnosis/similarity.ts";
+import { isSameRef } from "../incident/diagnosis/same-cause.ts";
 import type { Change } from "../incident/snapshot.ts";
 import { partition, sortBy, uniqBy } from "../lib/collections.ts";
 import { MINUTE } from "../lib/time.ts";

@@ -63,10 +63,10 @@ const failedCall: Challenge = ({ suspect: { clues }, trouble, changes: { blamed 
   const { headline, instance, surge } = trouble;
   const failure = headline.wording?.failure;
   if (!failure || isPropagated(headline) || instance || surge) return undefined;
-  const failedCall = suspects.flatMap((other) => other.clues).find(({ source }) => source?.detail === headline.detail);
+  const calleeClue = suspects.flatMap((other) => other.clues).find(({ source }) => source?.detail === headline.detail);
   const oldOnesWork = blamed?.reach === "new only" && headline.spread?.fromStart && trouble.spread?.well.length;
-  if (blamed && (failedCall?.disputed || blamed.tie >= TIED || oldOnesWork)) return undefined;
-  if (failedCall) return failed(`has calls failing, and nothing shows that ${failedCall.service} is not at fault`);
+  if (blamed && (calleeClue?.disputed || blamed.tie >= TIED || oldOnesWork)) return undefined;
+  if (calleeClue) return failed(`has calls failing, and nothing shows that ${calleeClue.service} is not at fault`);
   const isStrained = clues.some(
     (clue) => ["backlog", "saturation"].includes(clue.symptom) && ownWeight(clue) >= SIGNIFICANT,
   );

@@ -19,6 +19,9 @@ export interface Clue extends Anomaly {
   causedBy?: { clue: Clue; share: number };
 }
 
+/** What a report says of a clue. */
+export type Observed = Pick<Clue, "service" | "signal" | "detail" | "reporter" | "spread" | "condition">;
+
 /** A metric of unknown meaning may be a fault or only follow one. */
 const UNKNOWN = 0.7;
 const HANDFUL = 6;

@@ -1,13 +1,12 @@
 import { uniqBy } from "../lib/collections.ts";
 import { clock } from "./anomaly.ts";
-import { type Clue, isPropagated, ownWeight } from "./clues.ts";
+import { type Clue, isPropagated, type Observed, ownWeight } from "./clues.ts";
 import type { Ranking, Suspect } from "./rank.ts";
 import type { Survey } from "./survey.ts";
 import type { Trouble } from "./trouble.ts";
 
 /** One signal's evidence against a suspect. */
-export interface Corroboration
-  extends Pick<Clue, "service" | "signal" | "detail" | "reporter" | "spread" | "condition"> {
+export interface Corroboration extends Observed {
   /** It completes another signal's finding, and does not single the suspect out by itself. */
   completes?: boolean;
 }

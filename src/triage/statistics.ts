@@ -1,16 +1,6 @@
 /** The largest of some values that are not negative, or 0. */
 export const largest = (values: readonly number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
 
-/** NaN if there are no values. */
-export function quantile(values: readonly number[], share: number): number {
-  const sorted = Float64Array.from(values).sort();
-  const place = (sorted.length - 1) * share;
-  const [below = NaN, above = NaN] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
-  return below + (above - below) * (place % 1);
-}
-
-export const median = (values: readonly number[]): number => quantile(values, 0.5);
-
 export const byTime = (a: { time: number }, b: { time: number }): number => a.time - b.time;
 
 /** One term of a log-likelihood ratio. */

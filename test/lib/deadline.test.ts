@@ -1,4 +1,5 @@
-import { getEventListeners } from "node:events";
+import { getEventListeners, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { ignoreTimeout, withDeadline } from "../../src/lib/deadline.ts";
 
@@ -39,4 +40,12 @@ it("leaves no listener on a signal that outlives the work", async () => {
   expect(await withDeadline(60_000, async () => 7, { signal })).toBe(7);
   expect(await withDeadline(5, stubbornWork(), { signal }).catch(ignoreTimeout)).toBeUndefined();
   expect(getEventListeners(signal, "abort")).toEqual([]);
+});
+
+it.each([
+  ["its limit", 5, () => undefined],
+  ["its caller's signal", 60_000, () => AbortSignal.timeout(5)],
+])("lets graceful work hand in what it has after %s", async (_, ms, signalFor) => {
+  const work = (signal) => once(signal, "abort").then(() => sleep(20, "half of it"));
+  expect(await withDeadline(ms, work, { signal: signalFor(), graceful: true })).toBe("half of it");
 });

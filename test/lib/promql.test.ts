@@ -75,5 +75,5 @@ it.each([
   ["1s500ms", 1500],
   ["300", 300_000],
 ])("reads the length of the range [%s]", (range, ms) => {
-  expect(rangesIn(`sum(rate(x[${range}]))`)).toEqual([{ selector: "x", range, ms, within: "rate" }]);
+  expect(rangesIn(`sum(rate(x[${range}]))`)).toEqual([{ selector: "x", range, ms, functionName: "rate" }]);
 });

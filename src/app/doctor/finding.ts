@@ -1,4 +1,4 @@
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 
 export interface Finding {
   subject: string;

@@ -7,6 +7,7 @@ import { drawChart } from "../../charts/draw.ts";
 import type { Settings } from "../../config/load.ts";
 import { finishClosing } from "../../incident/lifecycle/decide.ts";
 import { FINISH_CLOSING, VERIFY, WATCH } from "../../incident/work.ts";
+import { withDeadline } from "../../lib/deadline.ts";
 import { regroupControls } from "../../slack/controls/alerts.ts";
 import { createAuthorizeOverride } from "../../slack/controls/authorize-override.ts";
 import { closingControls } from "../../slack/controls/closing.ts";
@@ -16,6 +17,9 @@ import type { Core, Feature, Services } from "../services.ts";
 
 /** How long a person's command waits for a metric. */
 const TIMEOUT_MS = 15_000;
+
+const timely = <T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+  withDeadline(TIMEOUT_MS, work, { graceful: true });
 
 export function recovery(
   { incidents, artifacts, visibility, redact, log }: Core,
@@ -27,13 +31,13 @@ export function recovery(
   const { settleMinutes, pollSeconds } = config.recovery;
   const authorizeOverride = createAuthorizeOverride({
     isApprover,
-    async hasFailingMetric(incident) {
-      const signal = AbortSignal.timeout(TIMEOUT_MS);
-      const main = await goals.main(incident, signal).catch(() => undefined);
-      const others = await goals.others(incident, main, signal).catch(() => []);
-      const failing = [main, ...others].map((goal) => goal && metricReader.isFailing(goal, signal));
-      return (await Promise.all(failing)).includes(true);
-    },
+    hasFailingMetric: (incident) =>
+      timely(async (signal) => {
+        const main = await goals.main(incident, signal).catch(() => undefined);
+        const others = await goals.others(incident, main, signal).catch(() => []);
+        const failing = [main, ...others].map((goal) => goal && metricReader.isFailing(goal, signal));
+        return (await Promise.all(failing)).includes(true);
+      }),
   });
   const warn = (err: unknown): void => log.warn({ err }, "Could not draw a chart");
   return {
@@ -60,8 +64,8 @@ export function recovery(
         incidents,
         redact,
         providers: [...telemetry.metrics.keys()],
-        goalFor: (incident) => goals.main(incident, AbortSignal.timeout(TIMEOUT_MS)),
-        freeze: (criteria, incident) => metricReader.freeze(criteria, incident, AbortSignal.timeout(TIMEOUT_MS)),
+        goalFor: (incident) => timely((signal) => goals.main(incident, signal)),
+        freeze: (criteria, incident) => timely((signal) => metricReader.freeze(criteria, incident, signal)),
       }),
       closingControls({ incidents, authorizeOverride }),
       regroupControls({ incidents, visibility, authorizeOverride }),

@@ -8,7 +8,7 @@ const Folder = z
   .transform((path) => path.replace(/\/$/, ""))
   .refine((path) => !problemWithPath(path), "must be a plain path from the repository's root");
 
-export const ServiceFix = z.strictObject({
+const ServiceFix = z.strictObject({
   ref: z.string().optional().describe("The branch to fix. By default, the one that is checked out."),
   test: command.optional().describe("Runs chosen tests, which replace {tests} or go at the end."),
   suite: command.optional().describe("Runs every test. If set, it must pass before and after a fix."),
@@ -27,7 +27,6 @@ export const ServiceFix = z.strictObject({
     .optional()
     .describe("With these, a fix can be offered as a pull request."),
 });
-export type ServiceFix = z.infer<typeof ServiceFix>;
 
 export const serviceFixSettings = { fix: ServiceFix.prefault({}).describe("How the fixer tests this repository.") };
 

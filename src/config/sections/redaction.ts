@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 
 const Pattern = z.string().superRefine((source, context) => {
   try {

@@ -1,4 +1,5 @@
-import { after, nameOf } from "../basics.ts";
+import { after } from "../../lib/time.ts";
+import { nameOf } from "../basics.ts";
 import {
   accept,
   type Decider,

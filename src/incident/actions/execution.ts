@@ -1,4 +1,4 @@
-import { after, MINUTE } from "../basics.ts";
+import { after, MINUTE } from "../../lib/time.ts";
 import { accept, type Decider, record, refuse, schedule, sequence } from "../decision.ts";
 import { shiftTo } from "../lifecycle/transition.ts";
 import { watchRecovery } from "../recovery/decide.ts";

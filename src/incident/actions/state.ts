@@ -1,4 +1,5 @@
-import { type Actor, after, type Person } from "../basics.ts";
+import { after } from "../../lib/time.ts";
+import type { Actor, Person } from "../basics.ts";
 import type { IncidentEvent } from "../events.ts";
 import type { FixedCriteria } from "../recovery/criteria.ts";
 import type { CheckResult } from "./check.ts";

@@ -1,4 +1,5 @@
-import { after, isOpen, MINUTE } from "../basics.ts";
+import { after, MINUTE } from "../../lib/time.ts";
+import { isOpen } from "../basics.ts";
 import { accept, type Decider, record, schedule, sequence } from "../decision.ts";
 import { currentEpisode } from "../episodes/state.ts";
 import type { NewEvent, NewEventOf } from "../events.ts";

@@ -1,4 +1,5 @@
-import { after, MINUTE } from "../basics.ts";
+import { sumBy } from "../../lib/collections.ts";
+import { after, MINUTE } from "../../lib/time.ts";
 import type { IncidentEvent } from "../events.ts";
 
 export interface ServiceCount {
@@ -61,5 +62,4 @@ export function evolveTally(tally: Tally, event: IncidentEvent): Tally {
   }
 }
 
-export const total = ({ services }: Tally, of: "firing" | "resolved"): number =>
-  services.reduce((sum, row) => sum + row[of], 0);
+export const total = ({ services }: Tally, of: "firing" | "resolved"): number => sumBy(services, (row) => row[of]);

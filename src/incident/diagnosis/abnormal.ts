@@ -1,6 +1,7 @@
 // Whether a quote shows something that differs from healthy. Where there is a baseline, the baseline decides.
-import { median, medianAbsoluteDeviation, quantile } from "simple-statistics";
+
 import { groupBy, maxBy, sumBy } from "../../lib/collections.ts";
+import { median, medianAbsoluteDeviation, quantile } from "../../lib/statistics.ts";
 import type { LogRow, Snapshot } from "../snapshot.ts";
 import type { ToolResult } from "./result.ts";
 

@@ -13,7 +13,7 @@ import { DIAGNOSE, PLAN } from "../work.ts";
 import { backs, type LeadingCause, leadingCauseOf, leadingHypothesis, strength } from "./lead.ts";
 import { disprovedBy } from "./report.ts";
 import { type Cause, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
-import { blamesAnother, isSameCause } from "./similarity.ts";
+import { blamesAnother, isSameCause } from "./same-cause.ts";
 import { evolveInvestigation, isRuledOut } from "./state.ts";
 
 export const requestDiagnosis: Decider = (incident) => (isOpen(incident) ? accept([], [DIAGNOSE]) : ended(incident));

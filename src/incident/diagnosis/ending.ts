@@ -2,7 +2,7 @@ import type { Change } from "../snapshot.ts";
 import type { Conclusion } from "./findings.ts";
 import type { Loop, RootCauseReport } from "./report.ts";
 import { type Assessment, type Cause, causeOf, causesIn, DEGRADED } from "./result.ts";
-import { isSameRef } from "./similarity.ts";
+import { isSameRef } from "./same-cause.ts";
 
 const CONFIDENCE = { found: 0.9, rollback: 0.85, partial: 0.6, unknown: 0.3 };
 

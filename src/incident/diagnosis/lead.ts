@@ -1,6 +1,6 @@
 // Which cause leads: the one on the pinned card, and the only one that a remedy is proposed for.
 import { type Cause, Confidence, causesIn, type DiagnosisResult, type Hypothesis } from "./result.ts";
-import { blamesAnother, isSameCause } from "./similarity.ts";
+import { blamesAnother, isSameCause } from "./same-cause.ts";
 import { type Answer, type Investigation, isRuledOut, type Ruling, ruledOutCauses } from "./state.ts";
 
 export interface LeadingCause {

@@ -5,7 +5,7 @@ import type { Incident } from "../state.ts";
 import { leadingCauseOf } from "./lead.ts";
 import type { Precedent } from "./precedent.ts";
 import type { Cause } from "./result.ts";
-import { isSameCause } from "./similarity.ts";
+import { isSameCause } from "./same-cause.ts";
 
 /** What the metric recovered after, in the episode that ended the incident. One that relapsed did not work for long. */
 export function whatWorked({ episodes, override }: Incident): string[] {

@@ -4,7 +4,7 @@ import type { Snapshot } from "../snapshot.ts";
 import { differsFromHealthy, type Passage } from "./abnormal.ts";
 import type { Claim } from "./findings.ts";
 import type { ToolResult } from "./result.ts";
-import { isSameRef } from "./similarity.ts";
+import { isSameRef } from "./same-cause.ts";
 import { countsAsEvidence, holdsData } from "./sources.ts";
 import { arrivalsOf, cameBefore, namesRef, neighbourhood, type ServiceNames } from "./subject.ts";
 

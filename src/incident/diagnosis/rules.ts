@@ -13,7 +13,7 @@ import {
   type TemplateUse,
   type ToolResult,
 } from "./result.ts";
-import { blamesAnother, isSameCause } from "./similarity.ts";
+import { blamesAnother, isSameCause } from "./same-cause.ts";
 import { isStoredRef, type Sources, sourceOf, sourcesIn } from "./sources.ts";
 import { arrivalsOf, neighbourhood, serviceNames } from "./subject.ts";
 

@@ -41,6 +41,11 @@ export const isStoredRef = (stored: readonly ToolResult[], ref: string): boolean
 
 export const sourceOf = ({ signal, provider }: ToolResult): string => `${signal}:${provider}`;
 
+export function parseSource(source: string): { signal: string; provider: string } {
+  const [signal = "", provider = ""] = source.split(":");
+  return { signal, provider };
+}
+
 const termsOf = (text: string): string[] =>
   text
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, " ")

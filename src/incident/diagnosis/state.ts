@@ -2,7 +2,7 @@ import type { EventOf, IncidentEvent } from "../events.ts";
 import type { Precedent } from "./precedent.ts";
 import { disprovedBy, type Loop, type RootCauseReport } from "./report.ts";
 import { type Cause, causeOf, type DiagnosisResult } from "./result.ts";
-import { isSameCause } from "./similarity.ts";
+import { isSameCause } from "./same-cause.ts";
 
 export type Ruling = EventOf<"hypothesis_confirmed" | "hypothesis_ruled_out">;
 

@@ -5,7 +5,7 @@ import type { NewEventOf } from "../events.ts";
 import { DIAGNOSE, type JobKind, PLAN } from "../work.ts";
 import { withdrawOthers, withdrawProposals } from "./decide.ts";
 import { causeOf, causesIn } from "./result.ts";
-import { isSameCause } from "./similarity.ts";
+import { isSameCause } from "./same-cause.ts";
 import { type Ruling, rulingOn } from "./state.ts";
 
 export const ANSWER: JobKind = { kind: "answer", lane: "agents" };

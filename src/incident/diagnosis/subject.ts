@@ -2,9 +2,9 @@
 
 import { uniq } from "../../lib/collections.ts";
 import { escapeRegExp } from "../../lib/text.ts";
-import { MINUTE } from "../basics.ts";
+import { MINUTE } from "../../lib/time.ts";
 import type { Change, Snapshot } from "../snapshot.ts";
-import { isHash, isSameRef } from "./similarity.ts";
+import { isHash, isSameRef } from "./same-cause.ts";
 
 /** A pipeline reports a deploy when it has finished, and its first instances were serving before that. */
 const REPORTING_LAG = 2 * MINUTE;

@@ -1,6 +1,7 @@
+import { after, MINUTE } from "../../lib/time.ts";
 import { NOT_APPROVER } from "../actions/approval.ts";
 import { problemWithText } from "../actions/proposal.ts";
-import { after, MINUTE, nameOf } from "../basics.ts";
+import { nameOf } from "../basics.ts";
 import { accept, type Decider, type Decision, type DecisionContext, refuse } from "../decision.ts";
 import type { NewEvent } from "../events.ts";
 import type { Redact } from "../ports.ts";

@@ -1,4 +1,5 @@
-import { type Actor, after, MINUTE } from "../basics.ts";
+import { after, MINUTE } from "../../lib/time.ts";
+import type { Actor } from "../basics.ts";
 import type { EventOf, EventType, IncidentEvent } from "../events.ts";
 import type { Answer, FixReport, FixRequest, KeptBranch } from "./events.ts";
 import type { Account, Brief, Plan, Question, RootCause } from "./findings.ts";

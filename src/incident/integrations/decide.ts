@@ -1,5 +1,5 @@
-import { DAY } from "../../lib/time.ts";
-import { after, isOpen, MINUTE } from "../basics.ts";
+import { after, DAY, MINUTE } from "../../lib/time.ts";
+import { isOpen } from "../basics.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
 import type { NewEvent, NewEventOf } from "../events.ts";
 import { ended } from "../lifecycle/transition.ts";

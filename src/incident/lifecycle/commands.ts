@@ -1,5 +1,7 @@
 // What the people who run an incident do to it.
-import { after, isOpen, MINUTE, type Person, type Severity } from "../basics.ts";
+
+import { after, MINUTE } from "../../lib/time.ts";
+import { isOpen, type Person, type Severity } from "../basics.ts";
 import { accept, type Decider, record, refuse, sequence } from "../decision.ts";
 import { requestPostmortem } from "../postmortem/decide.ts";
 import { takeLeadIfVacant } from "./decide.ts";

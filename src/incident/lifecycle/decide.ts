@@ -1,5 +1,6 @@
 import { cut, oneLine } from "../../lib/text.ts";
-import { after, isOpen } from "../basics.ts";
+import { after } from "../../lib/time.ts";
+import { isOpen } from "../basics.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
 import type { NewEvent } from "../events.ts";
 import { DIAGNOSE, VERIFY } from "../work.ts";

@@ -1,5 +1,5 @@
+import { after } from "../../lib/time.ts";
 import { isQuiet } from "../alerts/events.ts";
-import { after } from "../basics.ts";
 import type { EventType, IncidentEvent } from "../events.ts";
 import { DELIVER, type JobKind, type Work } from "../work.ts";
 

@@ -1,4 +1,5 @@
 import { deburr } from "../../lib/text.ts";
+import { utcDay } from "../../lib/time.ts";
 
 const SLUG_LENGTH = 30;
 
@@ -13,4 +14,4 @@ function slug(text = ""): string | undefined {
 
 /** Also the channel's name, so it keeps to Slack's rules for one. The store adds a suffix to make it unique. */
 export const baseIncidentId = (title: string, now: Date, service?: string): string =>
-  `inc-${now.toISOString().slice(0, 10).replaceAll("-", "")}-${slug(title) ?? slug(service) ?? "untitled"}`;
+  `inc-${utcDay(now).replaceAll("-", "")}-${slug(title) ?? slug(service) ?? "untitled"}`;

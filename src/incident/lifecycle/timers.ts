@@ -1,6 +1,8 @@
 // What Sitrep owes an incident as time passes.
+
+import { after, MINUTE } from "../../lib/time.ts";
 import { isInFlight } from "../actions/state.ts";
-import { after, isOpen, MINUTE, type Severity } from "../basics.ts";
+import { isOpen, type Severity } from "../basics.ts";
 import { accept, type Decider } from "../decision.ts";
 import type { NewEventOf } from "../events.ts";
 import type { Incident } from "../state.ts";

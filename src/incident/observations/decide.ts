@@ -1,4 +1,4 @@
-import { after } from "../basics.ts";
+import { after } from "../../lib/time.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
 import type { NewEvent } from "../events.ts";
 import type { Incident } from "../state.ts";

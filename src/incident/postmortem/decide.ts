@@ -1,5 +1,5 @@
 import { isBlank } from "../../lib/text.ts";
-import { after, MINUTE } from "../basics.ts";
+import { after, MINUTE } from "../../lib/time.ts";
 import { accept, type Decider, refuse, sequence } from "../decision.ts";
 import type { NewEventOf } from "../events.ts";
 import type { Change } from "../snapshot.ts";

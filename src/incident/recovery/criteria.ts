@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { duration, figure } from "../../lib/text.ts";
-import { MINUTE } from "../basics.ts";
+import { MINUTE } from "../../lib/time.ts";
 
 export const Comparison = z
   .enum(["lt", "lte", "gt", "gte"])

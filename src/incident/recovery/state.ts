@@ -1,4 +1,4 @@
-import { after, MINUTE } from "../basics.ts";
+import { after, MINUTE } from "../../lib/time.ts";
 import type { EventOf, IncidentEvent } from "../events.ts";
 import type { FixedCriteria } from "./criteria.ts";
 

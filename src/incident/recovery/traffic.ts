@@ -19,7 +19,7 @@ interface Counter {
 }
 
 function countersIn(query: string): Counter[] {
-  const counted = rangesIn(query).filter(({ within }) => /^(?:i?rate|increase)$/.test(within));
+  const counted = rangesIn(query).filter(({ functionName }) => /^(?:i?rate|increase)$/.test(functionName));
   return counted.map(({ selector: text, range }) => {
     const all = matchersIn(text);
     const name = all.find(({ label }) => label === "__name__")?.value ?? "";

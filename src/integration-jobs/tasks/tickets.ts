@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { after } from "../../incident/basics.ts";
 import { closeTicket } from "../../incident/integrations/decide.ts";
 import type { FiledTicket } from "../../incident/integrations/state.ts";
 import { Refused, Unavailable } from "../../integrations/api.ts";
 import type { Ticket, Tracker } from "../../integrations/integration.ts";
-import { messageOf } from "../../lib/text.ts";
-import { HOUR, MINUTE } from "../../lib/time.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { after, HOUR, MINUTE } from "../../lib/time.ts";
 import type { Run, Task } from "../task.ts";
 
 const CLOCK_SKEW_MS = 10 * MINUTE;

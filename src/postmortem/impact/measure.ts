@@ -11,7 +11,7 @@ import type { IncidentEvent, NewEventOf } from "../../incident/events.ts";
 import type { Artifacts, MetricSource, Redact } from "../../incident/ports.ts";
 import type { Snapshot } from "../../incident/snapshot.ts";
 import type { Incident } from "../../incident/state.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 import { after } from "../../lib/time.ts";
 import type { ConnectedTelemetry } from "../../telemetry/connect.ts";
 import type { ImpactFile } from "../record/format.ts";

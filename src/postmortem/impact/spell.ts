@@ -1,7 +1,8 @@
 // When a series left its usual level, how far it went, and when it came back.
-import { median } from "es-toolkit";
+
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { rangesIn } from "../../lib/promql.ts";
+import { median } from "../../lib/statistics.ts";
 import { MINUTE } from "../../lib/time.ts";
 
 /** Times are epoch milliseconds. */

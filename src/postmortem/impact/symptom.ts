@@ -1,12 +1,12 @@
 // What the people who use a service met with: for how long, how badly, and in how many requests.
+
 import type { Snapshot } from "../../incident/snapshot.ts";
 import { uniq } from "../../lib/collections.ts";
+import { iso } from "../../lib/time.ts";
 import type { Symptom } from "../record/format.ts";
 import { failuresElsewhere, figuresOf, type Measuring } from "./counts.ts";
 import { isNoise, isServed, wasServedAsUsual } from "./requests.ts";
 import { type Spell, spellIn } from "./spell.ts";
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 /** Of the symptom's own rise. Less than this elsewhere is not worth naming. */
 const NOTABLE = 0.25;

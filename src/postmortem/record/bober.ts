@@ -3,7 +3,8 @@ import { Confidence } from "../../incident/diagnosis/result.ts";
 import { describeGoal, passes } from "../../incident/recovery/criteria.ts";
 import { figure } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
-import { namesIn, timeOf } from "../wording.ts";
+import { timeOf } from "../timestamps.ts";
+import { namesIn } from "../wording.ts";
 import type { MeasurementFile } from "./format.ts";
 import { disproofsIn } from "./notes.ts";
 import {

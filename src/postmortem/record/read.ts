@@ -1,8 +1,7 @@
 // Reads an incident folder into what the document is written from.
 import type { z } from "zod";
-import { InputError } from "../../lib/errors.ts";
-import { problemsOf } from "../../lib/text.ts";
-import { timeOf } from "../wording.ts";
+import { InputError, problemsOf } from "../../lib/errors.ts";
+import { timeOf } from "../timestamps.ts";
 import { fromBober } from "./bober.ts";
 import { DiagnosisFile, type Files, ImpactFile, IncidentFile, MeasurementFile, ROWS, type RowFile } from "./format.ts";
 import type { Cited, IncidentRecord, Line } from "./record.ts";

@@ -1,12 +1,13 @@
 import { DEGRADED } from "../../incident/diagnosis/result.ts";
 import { wordsOf } from "../../incident/diagnosis/similarity.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { groupedBy } from "../../lib/collections.ts";
+import { uniqBy } from "../../lib/collections.ts";
 import { duration } from "../../lib/text.ts";
 import { deny, say } from "../citations.ts";
 import { type Line, momentsOf, type Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
-import { clause, namesIn, quote, timeOf } from "../wording.ts";
+import { timeOf } from "../timestamps.ts";
+import { clause, namesIn, quote } from "../wording.ts";
 import { because, describeFailedStep, failedRollbacks, failedSteps, withActionNames } from "./phrases.ts";
 
 const COMMON = /^(?:.{1,2}|back|this|that|after|again|still|not|now|but|all|our|one|roll|maybe|looks?)$/;
@@ -48,7 +49,7 @@ function blindSpots({ record, opening, episodes }: Story): Sentence[] {
   if (record.unverifiable) {
     spots.push(say(`Monitoring could not be read to verify recovery: ${record.unverifiable}`, "incident.json"));
   }
-  return groupedBy(spots, ({ text }) => text).map(({ first }) => first);
+  return uniqBy(spots, ({ text }) => text);
 }
 
 /** One that a diagnosis took up, or whose own words turn up in a change that was made after it. */

@@ -5,7 +5,7 @@ import type { TableRow } from "../markdown.ts";
 import type { Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
 import { firstByPerson, type Span, timeToAcknowledge, timeToDetect, timeToMitigate, timeToResolve } from "../times.ts";
-import { utc } from "../wording.ts";
+import { utc } from "../timestamps.ts";
 import { priorChangeName } from "./phrases.ts";
 
 type CitedValue = [value: string | undefined, ...sources: Source[]];

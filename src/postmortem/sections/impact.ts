@@ -8,12 +8,13 @@ import type { Labelled } from "../markdown.ts";
 import { momentsOf } from "../record/record.ts";
 import { ofEach, type Story } from "../story.ts";
 import { lengthOf } from "../times.ts";
-import { clause, clockOf, listed, quote, signalName, utc } from "../wording.ts";
+import { clockOf, utc } from "../timestamps.ts";
+import { clause, listed, quote, signalName } from "../wording.ts";
 import { because, describeRecovery, whatWasHit } from "./phrases.ts";
 
 /** A count such as restarts is of a stretch of time, and no total. */
 function countedOver({ query = "", unit }: { query?: string; unit?: string }): string {
-  const counted = unit !== "ratio" && rangesIn(query).find(({ within }) => within === "increase");
+  const counted = unit !== "ratio" && rangesIn(query).find(({ functionName }) => functionName === "increase");
   return counted ? ` in ${duration(counted.ms)}` : "";
 }
 

@@ -1,4 +1,5 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
+import { sumBy } from "../../lib/collections.ts";
 import { count } from "../../lib/text.ts";
 import { marksIn } from "../../redaction/spans.ts";
 import { say } from "../citations.ts";
@@ -30,7 +31,7 @@ export function redactions(record: IncidentRecord): Sentence[] {
       return marks > 0 && covers(path, text, number) ? { marks, number, citation: `${path}#L${number}` } : [];
     });
     if (lines.length === 0) return [];
-    const total = lines.reduce((sum, { marks }) => sum + marks, 0);
+    const total = sumBy(lines, ({ marks }) => marks);
     const where =
       lines.length === 1
         ? `, on line ${lines[0]?.number}`

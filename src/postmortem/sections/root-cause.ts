@@ -7,7 +7,8 @@ import type { Episode } from "../episodes.ts";
 import type { Labelled } from "../markdown.ts";
 import { type IncidentRecord, momentsOf, type Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
-import { clause, quote, timeOf } from "../wording.ts";
+import { timeOf } from "../timestamps.ts";
+import { clause, quote } from "../wording.ts";
 import { causeOf, priorChangeName, sourceName, whatWasSeen } from "./phrases.ts";
 
 export const ENOUGH_LEVELS = 3;

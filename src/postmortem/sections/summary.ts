@@ -10,7 +10,8 @@ import type { Labelled } from "../markdown.ts";
 import { momentsOf, type Source } from "../record/record.ts";
 import { lastEpisode, ofEach, type Story } from "../story.ts";
 import { lengthOf } from "../times.ts";
-import { clause, clockOf, elapsed, listed, quote, utc } from "../wording.ts";
+import { clockOf, elapsed, utc } from "../timestamps.ts";
+import { clause, listed, quote } from "../wording.ts";
 import type { ActionItem } from "./action-items.ts";
 import { actionName, causeOf, whatWasSeen } from "./phrases.ts";
 

@@ -6,7 +6,8 @@ import type { TableRow } from "../markdown.ts";
 import { type IncidentRecord, type Moment, momentsOf, type Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
 import { firstByPerson, noticedSooner } from "../times.ts";
-import { clause, listed, quote, timeOf, utc } from "../wording.ts";
+import { timeOf, utc } from "../timestamps.ts";
+import { clause, listed, quote } from "../wording.ts";
 import { actionName, priorChangeName, withActionNames } from "./phrases.ts";
 
 const MOST_TRIED = 2;

@@ -3,7 +3,8 @@ import { groupedBy } from "../../lib/collections.ts";
 import { say } from "../citations.ts";
 import { momentsOf } from "../record/record.ts";
 import type { Story } from "../story.ts";
-import { clause, elapsed, quote } from "../wording.ts";
+import { elapsed } from "../timestamps.ts";
+import { clause, quote } from "../wording.ts";
 import { actionName, stepName } from "./phrases.ts";
 
 /** Of the verdicts on one hypothesis, the last stands. */

@@ -7,7 +7,8 @@ import type { Labelled } from "../markdown.ts";
 import { momentsOf, type Source } from "../record/record.ts";
 import { lastEpisode, type Story } from "../story.ts";
 import { lengthOf, type Span, timeAwaitingApproval, timeToAcknowledge, timeToDetect } from "../times.ts";
-import { clause, clockOf, quote } from "../wording.ts";
+import { clockOf } from "../timestamps.ts";
+import { clause, quote } from "../wording.ts";
 import {
   actionName,
   because,

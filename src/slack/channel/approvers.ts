@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Team } from "../../../blocks/post.ts";
 import { onCallIds } from "../../integration-jobs/on-call.ts";
 import type { Pager } from "../../integrations/integration.ts";
-import { InputError } from "../../lib/errors.ts";
-import { cut, messageOf } from "../../lib/text.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
+import { cut } from "../../lib/text.ts";
 import { type Slack, slackErrorOf } from "../transport/client.ts";
 import { createDirectory } from "./directory.ts";
 

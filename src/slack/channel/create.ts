@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { MINUTE, SYSTEM } from "../../incident/basics.ts";
+import { SYSTEM } from "../../incident/basics.ts";
 import { accept } from "../../incident/decision.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { Incident } from "../../incident/state.ts";
+import { MINUTE } from "../../lib/time.ts";
 import { recall, type SlackLedger } from "../../store/slack-ledger.ts";
 import { permanentError } from "../delivery/errors.ts";
 import { slackErrorOf } from "../transport/client.ts";

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { MINUTE } from "../../incident/basics.ts";
 import { InputError } from "../../lib/errors.ts";
+import { MINUTE } from "../../lib/time.ts";
 import { type Slack, slackErrorOf } from "../transport/client.ts";
 import { retryOnRateLimit } from "../transport/rate-limit.ts";
 

@@ -1,8 +1,9 @@
-import { after, isOpen, MINUTE, SYSTEM } from "../../incident/basics.ts";
+import { isOpen, SYSTEM } from "../../incident/basics.ts";
 import { accept } from "../../incident/decision.ts";
 import { nextTimer, nudgeIfDue, type TimerSettings } from "../../incident/lifecycle/timers.ts";
 import type { IncidentLog } from "../../incident/ports.ts";
 import type { JobHandler } from "../../incident/work.ts";
+import { after, MINUTE } from "../../lib/time.ts";
 import type { Logger } from "../../observability/logger.ts";
 import type { Sql } from "../../store/database.ts";
 import { slackLedger } from "../../store/slack-ledger.ts";

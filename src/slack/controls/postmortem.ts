@@ -26,7 +26,7 @@ import {
   replyToPostmortem,
   requestPostmortem,
 } from "../../incident/postmortem/decide.ts";
-import { after, HOUR } from "../../lib/time.ts";
+import { after, HOUR, utcDay } from "../../lib/time.ts";
 import { isPostmortemThread } from "../../postmortem/threads.ts";
 import type { People } from "../channel/people.ts";
 import { PersonsReply } from "../input/messages.ts";
@@ -123,13 +123,7 @@ export function postmortemControls(deps: PostmortemControlDeps): Controls {
           const [valid, mine, page = "1"] = /^(mine)? *([1-9]\d{0,3})?$/i.exec(text) ?? [];
           if (valid === undefined) return "Use `/incident followups`, with `mine` or a page's number if you like.";
           const items = (await followUpsFor(deps, user.id)).filter(({ ownerId }) => !mine || ownerId === user.id);
-          return followUpList(
-            items,
-            new Date().toISOString().slice(0, 10),
-            Number(page),
-            mine && "followups mine",
-            user.id,
-          );
+          return followUpList(items, utcDay(new Date()), Number(page), mine && "followups mine", user.id);
         },
       },
     ],

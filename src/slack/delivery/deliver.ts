@@ -1,10 +1,11 @@
 import { FALLBACK_THREAD } from "../../../blocks/fallback-thread.ts";
 import type { Post, Team } from "../../../blocks/post.ts";
 import { liveCards, pinnedCard } from "../../../blocks/timeline.ts";
-import { after, isOpen, SYSTEM } from "../../incident/basics.ts";
+import { isOpen, SYSTEM } from "../../incident/basics.ts";
 import { schedule } from "../../incident/decision.ts";
 import type { Artifacts, IncidentLog } from "../../incident/ports.ts";
 import { DELIVER, type Job, type JobHandler } from "../../incident/work.ts";
+import { after } from "../../lib/time.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { backoffMs, RetryLater } from "../../queue/retry-later.ts";
 import type { Sql } from "../../store/database.ts";

@@ -1,4 +1,4 @@
-import parseDuration from "parse-duration";
+import { MINUTE, parseDurationMs } from "../../lib/time.ts";
 
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
@@ -48,5 +48,6 @@ const DURATION = /^(?:\d{1,6}(?:\.\d{1,3})? ?(?:(?:s|secs?|seconds?|m|mins?|minu
 /** Reads `45`, `30m`, `1.5 hours` or `1h30m`. A bare number is minutes. */
 export function readMinutes(text: string): number | undefined {
   const wanted = text.toLowerCase().replace(/^for /, "");
-  return DURATION.test(wanted) ? (parseDuration(wanted.replace(/\d ?$/, "$&m"), "m") ?? undefined) : undefined;
+  const ms = DURATION.test(wanted) ? parseDurationMs(wanted, "m") : undefined;
+  return ms && ms / MINUTE;
 }

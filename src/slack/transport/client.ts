@@ -6,8 +6,7 @@ import {
   type WebClientOptions,
 } from "@slack/web-api";
 import { z } from "zod";
-import { SetupError } from "../../lib/errors.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf, SetupError } from "../../lib/errors.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { retryOnRateLimit } from "./rate-limit.ts";
 

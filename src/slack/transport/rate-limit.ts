@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
-import { MINUTE } from "../../incident/basics.ts";
+import { MINUTE } from "../../lib/time.ts";
 
 export function retryAfterMs(error: unknown): number | undefined {
   if (error instanceof WebAPIRateLimitedError) return error.retryAfter * 1000;

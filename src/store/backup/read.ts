@@ -1,8 +1,7 @@
 import { open } from "node:fs/promises";
 import { PassThrough, pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { InputError } from "../../lib/errors.ts";
-import { messageOf } from "../../lib/text.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import { knownMigrations } from "../migrate.ts";
 import { BACKUP_FORMAT, Header, Line } from "./format.ts";
 

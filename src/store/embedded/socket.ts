@@ -7,8 +7,7 @@ import { createInterface } from "node:readline";
 import { deserialize, serialize } from "node:v8";
 import { Mutex } from "async-mutex";
 import { z } from "zod";
-import { SetupError } from "../../lib/errors.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf, SetupError } from "../../lib/errors.ts";
 import type { Database, Sql } from "../database.ts";
 import { withShortPath } from "./short-path.ts";
 

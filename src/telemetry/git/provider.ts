@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Variables } from "../../config/environment.ts";
 import type { TimeWindow } from "../../incident/basics.ts";
-import { isHash } from "../../incident/diagnosis/similarity.ts";
+import { isHash } from "../../incident/diagnosis/same-cause.ts";
 import type { Change } from "../../incident/snapshot.ts";
-import { InputError } from "../../lib/errors.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import { gitInCheckout } from "../../lib/git.ts";
-import { abridge, count, messageOf } from "../../lib/text.ts";
+import { abridge, count } from "../../lib/text.ts";
 import { gather, lastMinutes, minutes, type Provider, telemetryTool } from "../provider.ts";
 
 const MOST_COMMITS = 20;

@@ -1,6 +1,7 @@
 // Joins a flat list of objects into workloads, each with its pods, revisions and Services.
-import { groupBy } from "es-toolkit";
+
 import type { Workload } from "../../incident/workload.ts";
+import { groupBy } from "../../lib/collections.ts";
 import {
   type Controller,
   type Event,
@@ -97,19 +98,20 @@ export function readCluster(objects: readonly KubernetesObject[]): Cluster {
   const services = all("Service");
   const servicesIn = groupBy(services, ({ metadata }) => metadata.namespace);
 
-  const workloads = [...new Set([...controllers.keys(), ...Object.keys(pods)])].map((id): ClusterWorkload => {
+  const workloads = [...new Set([...controllers.keys(), ...pods.keys()])].map((id): ClusterWorkload => {
     const [namespace = "", name = ""] = id.split("/");
     const controller = controllers.get(id);
-    const own = pods[id] ?? [];
+    const own = pods.get(id) ?? [];
+    const history: OfKind<"ReplicaSet" | "ControllerRevision">[] = revisions.get(id) ?? [];
     const labels = [controller?.spec.template ?? [], own].flat().map(({ metadata }) => metadata.labels);
     return {
       id,
       workload: { kind: controller?.kind, name, namespace },
       controller,
       pods: own,
-      replicaSets: (revisions[id] ?? []).filter((set) => set.kind === "ReplicaSet"),
-      revisions: (revisions[id] ?? []).map(revisionOf).sort((a, b) => a.number - b.number),
-      services: (servicesIn[namespace] ?? []).filter((service) => labels.some((some) => selects(service, some))),
+      replicaSets: history.filter((set) => set.kind === "ReplicaSet"),
+      revisions: history.map(revisionOf).sort((a, b) => a.number - b.number),
+      services: (servicesIn.get(namespace) ?? []).filter((service) => labels.some((some) => selects(service, some))),
     };
   });
   const selecting = new Set(workloads.flatMap((workload) => workload.services));
@@ -128,7 +130,7 @@ export function readCluster(objects: readonly KubernetesObject[]): Cluster {
   return {
     workloads,
     services,
-    eventsOf: ({ kind, metadata }) => events[`${kind}/${idOf(metadata)}`] ?? [],
+    eventsOf: ({ kind, metadata }) => events.get(`${kind}/${idOf(metadata)}`) ?? [],
     addressesOf: ({ metadata }) =>
       endpoints.get(idOf(metadata))?.flatMap(({ addresses }) => addresses.map(({ ip }) => ip)),
     isNodeDown: (name) => nodesDown.includes(name ?? ""),

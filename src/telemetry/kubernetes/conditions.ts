@@ -1,7 +1,8 @@
 // What is wrong with each workload, in the cluster's own words.
-import { groupBy, minBy } from "es-toolkit";
+
 import { distance } from "fastest-levenshtein";
 import type { Condition } from "../../incident/snapshot.ts";
+import { groupBy, minBy } from "../../lib/collections.ts";
 import { oneLine } from "../../lib/text.ts";
 import { addressesOf, serviceAt } from "./addresses.ts";
 import { type Cluster, type ClusterWorkload, idOf, isReady, selects } from "./cluster.ts";
@@ -115,7 +116,7 @@ function conditionsOf(workload: ClusterWorkload, cluster: Cluster, now: number):
     return problem ? [{ ...problem, pod: pod.metadata.name }] : [];
   });
   const found = [
-    ...Object.values(groupBy(ofPods, ({ kind }) => kind)).flatMap((same) => {
+    ...[...groupBy(ofPods, ({ kind }) => kind).values()].flatMap((same) => {
       const earliest = minBy(same, ({ since = Infinity }) => since);
       if (!earliest) return [];
       const { pod: _pod, ...problem } = earliest;

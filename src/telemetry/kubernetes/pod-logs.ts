@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { LogRow } from "../../incident/snapshot.ts";
 import { sortBy } from "../../lib/collections.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 import { logRows } from "../logs/rows.ts";
 import { isDuring, type Scope } from "../provider.ts";
 import { hasStatus, type KubernetesClient, type LogRequest } from "./client.ts";

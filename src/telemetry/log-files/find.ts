@@ -2,7 +2,7 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { memoize } from "es-toolkit";
 import { glob, isDynamicPattern } from "tinyglobby";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 import { containerOf } from "./docker.ts";
 import { liveName, originOf, type PathOrigin, reconcile } from "./paths.ts";
 import type { LogFilesSettings } from "./schema.ts";

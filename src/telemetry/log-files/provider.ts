@@ -2,7 +2,7 @@ import { escapeRegExp, sortBy, uniq } from "es-toolkit";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
 import { DAY } from "../../lib/time.ts";
 import { type LogQuery, logSearch, matches } from "../logs/search.ts";
 import type { Checked, Collected, Provider, Scope } from "../provider.ts";

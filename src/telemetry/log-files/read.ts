@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { LogRow } from "../../incident/snapshot.ts";
-import { messageOf } from "../../lib/text.ts";
+import { sum } from "../../lib/collections.ts";
+import { messageOf } from "../../lib/errors.ts";
 import { MINUTE } from "../../lib/time.ts";
 import { isTrouble } from "../logs/levels.ts";
 import { LogReader, type WholeEntry } from "../logs/reader.ts";
@@ -50,7 +51,7 @@ export async function locate(log: Log, { from, to }: Period, zone: string | unde
     parts.push({ file, start, end: Math.min(end, file.size) });
   }
   const sizes = parts.map(({ file, start, end }) => (isCompressed(file.path) ? file.size * COMPRESSION : end - start));
-  return { log, survey: found, parts, bytes: sizes.reduce((sum, size) => sum + size, 0) };
+  return { log, survey: found, parts, bytes: sum(sizes) };
 }
 
 /** The `service` on a proxy's lines is the one that it passed the request to. */

@@ -1,7 +1,8 @@
 import type { Variables } from "../../config/environment.ts";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
-import { count, messageOf } from "../../lib/text.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { count } from "../../lib/text.ts";
 import { type LogQuery, logSearch } from "../logs/search.ts";
 import { type ShippedLine, shippedRows } from "../logs/shipped.ts";
 import { type Checked, type Collected, lastMinutes, type Provider, type Scope } from "../provider.ts";

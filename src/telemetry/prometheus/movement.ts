@@ -1,6 +1,7 @@
 // A rough measure, from a dozen points, of how far a metric has lately moved. It decides what is read first.
-import { median } from "es-toolkit";
+
 import { partition } from "../../lib/collections.ts";
+import { median } from "../../lib/statistics.ts";
 import { meaningOfName } from "../metric-names.ts";
 import type { RawSeries } from "./api.ts";
 import { failuresIn } from "./conventions/failures.ts";

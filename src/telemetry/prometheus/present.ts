@@ -1,7 +1,8 @@
 // Reads a query right up to the present, and whole. Proof must not rest on a partial answer or on repeated values.
-import { MINUTE, type TimeWindow } from "../../incident/basics.ts";
+import type { TimeWindow } from "../../incident/basics.ts";
 import type { MetricSource } from "../../incident/ports.ts";
 import { groupBy } from "../../lib/collections.ts";
+import { MINUTE } from "../../lib/time.ts";
 import { asSamples, type PrometheusApi, type RawSeries, seriesIn, stepFor } from "./api.ts";
 
 /** VictoriaMetrics repeats old values over the last 30 s of a range, unless its step is at least this long. */

@@ -6,9 +6,8 @@ import type { MetricSource } from "../../incident/ports.ts";
 import { isAbout, lastingLabels } from "../../incident/recovery/alert-rule.ts";
 import type { AlertRule } from "../../incident/recovery/criteria.ts";
 import { minBy } from "../../lib/collections.ts";
-import { InputError } from "../../lib/errors.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import { equals, isPromql, rangesIn, selector, selectorsIn, withoutSchedule } from "../../lib/promql.ts";
-import { messageOf } from "../../lib/text.ts";
 import type { Labels, PrometheusApi } from "./api.ts";
 import { type Expansion, expandRecorded, listRules, type Rule } from "./recording-rules.ts";
 

@@ -2,9 +2,9 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { MetricSeries, Snapshot } from "../../incident/snapshot.ts";
 import { InputError } from "../../lib/errors.ts";
+import { iso } from "../../lib/time.ts";
 import type { Context } from "./format.ts";
 
-const iso = (time: number): string => new Date(time).toISOString();
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 const csv = (...cells: string[]): string =>
   cells.map((cell) => (/[",\n\r]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join();

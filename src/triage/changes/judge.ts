@@ -1,5 +1,5 @@
 // Whether a change is behind a service's trouble.
-import { isSameRef } from "../../incident/diagnosis/similarity.ts";
+import { isSameRef } from "../../incident/diagnosis/same-cause.ts";
 import { duration } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 import type { Period, Spread } from "../anomaly.ts";

@@ -1,4 +1,4 @@
-import { isHash } from "../../incident/diagnosis/similarity.ts";
+import { isHash } from "../../incident/diagnosis/same-cause.ts";
 import type { Change } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { shortRef } from "../../lib/text.ts";

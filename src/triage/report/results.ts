@@ -6,7 +6,7 @@ import { clock, type Measured, rounded } from "../anomaly.ts";
 import { type Candidate, TIED } from "../changes/judge.ts";
 import type { Release } from "../changes/releases.ts";
 import type { Check } from "../checks.ts";
-import type { Corroboration } from "../corroboration.ts";
+import type { Observed } from "../clues.ts";
 import type { Suspect } from "../rank.ts";
 import type { Analysis } from "./case.ts";
 
@@ -23,7 +23,7 @@ const LISTED = { suspects: 10, cluesEach: 5, changes: 30 };
 const line = (text: string): string => cut(oneLine(text), 200);
 
 export const pathOf = (label: string, name: string): string => `evidence/${label}-${name}.json`;
-export const clueLine = ({ service, detail }: Corroboration): string => line(`${service}: ${detail}`);
+export const clueLine = ({ service, detail }: Observed): string => line(`${service}: ${detail}`);
 export const checkLine = ({ service }: Suspect, { finding }: Check): string => line(`${service} ${finding}`);
 
 export function blameLine({ service }: Suspect, change: Candidate): string {
@@ -36,7 +36,7 @@ export function blameLine({ service }: Suspect, change: Candidate): string {
   return line(`${service}: ${facts.join("; ")}`);
 }
 
-const abnormalLine = (finding: Corroboration): AbnormalLine => ({
+const abnormalLine = (finding: Observed): AbnormalLine => ({
   text: clueLine(finding),
   about: [
     finding.service,
@@ -91,7 +91,7 @@ export function resultsOf({ snapshot, label, survey, suspects, cases }: Analysis
   };
 
   const measured = [...amountsIn(snapshot)].map(([signal, amount]) => {
-    const isOfSignal = (finding: Corroboration): boolean => finding.signal === signal;
+    const isOfSignal = (finding: Observed): boolean => finding.signal === signal;
     const found = suspects.map(({ clues }) => clues.filter(isOfSignal));
     const cited = cases.flatMap(({ corroborations, trouble: { headline, surge } }) =>
       [...corroborations, headline, surge ?? headline].filter(isOfSignal),

@@ -1,8 +1,8 @@
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { spoken } from "../../incident/units.ts";
 import { groupBy, maxBy } from "../../lib/collections.ts";
+import { median, quantile } from "../../lib/statistics.ts";
 import { type Anomaly, clock, type Measured, type Period } from "../anomaly.ts";
-import { median, quantile } from "../statistics.ts";
 import type { Topology } from "../topology.ts";
 
 /** When one service was heard from by one signal, in order of time. */

@@ -1,5 +1,5 @@
 import { sum } from "../../lib/collections.ts";
-import { median } from "../statistics.ts";
+import { median } from "../../lib/statistics.ts";
 
 export interface Climb {
   /** The samples at which it began and was highest. */

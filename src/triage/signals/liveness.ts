@@ -1,7 +1,8 @@
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
+import { median } from "../../lib/statistics.ts";
 import { type Anomaly, clock, type Period, rounded } from "../anomaly.ts";
-import { largest, median } from "../statistics.ts";
+import { largest } from "../statistics.ts";
 import { since } from "./series.ts";
 
 /** A service that was down from the first sample on may have been so for months. */

@@ -1,7 +1,8 @@
 // When a template's lines became more common or stopped: by the clock, or for each request.
 import { maxBy } from "../../lib/collections.ts";
+import { median } from "../../lib/statistics.ts";
 import type { Period } from "../anomaly.ts";
-import { CONVINCING, findRise, logLikelihoodTerm, median, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
+import { CONVINCING, findRise, logLikelihoodTerm, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
 import type { Visit } from "./requests.ts";
 import { linesIn, type Template } from "./templates.ts";
 

@@ -1,8 +1,9 @@
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { spoken } from "../../incident/units.ts";
 import { groupBy, maxBy, partition } from "../../lib/collections.ts";
+import { median } from "../../lib/statistics.ts";
 import { type Anomaly, clock, type Period, type Symptom, saturate, strengthOfFactor } from "../anomaly.ts";
-import { largest, median } from "../statistics.ts";
+import { largest } from "../statistics.ts";
 import { collapsesIn, findClimb, findClimbBeforeCrashes, LEAST_GROWTH } from "./climbs.ts";
 import { isDrain, outage, restartsIn } from "./liveness.ts";
 import { trifles } from "./scale.ts";

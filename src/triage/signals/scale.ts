@@ -2,7 +2,8 @@
 import { memoize } from "es-toolkit";
 import type { MetricSeries, Unit } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { largest, median } from "../statistics.ts";
+import { median } from "../../lib/statistics.ts";
+import { largest } from "../statistics.ts";
 
 /** Amounts that nobody would be woken for. */
 const TRIFLES: Partial<Record<Unit, number>> = { bytes: 2 ** 24, seconds: 0.002, cores: 0.05, count: 1, ratio: 0.005 };

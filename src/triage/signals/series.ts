@@ -1,7 +1,8 @@
 // Puts a series in the form in which it is judged.
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { largest, median } from "../statistics.ts";
+import { median } from "../../lib/statistics.ts";
+import { largest } from "../statistics.ts";
 
 /** A running total is judged by how fast it climbs. One that counts rare events is left as it is. */
 function asRate(series: MetricSeries): MetricSeries {

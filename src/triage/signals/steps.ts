@@ -1,6 +1,7 @@
 import { maxBy, sum } from "../../lib/collections.ts";
+import { median, quantile } from "../../lib/statistics.ts";
 import { saturate } from "../anomaly.ts";
-import { findRise, largest, median, quantile, SIGNIFICANT, shareOf, type Tally } from "../statistics.ts";
+import { findRise, largest, SIGNIFICANT, shareOf, type Tally } from "../statistics.ts";
 
 const MIN_BASELINE = 4;
 const MAX_STEPS = 3;

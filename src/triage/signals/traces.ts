@@ -1,17 +1,8 @@
 import { groupBy, maxBy, partition } from "../../lib/collections.ts";
+import { median, quantile } from "../../lib/statistics.ts";
 import { duration } from "../../lib/text.ts";
 import { type Anomaly, ASIDE, clock, percent, type Spread, saturate } from "../anomaly.ts";
-import {
-  CONVINCING,
-  contrast,
-  findRise,
-  largest,
-  median,
-  quantile,
-  type Rise,
-  SIGNIFICANT,
-  shareOf,
-} from "../statistics.ts";
+import { CONVINCING, contrast, findRise, largest, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
 import { byOperation, type Visit } from "./requests.ts";
 
 /** A request is slow when it takes this many times as long as usual. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { narrator } from "../../../agents/postmortemer/narrate.ts";
 import { Environment } from "../../../src/config/environment.ts";
@@ -36,11 +37,21 @@ it("shows Claude the record, with no tool to look further, and sends a rambling 
 it("lets the postmortem go without a model that has not answered in two minutes", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => vi.useRealTimers());
-  const silent = { perform: () => new Promise(() => setImmediate(() => vi.advanceTimersByTime(120_000))) };
+  let hasSettledTokens = false;
+  const silent = {
+    async perform({ signal }) {
+      await nextTurn();
+      vi.advanceTimersByTime(120_000);
+      await nextTurn();
+      hasSettledTokens = true;
+      signal.throwIfAborted();
+    },
+  };
   expect(await narrator(silent)("inc", material, new AbortController().signal)).toEqual({
     ok: false,
     reason: "it took too long",
   });
+  expect(hasSettledTokens).toBe(true);
 });
 
 it("throws when its job is stopped, so that Claude is not blamed for it", async () => {

@@ -1,6 +1,7 @@
 import { isNode, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { messageOf, oneLine, problemsOf } from "../../../lib/text.ts";
+import { messageOf, problemsOf } from "../../../lib/errors.ts";
+import { oneLine } from "../../../lib/text.ts";
 import { malformed, type TextFile } from "./text-file.ts";
 
 /** JSON.parse keeps no positions. JSON is YAML, whose parser does. */

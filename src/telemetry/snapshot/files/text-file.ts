@@ -3,8 +3,7 @@ import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { decodeFile } from "../../../lib/decode.ts";
-import { InputError } from "../../../lib/errors.ts";
-import { messageOf } from "../../../lib/text.ts";
+import { InputError, messageOf } from "../../../lib/errors.ts";
 
 export interface TextFile {
   path: string;
