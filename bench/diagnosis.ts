@@ -7,7 +7,7 @@ import type { Snapshot } from "../src/incident/snapshot.ts";
 import { groupBy, partition } from "../src/lib/collections.ts";
 import { InputError } from "../src/lib/errors.ts";
 import { median } from "../src/lib/statistics.ts";
-import { parseJson } from "../src/telemetry/snapshot/files/json.ts";
+import { parseJsonFile } from "../src/telemetry/snapshot/files/json.ts";
 import { readTextFile } from "../src/telemetry/snapshot/files/text-file.ts";
 import { readSnapshot } from "../src/telemetry/snapshot/read.ts";
 import { largest } from "../src/triage/statistics.ts";
@@ -58,7 +58,7 @@ async function run(dir: string, name: string, answer: Answer): Promise<Outcome> 
   const bare =
     answer.service && metrics.length > 0 && (await diagnose({ ...snapshot, logs: [], traces: [], topology: [] }));
   const objects = await readTextFile(join(dir, name, "kubernetes.json"));
-  const input = { snapshot, cluster: objects && parseJson(objects, ClusterObjects) };
+  const input = { snapshot, cluster: objects && parseJsonFile(objects, ClusterObjects) };
   const baselines = BASELINES.filter(({ names }) => names === (answer.service ? "service" : "change"))
     .map(({ title, variants }) => ({ title, guesses: variants.map((guess) => guess(input)) }))
     .filter(({ guesses }) => guesses.some(({ length }) => length > 0))
@@ -139,7 +139,7 @@ try {
   if (!dir || extra.length > 0) throw new InputError("Usage: npm run bench:diagnosis -- <dir> [--misses]");
   const file = await readTextFile(join(dir, "answers.json"));
   if (!file) throw new InputError(`${dir} has no answers.json. docs/benchmarks.md describes it.`);
-  const answers = Object.entries(parseJson(file, z.record(z.string(), Answer)));
+  const answers = Object.entries(parseJsonFile(file, z.record(z.string(), Answer)));
   if (answers.length === 0) throw new InputError(`${file.path} lists no cases.`);
 
   const all: Outcome[] = [];

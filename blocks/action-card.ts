@@ -1,9 +1,9 @@
 import { CHECK_WORDS, checkText } from "../src/incident/actions/check.ts";
 import { describeResult } from "../src/incident/actions/events.ts";
-import { checksOf, commandChecksum, describeCommand, reveal } from "../src/incident/actions/proposal.ts";
+import { checksOf, commandChecksum, describeCommand, escapeInvisible } from "../src/incident/actions/proposal.ts";
 import { type Action, isRemedy, isSettling } from "../src/incident/actions/state.ts";
 import { describeGoal, limitOf } from "../src/incident/recovery/criteria.ts";
-import { count, cut } from "../src/lib/text.ts";
+import { pluralize, truncate } from "../src/lib/text.ts";
 import { type Block, buttons, code, context, type Maybe, message, present, section } from "./kit.ts";
 import { clock, fit, join, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
 import { type MessagePost, post, type Team } from "./post.ts";
@@ -16,7 +16,7 @@ export const EDIT = "edit_action";
 /** What the card shows of each. The thread has them whole. */
 const BRIEF = { why: 240, step: 700, undo: 400, metric: 160 };
 
-export const cardKey = (actionId: string): string => `action-${actionId}`;
+export const actionCardKey = (actionId: string): string => `action-${actionId}`;
 
 /** Undefined when there are none. */
 export function approversOf(team: Team, service: string | undefined): Mrkdwn | undefined {
@@ -71,12 +71,12 @@ function warnings(action: Action): Maybe<Block> {
   const notes = present([
     action.heldFor && `It will not run yet: ${action.heldFor}.`,
     ...(action.cautions ?? []),
-    reveal(commands) !== commands
+    escapeInvisible(commands) !== commands
       ? "It holds hidden characters, shown as ⟨U+…⟩."
       : /\P{ASCII}/u.test(commands) && "It holds characters that are not ASCII, and may only look like others.",
     isRemedy(action) && missing.length > 0 && `No checks: it has no ${missing.join(" or ")}.`,
     isRemedy(action) && !criteria && "No recovery criteria: nothing will prove that it helped.",
-    criteria?.unreadable && `The recovery metric cannot be read now: ${cut(criteria.unreadable, 200)}.`,
+    criteria?.unreadable && `The recovery metric cannot be read now: ${truncate(criteria.unreadable, 200)}.`,
     criteria && limitOf(criteria) === undefined && "No baseline could be read, so recovery may be impossible to prove.",
     criteria?.alreadyHold && "The recovery criteria already hold, so they cannot show that it helped.",
   ]);
@@ -86,9 +86,12 @@ function warnings(action: Action): Maybe<Block> {
 function request(incidentId: string, action: Action, team: Team): Maybe<Block>[] {
   const { id, target, approvals, lacking = [], request: asked, proposedBy } = action;
   const about = { incidentId, ref: id };
-  const command = reveal(action.command);
+  const command = escapeInvisible(action.command);
   // A dialog holds 300 characters, and a command is never cut.
-  const lines = [cut(headline(action) || "", 120), command.length <= 170 ? command : "The command is on the card."];
+  const lines = [
+    truncate(headline(action) || "", 120),
+    command.length <= 170 ? command : "The command is on the card.",
+  ];
   const text = present(lines).join("\n\n");
   const confirm = { title: target ? `Change ${target}?` : "Run this command?", text, confirm: "Run it" };
   const approvers = approversOf(team, target);
@@ -100,7 +103,7 @@ function request(incidentId: string, action: Action, team: Team): Maybe<Block>[]
       : own?.approvalsNeeded === 2 && md`*Needs two approvers*`;
   const alsoNeeded = others.map(
     ({ service, approvalsNeeded }) =>
-      md`• ${fit(service, 100)}: ${count(approvalsNeeded, "approval")} from ${approversOf(team, service) ?? "nobody"}`,
+      md`• ${fit(service, 100)}: ${pluralize(approvalsNeeded, "approval")} from ${approversOf(team, service) ?? "nobody"}`,
   );
   return [
     others.length > 0 &&
@@ -136,7 +139,7 @@ export function actionCard(incidentId: string, action: Action, team: Team): Mess
       ? " (runs by itself if the postcondition fails)"
       : "";
   return post(
-    cardKey(id),
+    actionCardKey(id),
     message(`${heading}: ${description}`, [
       section(
         join([
@@ -144,7 +147,7 @@ export function actionCard(incidentId: string, action: Action, team: Team): Mess
           headline(action) && fit(description, 200),
         ]),
       ),
-      code(reveal(command)),
+      code(escapeInvisible(command)),
       section(
         join(
           [
@@ -154,7 +157,7 @@ export function actionCard(incidentId: string, action: Action, team: Team): Mess
           "\n\n",
         ),
       ),
-      inverse.command !== undefined && code(reveal(inverse.command)),
+      inverse.command !== undefined && code(escapeInvisible(inverse.command)),
       criteria &&
         section(md`*Recovered when* ${fit(criteria.metricName, BRIEF.metric)} stays ${describeGoal(criteria)}`),
       waiting ? warnings(action) : isForPerson && warn(action.cautions ?? []),
@@ -171,7 +174,7 @@ export function actionCard(incidentId: string, action: Action, team: Team): Mess
 export function actionDetail(action: Action): Maybe<MessagePost> {
   const { id, reasoning, inverse, preconditions = [], postconditions = [], criteria } = action;
   const quoted = (title: string, texts: (string | undefined)[]): Block[] =>
-    present(texts).flatMap((text) => [section(md`*${title}*`), code(reveal(text))]);
+    present(texts).flatMap((text) => [section(md`*${title}*`), code(escapeInvisible(text))]);
   const longQuery = criteria && criteria.metricName.length > BRIEF.metric;
   const isLong = longQuery || reasoning.length > BRIEF.why || inverse.description.length > BRIEF.undo;
   if (!isLong && checksOf(action).length === 0) return false;
@@ -183,5 +186,5 @@ export function actionDetail(action: Action): Maybe<MessagePost> {
     reasoning.length > BRIEF.why && section(md`*Why*\n${reasoning}`),
     inverse.description.length > BRIEF.undo && section(md`*Undo*\n${inverse.description}`),
   ];
-  return post(`${cardKey(id)}-detail`, message(`Details of ${id}`, blocks), cardKey(id));
+  return post(`${actionCardKey(id)}-detail`, message(`Details of ${id}`, blocks), actionCardKey(id));
 }

@@ -4,8 +4,8 @@ import { awaitsJudgement } from "../src/incident/actions/execution.ts";
 import { type Action, findAction } from "../src/incident/actions/state.ts";
 import { type EventOf, type IncidentEvent, summarise } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { cut } from "../src/lib/text.ts";
-import { actionCard, actionDetail, approversOf, cardKey } from "./action-card.ts";
+import { truncate } from "../src/lib/text.ts";
+import { actionCard, actionCardKey, actionDetail, approversOf } from "./action-card.ts";
 import { buttons, code, type Maybe, message, present, say, section } from "./kit.ts";
 import { clock, fit, join, md } from "./mrkdwn.ts";
 import { detail, line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
@@ -119,7 +119,7 @@ export const actionCards = (incident: Incident, team: Team): MessagePost[] => [
 /** For a step that the card itself shows. */
 const underCard = (event: IncidentEvent & { actionId: string }): MessagePost => ({
   ...line(event),
-  threadOf: cardKey(event.actionId),
+  threadOf: actionCardKey(event.actionId),
 });
 
 /** Presents an event that concerns one action. */
@@ -157,7 +157,7 @@ export const actionPresenters: Presenters = {
     ),
   ]),
   action_finished: ofAction(({ id, description }, event) => [
-    line(event, undefined, `“${cut(description, 100)}” (action ${id}) ${describeResult(event.result)}`),
+    line(event, undefined, `“${truncate(description, 100)}” (action ${id}) ${describeResult(event.result)}`),
     output(event, event.result),
   ]),
   safe_command_requested: () => [],

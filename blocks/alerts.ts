@@ -1,6 +1,6 @@
 import type { Alert } from "../src/incident/alerts/events.ts";
 import type { IncidentEvent } from "../src/incident/events.ts";
-import { count } from "../src/lib/text.ts";
+import { pluralize } from "../src/lib/text.ts";
 import { context, type Maybe, type Message, message, present, say, section } from "./kit.ts";
 import { fit, join, link, md, type Text } from "./mrkdwn.ts";
 import { detail, line, type Post, type Presenters } from "./post.ts";
@@ -48,6 +48,6 @@ export function splitChoices(alerts: readonly Alert[]): Message {
       .map(({ severity, service = "no service", title }) =>
         context(md`${severity} · ${fit(service, 60)} · ${fit(title, 150)}`),
       ),
-    hidden > 0 && context(`…and ${count(hidden, "earlier alert")}`),
+    hidden > 0 && context(`…and ${pluralize(hidden, "earlier alert")}`),
   ]);
 }

@@ -11,8 +11,8 @@ import { similarity } from "../src/incident/diagnosis/similarity.ts";
 import { rulingOn } from "../src/incident/diagnosis/state.ts";
 import type { EventOf } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { groupedBy } from "../src/lib/collections.ts";
-import { count } from "../src/lib/text.ts";
+import { groupsOf } from "../src/lib/collections.ts";
+import { pluralize } from "../src/lib/text.ts";
 import { evidenceBlocks, OPEN_EVIDENCE, quote } from "./evidence.ts";
 import { type ButtonSpec, buttons, context, type Maybe, message, present, section } from "./kit.ts";
 import { fit, join, type Mrkdwn, md, mention } from "./mrkdwn.ts";
@@ -28,13 +28,13 @@ const SHOWN = { sources: 2, corrections: 2, threadHypotheses: 4, threadEvidence:
 const RESTATES = 0.3;
 const MARKS: Record<Confidence, string> = { high: "●●●", medium: "●●○", low: "●○○" };
 
-export const cardKey = ({ seq }: Answer): string => `diagnosis-${seq}`;
+export const diagnosisCardKey = ({ seq }: Answer): string => `diagnosis-${seq}`;
 
 /** One quote from each source, since their agreement earns the confidence. One that restates the headline goes last. */
 function strongest({ supportingEvidence, statement }: Hypothesis): Evidence[] {
   const restates = ({ snippet }: Evidence): number => Number(similarity(snippet, statement) >= RESTATES);
   const counted = supportingEvidence.filter(({ discounted }) => !discounted);
-  return groupedBy(counted.length > 0 ? counted : supportingEvidence, ({ source }) => source)
+  return groupsOf(counted.length > 0 ? counted : supportingEvidence, ({ source }) => source)
     .map(({ first }) => first)
     .sort((a, b) => restates(a) - restates(b))
     .slice(0, SHOWN.sources);
@@ -97,12 +97,12 @@ function card(answer: Answer, incident: Incident): MessagePost {
   const warnings = [
     ...corrections.slice(0, SHOWN.corrections),
     corrections.length > SHOWN.corrections &&
-      `${count(corrections.length - SHOWN.corrections, "more correction")} in the thread`,
+      `${pluralize(corrections.length - SHOWN.corrections, "more correction")} in the thread`,
     degraded && `${degraded.statement} (low confidence)`,
   ];
 
   return post(
-    cardKey(answer),
+    diagnosisCardKey(answer),
     message(`Diagnosis: ${leading?.statement ?? summary}`, [
       section(leading ? md`🔍 ${headline(incident, leading, title)}` : md`🔍 *${title}*\n${fit(summary, 400)}`),
       leading && context(join([...strongest(leading).map((item) => md`*For:* ${quote(item)}`), against(leading)])),
@@ -110,7 +110,7 @@ function card(answer: Answer, incident: Incident): MessagePost {
         context(md`*Checked with:* ${fit(leading.disproofAttempt.query ?? "", 200)}`),
       next && section(md`*Next:* ${nextStep(next)}`),
       warnings.some(Boolean) && context(join(present(warnings).map((warning) => md`⚠️ ${fit(warning, 250)}`))),
-      others.length > 0 && context(`${count(others.length, "other hypothesis", "other hypotheses")} in the thread`),
+      others.length > 0 && context(`${pluralize(others.length, "other hypothesis", "other hypotheses")} in the thread`),
       buttons(...(leading ? rulingButtons(incident, diagnosis, leading) : []), {
         id: INVESTIGATE_AGAIN,
         label: "Investigate again",
@@ -121,7 +121,7 @@ function card(answer: Answer, incident: Incident): MessagePost {
 }
 
 function hypothesisPosts(answer: Answer, incident: Incident): MessagePost[] {
-  const key = cardKey(answer);
+  const key = diagnosisCardKey(answer);
   return causesIn(answer.diagnosis)
     .slice(0, SHOWN.threadHypotheses)
     .map((hypothesis) => {
@@ -172,7 +172,11 @@ function remainder(answer: Answer): Maybe<MessagePost> {
       ),
     corrections.length > SHOWN.corrections && context(join(corrections.map((correction) => `⚠️ ${correction}`))),
   ];
-  return post(`${cardKey(answer)}-summary`, message("Summary and next actions", blocks), cardKey(answer));
+  return post(
+    `${diagnosisCardKey(answer)}-summary`,
+    message("Summary and next actions", blocks),
+    diagnosisCardKey(answer),
+  );
 }
 
 /** These show who confirmed or ruled out what, so they change only once someone has. */

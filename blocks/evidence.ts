@@ -1,8 +1,8 @@
 import type { ModalView } from "@slack/types";
 import type { Evidence, ModelQuery, ToolResult } from "../src/incident/diagnosis/result.ts";
 import { parseSource } from "../src/incident/diagnosis/sources.ts";
-import { groupedBy } from "../src/lib/collections.ts";
-import { count, cut, oneLine } from "../src/lib/text.ts";
+import { groupsOf } from "../src/lib/collections.ts";
+import { oneLine, pluralize, truncate } from "../src/lib/text.ts";
 import { type Block, buttons, code, context, type Maybe, plain, section, theRest } from "./kit.ts";
 import { clock, join, type Mrkdwn, md } from "./mrkdwn.ts";
 
@@ -34,14 +34,14 @@ export const queryBlocks = (incidentId: string, queries: readonly ModelQuery[]):
 
 /** The first few quotes, with one button for each result. It carries the start of a quote, to open at that place. */
 export function evidenceBlocks(incidentId: string, label: string, evidence: Evidence[], most: number): Maybe<Block>[] {
-  const byResult = groupedBy(evidence.slice(0, most), ({ path }) => path);
+  const byResult = groupsOf(evidence.slice(0, most), ({ path }) => path);
   const blocks = byResult.flatMap(({ first: { path, source, snippet }, rows }) => [
     ...rows.map((item) => context(md`*${label}:* ${quote(item)}`)),
     buttons({
       id: OPEN_EVIDENCE,
       label: `Open ${parseSource(source).signal}`,
       incidentId,
-      ref: `${path} ${cut(snippet, 60)}`,
+      ref: `${path} ${truncate(snippet, 60)}`,
     }),
   ]);
   return [...blocks, theRest(evidence, most)];
@@ -52,10 +52,10 @@ function excerpt(output: string, quoted: string): Block[] {
   const lines = output.split("\n");
   const wanted = quoted.replace(/…$/, "");
   const first = Math.max(0, lines.findIndex((line) => oneLine(line).includes(wanted)) - EXCERPT.before);
-  const shown = lines.slice(first, first + 60).map((line) => cut(line, 400));
+  const shown = lines.slice(first, first + 60).map((line) => truncate(line, 400));
   return [
-    code(cut(shown.join("\n"), EXCERPT.characters)),
-    context(`From line ${first + 1} of ${count(lines.length, "line")}. \`sitrep export\` writes all of it.`),
+    code(truncate(shown.join("\n"), EXCERPT.characters)),
+    context(`From line ${first + 1} of ${pluralize(lines.length, "line")}. \`sitrep export\` writes all of it.`),
   ];
 }
 

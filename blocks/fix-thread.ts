@@ -6,7 +6,7 @@ import type { Quote } from "../src/incident/fix/findings.ts";
 import { describeRun, isAsRequired, type Proof } from "../src/incident/fix/proof.ts";
 import { type Asked, type Fix, findFix } from "../src/incident/fix/state.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { cut } from "../src/lib/text.ts";
+import { truncate } from "../src/lib/text.ts";
 import { fixCard, fixThread } from "./fix.ts";
 import { type Block, buttons, code, context, type Maybe, message, section } from "./kit.ts";
 import { fit, join, md, mention } from "./mrkdwn.ts";
@@ -37,7 +37,7 @@ const bullets = (label: string, items: readonly string[]): Maybe<Block> =>
 
 const heading = (title: string, text: string): Block => section(md`*${title}*\n${fit(text, 1500)}`);
 
-const quoted = ({ quote, source }: Quote): string => `“${cut(quote, 1200)}” (${source})`;
+const quoted = ({ quote, source }: Quote): string => `“${truncate(quote, 1200)}” (${source})`;
 
 function ledger(proof: Proof): Maybe<Block>[] {
   const output = proof.runs.at(-1)?.output;

@@ -1,5 +1,5 @@
 import type { ModalView } from "@slack/types";
-import { reveal } from "../src/incident/actions/proposal.ts";
+import { escapeInvisible } from "../src/incident/actions/proposal.ts";
 import type { IncidentEvent } from "../src/incident/events.ts";
 import { commandsOf } from "../src/incident/fix/decide.ts";
 import { verdictOf } from "../src/incident/fix/events.ts";
@@ -105,7 +105,7 @@ export function fixCard(incidentId: string, fix: Fix, team: Team): MessagePost {
           fix.note !== "" && md`*Reported* ${fit(fix.note, 300)}`,
         ]),
       ),
-      code(commandsOf(fix).map(reveal).join("\n")),
+      code(commandsOf(fix).map(escapeInvisible).join("\n")),
       ...(waiting ? approval(incidentId, fix, team) : status(incidentId, fix, team)),
     ]),
   );

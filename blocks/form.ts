@@ -1,5 +1,5 @@
 import type { InputBlock, ModalView } from "@slack/types";
-import { cut } from "../src/lib/text.ts";
+import { truncate } from "../src/lib/text.ts";
 import { type Block, type Maybe, plain, present } from "./kit.ts";
 
 /** A field's name is its block id and its action id, and the key of its value on submission. */
@@ -25,7 +25,7 @@ export const textField = (field: Field & { multiline?: boolean }): Block =>
     type: "plain_text_input",
     action_id: field.name,
     multiline: field.multiline,
-    initial_value: field.initial ? cut(field.initial, 3000) : undefined,
+    initial_value: field.initial ? truncate(field.initial, 3000) : undefined,
   });
 
 export function checkboxField(field: Field & { checked: boolean }, caption: string): Block {

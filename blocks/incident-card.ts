@@ -8,7 +8,7 @@ import { currentEpisode } from "../src/incident/episodes/state.ts";
 import { statedCause } from "../src/incident/postmortem/corrections.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { waitingFor } from "../src/incident/waiting.ts";
-import { count, oneLine } from "../src/lib/text.ts";
+import { oneLine, pluralize } from "../src/lib/text.ts";
 import { badges } from "./badges.ts";
 import { type Block, buttons, context, header, type Maybe, type Message, message, section } from "./kit.ts";
 import { placeOf } from "./links.ts";
@@ -61,15 +61,15 @@ function wanted(incident: Incident): Maybe<Mrkdwn> {
 function alertCount({ tally, storm, alerts, title }: Incident): Maybe<Block> {
   const [firing, resolved] = [total(tally, "firing"), total(tally, "resolved")];
   if (firing + resolved === 0) return undefined;
-  if (firing === 0) return context(`${count(resolved, "alert")} stopped firing`);
-  const heading = `${count(firing, "alert")} firing${resolved > 0 ? `, ${resolved} stopped` : ""}`;
+  if (firing === 0) return context(`${pluralize(resolved, "alert")} stopped firing`);
+  const heading = `${pluralize(firing, "alert")} firing${resolved > 0 ? `, ${resolved} stopped` : ""}`;
   const rows = tally.services.filter((row) => row.firing > 0).sort((a, b) => b.firing - a.firing);
   if (!storm && rows.length < 2) {
     const newest = alerts.at(-1)?.title;
     return context(join([heading, newest !== undefined && newest !== title && md`newest: ${fit(newest, 150)}`], " · "));
   }
   const shown = rows.slice(0, SHOWN_SERVICES).map((row) => md`${fit(row.service ?? "other", 50)} ×${`${row.firing}`}`);
-  const more = rows.length > SHOWN_SERVICES && `and ${count(rows.length - SHOWN_SERVICES, "more service")}`;
+  const more = rows.length > SHOWN_SERVICES && `and ${pluralize(rows.length - SHOWN_SERVICES, "more service")}`;
   const hint = storm && "`/incident split <service>` gives one its own channel.";
   return section(join([md`*${heading}*`, join([...shown, more], " · "), hint]));
 }

@@ -2,8 +2,8 @@ import { summarise } from "../src/incident/events.ts";
 import { type Failure, type ProposedPullRequest, ticketFor } from "../src/incident/integrations/state.ts";
 import type { FollowUp } from "../src/incident/postmortem/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { groupedBy } from "../src/lib/collections.ts";
-import { count } from "../src/lib/text.ts";
+import { groupsOf } from "../src/lib/collections.ts";
+import { pluralize } from "../src/lib/text.ts";
 import { type Block, buttons, context, type Maybe, message, say, section } from "./kit.ts";
 import { clock, fit, join, link, type Mrkdwn, md, mention, user } from "./mrkdwn.ts";
 import { line, type MessagePost, type Presenters, post, type Team } from "./post.ts";
@@ -77,7 +77,7 @@ function pullRequestCard(incidentId: string, request: ProposedPullRequest): Mess
 }
 
 export const integrationCards = ({ id, integrations }: Incident): MessagePost[] => [
-  ...groupedBy(integrations.failures, ({ outage }) => String(outage)).map(({ first, rows }) => outageCard(first, rows)),
+  ...groupsOf(integrations.failures, ({ outage }) => String(outage)).map(({ first, rows }) => outageCard(first, rows)),
   ...integrations.pullRequests.map((request) => pullRequestCard(id, request)),
 ];
 
@@ -94,7 +94,7 @@ export const integrationPresenters: Presenters = {
   pull_request_proposed: ({ seq }, incident) => cardOf(`pull-request-${seq}`, incident),
 
   silence_set({ seq, integrationId, alerts, endsAt }) {
-    const news = md`🔕 Silenced ${count(alerts, "alert")} in ${integrationId} until ${clock(endsAt)}, or until this incident ends.`;
+    const news = md`🔕 Silenced ${pluralize(alerts, "alert")} in ${integrationId} until ${clock(endsAt)}, or until this incident ends.`;
     const caveat =
       "A silenced alert sends nothing, even when it stops. Quiet is not recovery: `/incident verify` looks.";
     return [alerts > 0 && post(`event-${seq}`, message(news, [section(news), context(caveat)]))];

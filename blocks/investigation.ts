@@ -3,7 +3,7 @@ import { type RootCauseReport, reportParts } from "../src/incident/diagnosis/rep
 import { type EventOf, summarise } from "../src/incident/events.ts";
 import type { Incident } from "../src/incident/state.ts";
 import { chunk } from "../src/lib/collections.ts";
-import { cardKey } from "./diagnosis.ts";
+import { diagnosisCardKey } from "./diagnosis.ts";
 import { evidenceBlocks, queryBlocks } from "./evidence.ts";
 import { fixThread } from "./fix.ts";
 import { context, type Message, message, section } from "./kit.ts";
@@ -72,7 +72,9 @@ export const investigationPresenters: Presenters = {
         `queries-${seq}-${part}`,
         message(summarise(event), [context(summarise(event)), ...queryBlocks(id, some)]),
       ),
-      ...(threadTs ? { threadTs } : { threadOf: duringFixId ? fixThread(duringFixId) : card && cardKey(card) }),
+      ...(threadTs
+        ? { threadTs }
+        : { threadOf: duringFixId ? fixThread(duringFixId) : card && diagnosisCardKey(card) }),
     }));
   },
 
@@ -97,7 +99,7 @@ export const investigationPresenters: Presenters = {
     return [
       notice,
       unknown,
-      post(`report-${run}`, reportMessage(report), unknown ? unknown.key : shown && cardKey(shown)),
+      post(`report-${run}`, reportMessage(report), unknown ? unknown.key : shown && diagnosisCardKey(shown)),
     ];
   },
 

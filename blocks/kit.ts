@@ -1,6 +1,6 @@
 // The blocks of messages, each held within Slack's limits. Those of forms are in form.ts.
 import type { Button, KnownBlock, MrkdwnElement, PlainTextElement } from "@slack/types";
-import { count, cut } from "../src/lib/text.ts";
+import { pluralize, truncate } from "../src/lib/text.ts";
 import { fit, type Text } from "./mrkdwn.ts";
 
 export type Block = KnownBlock;
@@ -20,7 +20,7 @@ export const present = <T>(items: readonly Maybe<T>[]): T[] => items.filter((ite
 
 export const plain = (text: string, limit: number): PlainTextElement => ({
   type: "plain_text",
-  text: cut(text.trim() || "–", limit),
+  text: truncate(text.trim() || "–", limit),
 });
 
 // Without `verbatim`, a bare @here pings the channel even after escaping.
@@ -42,7 +42,7 @@ export const code = (text: string): Block => ({
   elements: [
     {
       type: "rich_text_preformatted",
-      elements: [{ type: "text", text: text.length > 3000 ? `${cut(text, 2980)} (cut short)` : text || "–" }],
+      elements: [{ type: "text", text: text.length > 3000 ? `${truncate(text, 2980)} (cut short)` : text || "–" }],
     },
   ],
 });
@@ -61,7 +61,7 @@ const button = ({ id, label, incidentId, ref, style, confirm }: ButtonSpec): But
   type: "button",
   action_id: id,
   text: plain(label, 75),
-  value: cut(ref ? `${incidentId} ${ref}` : incidentId, 2000),
+  value: truncate(ref ? `${incidentId} ${ref}` : incidentId, 2000),
   style,
   confirm: confirm && {
     title: plain(confirm.title, 100),
@@ -103,7 +103,7 @@ export function message(notification: Text, candidates: readonly Maybe<Block>[])
       ? all
       : [
           ...all.slice(0, overflow),
-          context(`${count(all.length - overflow, "more part")} left out: too long for Slack.`),
+          context(`${pluralize(all.length - overflow, "more part")} left out: too long for Slack.`),
         ];
   return { text: fit(notification, 400).mrkdwn || "–", blocks };
 }

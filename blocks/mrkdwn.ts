@@ -1,5 +1,5 @@
 import type { Actor } from "../src/incident/basics.ts";
-import { cut } from "../src/lib/text.ts";
+import { truncate } from "../src/lib/text.ts";
 
 /** Text that is ready for Slack. Plain strings become one only by being escaped. */
 export interface Mrkdwn {
@@ -27,7 +27,7 @@ export function fit(text: Text, limit: number): Mrkdwn {
   const whole = render(text);
   if (whole.length <= limit) return { mrkdwn: whole };
   const mark = limit >= 500 ? "… (cut short)" : "…";
-  const kept = cut(whole, limit - mark.length + 1).slice(0, -1);
+  const kept = truncate(whole, limit - mark.length + 1).slice(0, -1);
   return { mrkdwn: kept.replace(/<[^<>]*$|&[a-z]{0,3}$/, "") + mark };
 }
 

@@ -8,7 +8,7 @@ import type { MergedChange } from "../src/incident/lifecycle/events.ts";
 import { worstFirst } from "../src/incident/lifecycle/severity.ts";
 import { remarkText } from "../src/incident/observations/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { duration, oneLine } from "../src/lib/text.ts";
+import { formatDuration, oneLine } from "../src/lib/text.ts";
 import { utcDay } from "../src/lib/time.ts";
 import { badges } from "./badges.ts";
 import { essentials } from "./incident-card.ts";
@@ -29,7 +29,7 @@ export interface Listed {
 }
 
 const age = (since: Date | string, now: Date): string =>
-  duration(Math.max(now.getTime() - new Date(since).getTime(), 1000));
+  formatDuration(Math.max(now.getTime() - new Date(since).getTime(), 1000));
 
 /** The last few of a list, as one block. */
 function recent(heading: string, items: Text[], limit = 3): Maybe<Block> {

@@ -4,8 +4,8 @@ import type { EventOf } from "../src/incident/events.ts";
 import { FROM_FORM } from "../src/incident/postmortem/decide.ts";
 import type { FollowUp } from "../src/incident/postmortem/events.ts";
 import type { Incident } from "../src/incident/state.ts";
-import { groupedBy } from "../src/lib/collections.ts";
-import { count, cut } from "../src/lib/text.ts";
+import { groupsOf } from "../src/lib/collections.ts";
+import { pluralize, truncate } from "../src/lib/text.ts";
 import { form, textField } from "./form.ts";
 import { publishButton, ticketBlocks } from "./integrations.ts";
 import {
@@ -88,7 +88,7 @@ function summaryCard({ revision, summary, notes, status }: Version, incident: In
   return post(
     `postmortem-${revision}`,
     message(title, [
-      header(cut(title, 80)),
+      header(truncate(title, 80)),
       since && section(md`*The incident has been ${since} since this was written.*`),
       section(join([prose.length > 0 && join(prose, " "), ...facts], "\n\n")),
       notes.length > 0 && context(notes.join("\n")),
@@ -203,10 +203,10 @@ export function followUpList(
   readerId = "",
 ): Message {
   if (items.length === 0) return say("There are no open action items.");
-  const heading = count(items.length, "open action item");
+  const heading = pluralize(items.length, "open action item");
   const [shown, later] = [items.slice((page - 1) * PAGE, page * PAGE), items.length - page * PAGE];
   if (shown.length === 0) return say(`There is no page ${page}: the list has ${heading}.`);
-  const byIncident = groupedBy(shown, ({ incidentId }) => incidentId);
+  const byIncident = groupsOf(shown, ({ incidentId }) => incidentId);
   return message(heading, [
     header(heading),
     ...byIncident.flatMap(({ first: { title, channelId }, rows }) => [

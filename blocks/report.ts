@@ -1,5 +1,5 @@
 import { type Count, type Report, STAGES } from "../src/incident/report.ts";
-import { count, duration } from "../src/lib/text.ts";
+import { formatDuration, pluralize } from "../src/lib/text.ts";
 import { type Block, code, context, header, type Maybe, type Message, message, say, section } from "./kit.ts";
 import { fit, join, md, type Text, user } from "./mrkdwn.ts";
 
@@ -28,7 +28,7 @@ function chart(bars: Count[]): Block {
 
 export function reportView(report: Report): Message {
   const { from, incidents, bySeverity, times, diagnoses } = report;
-  const title = `${count(incidents, "incident")} since ${from.slice(0, 10)}`;
+  const title = `${pluralize(incidents, "incident")} since ${from.slice(0, 10)}`;
   const overdue = listing(
     "Overdue action items",
     report.overdueActionItems.map(
@@ -43,7 +43,7 @@ export function reportView(report: Report): Message {
     const { median, p90, incidents: known } = times[stage];
     return median === null || p90 === null
       ? []
-      : `${stage}: median ${duration(median * 1000)}, p90 ${duration(p90 * 1000)} (of ${known})`;
+      : `${stage}: median ${formatDuration(median * 1000)}, p90 ${formatDuration(p90 * 1000)} (of ${known})`;
   });
   return message(title, [
     header(title),
@@ -56,7 +56,7 @@ export function reportView(report: Report): Message {
       "Noisy alerts",
       report.noisyAlerts.map(
         ({ name, firings, incidents: opened, neededNothing }) =>
-          md`${fit(name, 120)}: fired ${count(firings, "time")} in ${count(opened, "incident")}, of which ${String(neededNothing)} needed no change`,
+          md`${fit(name, 120)}: fired ${pluralize(firings, "time")} in ${pluralize(opened, "incident")}, of which ${String(neededNothing)} needed no change`,
       ),
     ),
     overdue,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../src/lib/errors.ts";
-import { duration } from "../src/lib/text.ts";
+import { formatDuration } from "../src/lib/text.ts";
 import { FAULTS, type FaultName } from "./shop/faults.ts";
 import { buttonsIn } from "./slack/block-kit.ts";
 import type { Channel, Message } from "./slack/workspace.ts";
@@ -74,7 +74,7 @@ export async function playHeadless(
   const healthy = await shop.isHealthy();
   progress(
     healthy
-      ? `The shop recovered. From the fault to the postmortem: ${duration(Date.now() - brokenAt)}.`
+      ? `The shop recovered. From the fault to the postmortem: ${formatDuration(Date.now() - brokenAt)}.`
       : "The shop is still broken.",
   );
   return healthy && postmortem !== undefined;

@@ -1,7 +1,7 @@
 import { type CommandResult, describeResult, succeeded } from "../../src/incident/actions/events.ts";
 import { canI, describeAccess } from "../../src/incident/actions/kubernetes/kubectl.ts";
 import type { Access } from "../../src/incident/actions/proposal.ts";
-import { cut, oneLine } from "../../src/lib/text.ts";
+import { oneLine, truncate } from "../../src/lib/text.ts";
 
 const NOT_FOUND = 127;
 
@@ -16,7 +16,7 @@ export async function findDenial(
   if (unclear?.exitCode === NOT_FOUND) return "kubectl is not installed where Sitrep runs";
   if (unclear) {
     const said = oneLine(unclear.output.trim().split("\n").at(-1) ?? "") || `it ${describeResult(unclear)}`;
-    return `Sitrep could not ask what its write credentials allow: ${cut(said, 200)}`;
+    return `Sitrep could not ask what its write credentials allow: ${truncate(said, 200)}`;
   }
   const denied = refused.map(({ access }) => describeAccess(access));
   return denied.length > 0 ? `Sitrep's write credentials may not ${denied.join(", or ")}` : undefined;

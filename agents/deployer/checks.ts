@@ -3,9 +3,9 @@ import { describeResult, succeeded } from "../../src/incident/actions/events.ts"
 import type { Redact, Shell } from "../../src/incident/ports.ts";
 import { describeLimit, meets } from "../../src/incident/recovery/criteria.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut, figure, oneLine } from "../../src/lib/text.ts";
+import { formatNumber, oneLine, truncate } from "../../src/lib/text.ts";
+import { isDefiniteFailure } from "./exit-codes.ts";
 import type { MetricReader } from "./metric-reader.ts";
-import { isPlainNo } from "./plain-no.ts";
 
 /** Passes when every check does. Undefined when there are none. `notBefore` is the age limit of a metric's samples. */
 export type Evaluate = (
@@ -15,7 +15,7 @@ export type Evaluate = (
 ) => Promise<CheckResult | undefined>;
 
 export function createEvaluate(shell: Shell, metricReader: MetricReader, redact: Redact): Evaluate {
-  const excerpt = (text: string): string => cut(oneLine(redact(text)), 200);
+  const excerpt = (text: string): string => truncate(oneLine(redact(text)), 200);
 
   async function byCommand(check: Extract<Check, { command: string }>, signal: AbortSignal): Promise<CheckResult> {
     const run = await shell.runSafe(check.command, signal);
@@ -24,12 +24,12 @@ export function createEvaluate(shell: Shell, metricReader: MetricReader, redact:
     const said = excerpt(result.output.includes(stderr.trim()) ? result.output : `${stderr} ${result.output}`);
     const detail = `it ${describeResult(result)}${said && `: ${said}`}`;
     if (succeeded(result)) return { status: "pass", detail };
-    if (!isPlainNo(run))
+    if (!isDefiniteFailure(run))
       return { status: "unknown", detail: run.httpStatus ? `${detail} (HTTP ${run.httpStatus})` : detail };
     const seen = said || excerpt(piped);
     const answer = check.description
       ? `it is not true that ${check.description}`
-      : `“${cut(check.command, 200)}” says no`;
+      : `“${truncate(check.command, 200)}” says no`;
     return { status: "fail", detail: `${answer}${seen && ` (it read “${seen}”)`}` };
   }
 
@@ -38,7 +38,7 @@ export function createEvaluate(shell: Shell, metricReader: MetricReader, redact:
     const { provider, query, comparison, threshold } = check;
     const values = await metricReader.latest(provider, query, signal, notBefore);
     const failing = values.find((value) => !meets(comparison, value, threshold));
-    const detail = `it read ${figure(failing ?? values[0] ?? 0)}, and must be ${describeLimit(comparison, threshold)}`;
+    const detail = `it read ${formatNumber(failing ?? values[0] ?? 0)}, and must be ${describeLimit(comparison, threshold)}`;
     return { status: failing === undefined ? "pass" : "fail", detail };
   }
 

@@ -12,7 +12,7 @@ import { AGENT_RETRIES, type Job, type JobHandler } from "../../src/incident/wor
 import { InputError } from "../../src/lib/errors.ts";
 import { DEPLOYER, notify } from "./actor.ts";
 import { type DrafterDeps, draft } from "./draft.ts";
-import { runOrSuggest, type SafeDeps } from "./safe.ts";
+import { runOrSuggest, type SafeDeps } from "./safe-command.ts";
 
 export interface PlannerDeps extends DrafterDeps, SafeDeps {
   policy: Policy;

@@ -21,7 +21,7 @@ import type { Job, JobHandler } from "../../src/incident/work.ts";
 import { after } from "../../src/lib/time.ts";
 import { DEPLOYER } from "./actor.ts";
 import type { Evaluate } from "./checks.ts";
-import { runAndRecord, type SafeDeps } from "./safe.ts";
+import { runAndRecord, type SafeDeps } from "./safe-command.ts";
 
 const WHILE_PAUSED_MS = 1000;
 

@@ -10,7 +10,7 @@ import type { EventOf } from "../../src/incident/events.ts";
 import type { Artifacts, Model } from "../../src/incident/ports.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { AGENT_RETRIES, type JobHandler } from "../../src/incident/work.ts";
-import { count } from "../../src/lib/text.ts";
+import { pluralize } from "../../src/lib/text.ts";
 import { briefing } from "../shared/briefing.ts";
 import { openEvidenceStore } from "../shared/evidence-store.ts";
 import { recordQueries } from "../shared/query-log.ts";
@@ -88,7 +88,7 @@ async function research(
   const dropped = sentences.length - answer.length;
   return {
     answer,
-    caveat: dropped > 0 ? `Dropped ${count(dropped, "sentence")} that no stored result supports.` : undefined,
+    caveat: dropped > 0 ? `Dropped ${pluralize(dropped, "sentence")} that no stored result supports.` : undefined,
   };
 }
 

@@ -4,12 +4,12 @@ import { duringRun, noteModelMissing, startDiagnosis } from "../../src/incident/
 import type { Incident } from "../../src/incident/state.ts";
 import type { JobHandler } from "../../src/incident/work.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import { openEvidenceStore } from "../shared/evidence-store.ts";
 import { recordQueries } from "../shared/query-log.ts";
 import { nextTry } from "./model-slots.ts";
 import { type DiagnoserDeps, performRun } from "./run.ts";
-import { searchPlaybooks } from "./suggestions.ts";
+import { matchPlaybookOnce } from "./suggestions.ts";
 
 export const DIAGNOSER: Actor = { kind: "diagnoser" };
 
@@ -27,7 +27,7 @@ export const diagnoseJob =
     const before = await incidents.load(incidentId);
     if (modelSlots.full() && isOpen(before) && hasFirstAnswer(before)) return nextTry();
 
-    const opening = sequence(startDiagnosis, ...(deps.model ? [] : [noteModelMissing]), searchPlaybooks(deps));
+    const opening = sequence(startDiagnosis, ...(deps.model ? [] : [noteModelMissing]), matchPlaybookOnce(deps));
     const started = await incidents.decide(incidentId, DIAGNOSER, opening);
     if (!started.ok) return undefined;
     const { incident } = started;
@@ -62,7 +62,7 @@ export const diagnoseJob =
     } catch (error) {
       if (unwanted.signal.aborted) return undefined;
       if (signal.aborted || failures < RETRIES) throw error;
-      const reason = cut(redact(messageOf(error)), 300);
+      const reason = truncate(redact(messageOf(error)), 300);
       await incidents.decide(
         incidentId,
         DIAGNOSER,

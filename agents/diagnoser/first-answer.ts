@@ -7,7 +7,7 @@ import type { FindRemedy, Redact, Triage } from "../../src/incident/ports.ts";
 import type { LeadingSignal, LogRow, Snapshot, TriageReport } from "../../src/incident/snapshot.ts";
 import { withDeadline } from "../../src/lib/deadline.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import type { EvidenceStore } from "../shared/evidence-store.ts";
 
 export interface FirstAnswer {
@@ -61,7 +61,7 @@ export async function runTriage(
   const triaged = withDeadline(TIME_LIMIT_MS, (limited) => triage(snapshot, label, limited), { signal });
   const report = await triaged.catch((error: unknown): TriageReport => {
     signal.throwIfAborted();
-    const why = cut(redact(messageOf(error)), 200);
+    const why = truncate(redact(messageOf(error)), 200);
     const summary = `Inconclusive: triage failed (${why}).`;
     return { results: [], suspects: [], findings: { summary, hypotheses: [], nextActions: [] } };
   });

@@ -3,7 +3,7 @@ import { isSameRef } from "../../src/incident/diagnosis/same-cause.ts";
 import { arrivalsOf, cameBefore, neighbourhood, servicesOf } from "../../src/incident/diagnosis/subject.ts";
 import type { Change, Snapshot } from "../../src/incident/snapshot.ts";
 import { sortBy, uniq } from "../../src/lib/collections.ts";
-import { abridge, count, duration } from "../../src/lib/text.ts";
+import { abridge, formatDuration, pluralize } from "../../src/lib/text.ts";
 import type { FirstAnswer } from "./first-answer.ts";
 
 const BRIEFED = { changes: 30, services: 25, lineCharacters: 700, nearSuspects: 3 };
@@ -28,8 +28,8 @@ export function describeService(snapshot: Snapshot, name: string): string {
       "called by",
       topology.flatMap(({ caller, callee }) => (callee === name ? caller : [])),
     ),
-    count(own(logs).length, "log line"),
-    count(own(traces).length, "span"),
+    pluralize(own(logs).length, "log line"),
+    pluralize(own(traces).length, "span"),
     listed(
       "metrics",
       own(metrics).map(({ metric }) => metric),
@@ -81,7 +81,7 @@ export function changesBrief(first: FirstAnswer): object[] {
     .slice(0, BRIEFED.changes)
     .map((change) => {
       const { timestamp, kind, service, ref, previousRef, description } = change;
-      const when = `${duration(Math.abs(age(change)))} ${age(change) >= 0 ? "before" : "after"} the onset`;
+      const when = `${formatDuration(Math.abs(age(change)))} ${age(change) >= 0 ? "before" : "after"} the onset`;
       const commit = kind === "commit" ? undefined : commitOf(change)?.description;
       return { timestamp, when, kind, service, ref, previousRef, description, commit };
     });

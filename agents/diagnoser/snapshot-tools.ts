@@ -7,9 +7,9 @@ import { isSameRef } from "../../src/incident/diagnosis/same-cause.ts";
 import { serviceNames, servicesOf } from "../../src/incident/diagnosis/subject.ts";
 import type { TelemetryTool } from "../../src/incident/ports.ts";
 import type { Change, LogRow, MetricSeries, Snapshot, Span } from "../../src/incident/snapshot.ts";
-import { chunk, groupedBy, maxBy, sumBy, uniq } from "../../src/lib/collections.ts";
+import { chunk, groupsOf, maxBy, sumBy, uniq } from "../../src/lib/collections.ts";
 import { InputError } from "../../src/lib/errors.ts";
-import { abridge, figure } from "../../src/lib/text.ts";
+import { abridge, formatNumber } from "../../src/lib/text.ts";
 import { iso } from "../../src/lib/time.ts";
 import { describeService } from "./snapshot-brief.ts";
 
@@ -53,7 +53,7 @@ function printSeries(series: MetricSeries, wanted: Wanted, points: number): stri
   const first = samples[0]?.value ?? 0;
   return chunk(samples, Math.ceil(samples.length / points) || 1)
     .flatMap((stretch) => maxBy(stretch, ({ value }) => Math.abs(value - first)) ?? [])
-    .map(({ time, value }) => `${iso(time)} ${seriesName(series)} ${figure(value)}`)
+    .map(({ time, value }) => `${iso(time)} ${seriesName(series)} ${formatNumber(value)}`)
     .join("\n");
 }
 
@@ -62,7 +62,7 @@ const printLog = ({ time, service, instance, level, message, traceId }: LogRow):
 
 /** One line for each statement in the code, with those that grew most since the onset first. */
 function printLogGroups(rows: LogRow[], onset: number): string[] {
-  return groupedBy(rows, ({ service, level, message }) => `${service} ${level} ${shapeOf(message)}`)
+  return groupsOf(rows, ({ service, level, message }) => `${service} ${level} ${shapeOf(message)}`)
     .map(({ first, last, rows: lines }) => {
       const before = sumBy(lines, ({ time, count = 1 }) => (time < onset ? count : 0));
       const since = sumBy(lines, ({ count = 1 }) => count) - before;
@@ -86,7 +86,7 @@ function printSpan({
   spanId,
   parentId,
 }: Span): string {
-  const what = [service, instance, name, peer && `calling ${peer}`, `${figure(durationMs)}ms`, error && "error"];
+  const what = [service, instance, name, peer && `calling ${peer}`, `${formatNumber(durationMs)}ms`, error && "error"];
   return `${iso(start)} ${what.filter(Boolean).join(" ")} trace=${traceId} span=${spanId} parent=${parentId ?? "none"}`;
 }
 

@@ -16,7 +16,7 @@ function hintedAt(playbooks: Playbooks, description = ""): PlaybookMatch | undef
 }
 
 /** Once for each incident: follows a playbook, suggests one, or says that none matches. */
-export const searchPlaybooks =
+export const matchPlaybookOnce =
   ({ playbooks, followPlaybook }: PlaybookDeps): Decider =>
   (incident, context) => {
     if (incident.investigation.searchedPlaybooks) return accept();

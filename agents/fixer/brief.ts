@@ -2,7 +2,7 @@ import type { NewEvent } from "../../src/incident/events.ts";
 import { groundBrief, WORK_ITEM } from "../../src/incident/fix/brief.ts";
 import { Brief } from "../../src/incident/fix/findings.ts";
 import type { TelemetryTool, Tool } from "../../src/incident/ports.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import { consult } from "./consult.ts";
 import type { Step } from "./deps.ts";
 
@@ -21,7 +21,7 @@ export const writeBrief: Step = async (fix, session) => {
     description: telemetryTool.description,
     input: telemetryTool.input,
     async run(input, signal) {
-      const text = cut(redact((await telemetryTool.read(input, signal)).output), WORK_ITEM_CAP);
+      const text = truncate(redact((await telemetryTool.read(input, signal)).output), WORK_ITEM_CAP);
       const number = ++workItems;
       sources.set(`${WORK_ITEM} ${number}`, text);
       await artifacts.write(incidentId, `fix/${fix.id}/work-item-${number}.txt`, text);

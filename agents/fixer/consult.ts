@@ -4,7 +4,7 @@ import type { NewEvent } from "../../src/incident/events.ts";
 import { ATTEMPTS, type Fix } from "../../src/incident/fix/state.ts";
 import type { Model, Task, Tool } from "../../src/incident/ports.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import { urlsIn, withoutAddress } from "../shared/data-leaks.ts";
 import { type EvidenceStore, openEvidenceStore } from "../shared/evidence-store.ts";
 import { recordQueries } from "../shared/query-log.ts";
@@ -117,7 +117,7 @@ export function refusal(fix: Fix, { redact }: Session, reason: string, output = 
   const question =
     fix.phase === "reproduce"
       ? `I could not reproduce the bug in ${ATTEMPTS} attempts. Which input or steps bring it about?`
-      : `I am stuck: ${cut(reason, 400)} What am I missing?`;
+      : `I am stuck: ${truncate(reason, 400)} What am I missing?`;
   const guess = fix.phase === "reproduce" ? fix.brief?.hypotheses[0] : undefined;
   return [refused, { type: "fix_asked", fixId, question, guess, retry: true }];
 }

@@ -8,7 +8,7 @@ import { applyEdit, checkEdit, problemWithEdit } from "../../src/incident/fix/gu
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Artifacts, IncidentLog, Redact } from "../../src/incident/ports.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 
 export const FIXER: Actor = { kind: "fixer" };
 
@@ -47,7 +47,7 @@ export async function openDraft(deps: DraftDeps, incidentId: string, opened: Fix
       return await applied(edit);
     } catch (error) {
       const reason = messageOf(error);
-      const file = cut(edit.file, 200);
+      const file = truncate(edit.file, 200);
       await incidents.decide(incidentId, FIXER, record({ type: "fix_edit_refused", fixId: fix.id, file, reason }));
       throw new Error(`Refused. ${reason}`);
     }

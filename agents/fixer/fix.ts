@@ -5,7 +5,7 @@ import { lessonTopic } from "../../src/incident/fix/report.ts";
 import { type Fix, findFix, type Phase } from "../../src/incident/fix/state.ts";
 import type { Job, JobHandler } from "../../src/incident/work.ts";
 import { InputError, messageOf, SetupError } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import { after } from "../../src/lib/time.ts";
 import { checkBranch, proveFix, report, writeFix } from "./after-fix.ts";
 import { findCause, pin, plan, reproduce } from "./before-fix.ts";
@@ -115,7 +115,7 @@ export function fixJob(deps: FixerDeps): JobHandler {
       if (halted.signal.aborted) return after(new Date(), WATCH_MS);
       const isLasting = error instanceof InputError || error instanceof SetupError || job.failures >= RETRIES;
       if (job.signal.aborted || !isLasting) throw error;
-      await incidents.decide(job.incidentId, FIXER, stopFix(fix.id, cut(redact(messageOf(error)), 600)));
+      await incidents.decide(job.incidentId, FIXER, stopFix(fix.id, truncate(redact(messageOf(error)), 600)));
     } finally {
       clearInterval(watch);
     }

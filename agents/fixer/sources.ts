@@ -1,7 +1,7 @@
 import type { Fix } from "../../src/incident/fix/state.ts";
 import type { Incident } from "../../src/incident/state.ts";
 import { messageOf } from "../../src/lib/errors.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 import type { FixerDeps, Session } from "./deps.ts";
 
 const ATTACHMENTS = 8;
@@ -25,7 +25,7 @@ export async function gatherSources(
       unread.push(`The attached file ${name} was not read: ${messageOf(error)}.`);
       return "";
     });
-    return [`attachment ${index + 1} (${name})`, cut(redact(text), ATTACHMENT_CAP)];
+    return [`attachment ${index + 1} (${name})`, truncate(redact(text), ATTACHMENT_CAP)];
   });
   const entries: [string, string][] = [
     ["request", fix.note],
@@ -34,9 +34,9 @@ export async function gatherSources(
       .slice(0, 10)
       .map(({ title, description = "" }, index): [string, string] => [
         `alert ${index + 1}`,
-        cut(`${title}\n${description}`.trim(), 4000),
+        truncate(`${title}\n${description}`.trim(), 4000),
       ]),
-    ...remarks.map(({ id, text }): [string, string] => [`remark ${id}`, cut(text, 4000)]),
+    ...remarks.map(({ id, text }): [string, string] => [`remark ${id}`, truncate(text, 4000)]),
     ...(await Promise.all(attachments)),
   ];
   return { sources: new Map(entries.filter(([, text]) => text !== "")), unread };

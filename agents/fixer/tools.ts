@@ -5,7 +5,7 @@ import { Edit, Tests } from "../../src/incident/fix/findings.ts";
 import { describeOutcome, type TestResult } from "../../src/incident/fix/proof.ts";
 import { type Fix, findFix } from "../../src/incident/fix/state.ts";
 import type { Redact, Tool } from "../../src/incident/ports.ts";
-import { count, cut } from "../../src/lib/text.ts";
+import { pluralize, truncate } from "../../src/lib/text.ts";
 import type { Session } from "./deps.ts";
 import { redactedLines } from "./redacted.ts";
 
@@ -19,7 +19,7 @@ const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
 export const endOf = (output: string, redact: Redact, limit: number): string => redact(output).slice(-limit);
 
 function readingTools({ baseId }: Fix, { draft: { clone, current }, redact, lessons }: Session): Tool[] {
-  const shown = (text: string): string => cut(redact(text), SHOWN_CAP) || "(nothing)";
+  const shown = (text: string): string => truncate(redact(text), SHOWN_CAP) || "(nothing)";
   return [
     defineTool({
       name: "list_files",
@@ -55,11 +55,11 @@ function readingTools({ baseId }: Fix, { draft: { clone, current }, redact, less
       async run({ pattern }) {
         const matches = await clone.search(current(), pattern);
         const files = new Map<string, string[]>();
-        const rows = [count(matches.length, "match", "matches")];
+        const rows = [pluralize(matches.length, "match", "matches")];
         for (const { file, line } of matches.slice(0, MATCHES_SHOWN)) {
           const lines = files.get(file) ?? (await redactedLines(clone, current(), file, redact).catch(() => []));
           files.set(file, lines);
-          rows.push(`${file}:${line}: ${cut(lines[line - 1] ?? "", 300)}`);
+          rows.push(`${file}:${line}: ${truncate(lines[line - 1] ?? "", 300)}`);
         }
         return shown(rows.join("\n"));
       },

@@ -4,12 +4,12 @@ import { causesIn } from "../../src/incident/diagnosis/result.ts";
 import { type IncidentEvent, summarise } from "../../src/incident/events.ts";
 import { remarkText } from "../../src/incident/observations/events.ts";
 import type { Incident } from "../../src/incident/state.ts";
-import { cut } from "../../src/lib/text.ts";
+import { truncate } from "../../src/lib/text.ts";
 
 const RECENT = 60;
 
 export const timelineText = (events: readonly IncidentEvent[]): string =>
-  events.map((event) => `${event.at} ${nameOf(event.actor)}: ${cut(summarise(event), 500)}`).join("\n");
+  events.map((event) => `${event.at} ${nameOf(event.actor)}: ${truncate(summarise(event), 500)}`).join("\n");
 
 const tried = ({
   id,
@@ -30,7 +30,7 @@ const tried = ({
   lapseReason,
   postcondition,
   undone,
-  output: result && cut(result.output, 1000),
+  output: result && truncate(result.output, 1000),
 });
 
 /** What an agent is told first. As JSON, so that no text in it can pass for anything but a value. */
@@ -39,7 +39,7 @@ export function briefing(incident: Incident, more: Record<string, unknown> = {})
   const facts = {
     now: new Date().toISOString(),
     incident: { id, title, severity, service, status, openedAt },
-    alerts: alerts.slice(-20).map((alert) => ({ ...alert, description: cut(alert.description ?? "", 1000) })),
+    alerts: alerts.slice(-20).map((alert) => ({ ...alert, description: truncate(alert.description ?? "", 1000) })),
     observations: observations
       .filter(({ deleted }) => !deleted)
       .slice(-RECENT)
@@ -47,7 +47,7 @@ export function briefing(incident: Incident, more: Record<string, unknown> = {})
         at: remark.at,
         author: nameOf(remark.author),
         confirmed: remark.confirmedBy !== undefined,
-        text: cut(remarkText(remark), 2000),
+        text: truncate(remarkText(remark), 2000),
       })),
     latestDiagnosis: investigation.diagnoses.at(-1),
     earlierHypotheses: investigation.diagnoses

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ModelQuery, ToolResult } from "../../src/incident/diagnosis/result.ts";
 import type { Artifacts, QueryResult, Redact, TelemetryTool, Tool } from "../../src/incident/ports.ts";
 import { InputError, messageOf } from "../../src/lib/errors.ts";
-import { count, cut } from "../../src/lib/text.ts";
+import { pluralize, truncate } from "../../src/lib/text.ts";
 import { objectToSending, urlsIn, withoutAddress } from "./data-leaks.ts";
 
 /** In characters. */
@@ -64,9 +64,16 @@ function linesWith(result: ToolResult, { text, skip }: z.infer<typeof Search>): 
   const matches = output.split("\n").filter((line) => line.toLowerCase().includes(wanted));
   const shown = matches
     .slice(skip, skip + MATCHES_SHOWN)
-    .map((line) => cut(line.slice(line.length > 400 ? Math.max(0, line.toLowerCase().indexOf(wanted) - 150) : 0), 400));
+    .map((line) =>
+      truncate(line.slice(line.length > 400 ? Math.max(0, line.toLowerCase().indexOf(wanted) - 150) : 0), 400),
+    );
   return wellFormed(
-    [`path: ${path}`, `${count(matches.length, "matching line")}, ${shown.length} shown:`, ...shown, shortfall(result)]
+    [
+      `path: ${path}`,
+      `${pluralize(matches.length, "matching line")}, ${shown.length} shown:`,
+      ...shown,
+      shortfall(result),
+    ]
       .filter(Boolean)
       .join("\n"),
   );
@@ -105,13 +112,13 @@ export function openEvidenceStore(
 
   const keepQuery: EvidenceStore["keepQuery"] = async (raw) => {
     const result = await keep(raw);
-    queries.push({ path: result.path, provider: result.provider, query: cut(result.query, QUERY_LISTED) });
+    queries.push({ path: result.path, provider: result.provider, query: truncate(result.query, QUERY_LISTED) });
     return show(result);
   };
 
   const keepFailure: EvidenceStore["keepFailure"] = async (provider, asked, why) => {
     const [path, query] = [`evidence/${label}-failed-${queries.length + 1}.json`, redact(asked)];
-    queries.push({ path, provider, query: cut(query, QUERY_LISTED), failed: true });
+    queries.push({ path, provider, query: truncate(query, QUERY_LISTED), failed: true });
     await write({ path, at: new Date().toISOString(), signal: "record", provider, query, output: redact(why) });
   };
 
@@ -126,7 +133,7 @@ export function openEvidenceStore(
       answered.add(tool.provider);
       return result;
     } catch (error) {
-      if (!(error instanceof InputError)) failures.set(tool.provider, cut(redact(messageOf(error)), 200));
+      if (!(error instanceof InputError)) failures.set(tool.provider, truncate(redact(messageOf(error)), 200));
       await keepFailure(tool.provider, `${tool.name} ${JSON.stringify(input)}`, messageOf(error));
       throw error;
     }

@@ -2,7 +2,7 @@ import { mapValues } from "es-toolkit";
 import type { AlertSettings } from "../config/sections/alerts.ts";
 import { Alert } from "../incident/alerts/events.ts";
 import type { Redact } from "../incident/ports.ts";
-import { cut, oneLine } from "../lib/text.ts";
+import { oneLine, truncate } from "../lib/text.ts";
 import { storable } from "../redaction/event-fields.ts";
 import { fingerprint, type Location, type Report, UNNAMED } from "./report.ts";
 import { audienceOf, type Privacy, type Route, route } from "./routing.ts";
@@ -48,7 +48,7 @@ const ifUsable = (url: string | undefined): string | undefined => (url && url.le
 
 function storedForm(source: string, report: Report, redact: Redact): Alert {
   // Redacted first: a cut could leave half a secret that no pattern knows. What fits is redacted by the store.
-  const shorten = (text: string, limit: number): string => cut(storable(redact(text)), limit);
+  const shorten = (text: string, limit: number): string => truncate(storable(redact(text)), limit);
   const bound = (text: string, limit: number): string => (text.length > limit ? shorten(text, limit) : text);
   const { title, service, description, workload } = report;
   const labels = Object.entries(report.labels)
@@ -79,7 +79,7 @@ export function routeAlert(source: string, report: Report, settings: AlertSettin
   const { audience } = routed;
   const service = alert.service && serviceLink(audience, alert.service);
   const location =
-    report.location && mapValues(report.location, (name) => name && cut(storable(redact(name)), LONGEST.name));
+    report.location && mapValues(report.location, (name) => name && truncate(storable(redact(name)), LONGEST.name));
   return {
     status: report.status,
     critical: report.critical,

@@ -6,7 +6,7 @@ import type { Redact } from "../incident/ports.ts";
 import type { Snapshot } from "../incident/snapshot.ts";
 import { sortBy, uniq } from "../lib/collections.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
-import { count } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { after, MINUTE, parseDurationMs, parseTime } from "../lib/time.ts";
 import { type ConnectedTelemetry, connectTelemetry } from "../telemetry/connect.ts";
 import type { Focus } from "../telemetry/provider.ts";
@@ -67,15 +67,15 @@ async function focusAt(
 function summaryOf({ alerts: [alert], window }: Focus, { metrics, logs, traces, changes }: Snapshot): string {
   const services = uniq([...metrics, ...logs, ...traces].map(({ service }) => service));
   const amounts = [
-    count(metrics.length, "series", "series"),
-    count(logs.length, "log line"),
-    count(traces.length, "span"),
-    count(changes.length, "change"),
+    pluralize(metrics.length, "series", "series"),
+    pluralize(logs.length, "log line"),
+    pluralize(traces.length, "span"),
+    pluralize(changes.length, "change"),
   ];
   const firing = alert
     ? ` ${alert.title} had been firing${alert.service ? ` for ${alert.service}` : ""} since ${alert.startedAt}.`
     : "";
-  return `Read ${amounts.join(", ")} of ${count(services.length, "service")}, from ${window.start} to ${window.end}.${firing}`;
+  return `Read ${amounts.join(", ")} of ${pluralize(services.length, "service")}, from ${window.start} to ${window.end}.${firing}`;
 }
 
 const redacted = (snapshot: Snapshot, redact: Redact): Snapshot =>

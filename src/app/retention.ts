@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { removeFolder } from "../fix/trial.ts";
+import { removeFolder } from "../fix/run-on-copy.ts";
 import { after } from "../lib/time.ts";
 import type { Logger } from "../observability/logger.ts";
 import type { Sql } from "../store/database.ts";

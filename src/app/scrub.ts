@@ -3,7 +3,7 @@ import { union, uniq } from "es-toolkit";
 import type { Settings } from "../config/load.ts";
 import type { Redact } from "../incident/ports.ts";
 import { InputError, messageOf } from "../lib/errors.ts";
-import { count } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { createLogger } from "../observability/logger.ts";
 import {
   incidentsHolding,
@@ -73,7 +73,7 @@ export async function scrubEverywhere({
   }
   report(
     replaced > 0
-      ? `Replaced the value in ${count(replaced, "place")} in the record.`
+      ? `Replaced the value in ${pluralize(replaced, "place")} in the record.`
       : "The record does not hold that value.",
   );
   report("Sitrep keeps a salted hash of it, and redacts it from now on.");
@@ -94,7 +94,9 @@ export async function scrubEverywhere({
     for (const one of union([id], await scrubbedIncidents(db))) {
       const { edited, deletedFiles, left } = await scrubSlack({ slack, sql: db, team: teamOf(config) }, one, scrub);
       if (one !== id && edited + deletedFiles + left.length === 0) continue;
-      report(`In Slack, for ${one}, edited ${count(edited, "message")} and deleted ${count(deletedFiles, "file")}.`);
+      report(
+        `In Slack, for ${one}, edited ${pluralize(edited, "message")} and deleted ${pluralize(deletedFiles, "file")}.`,
+      );
       for (const place of left) report(`Still in ${place}`);
     }
     report("Rotate the secret: it may have been read.");

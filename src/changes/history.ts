@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { ChangeHistory, Redact } from "../incident/ports.ts";
 import { Change } from "../incident/snapshot.ts";
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import { redactEventFields } from "../redaction/event-fields.ts";
 import { type Sql, select } from "../store/database.ts";
 import type { ChangeReport } from "./sources.ts";
@@ -33,8 +33,8 @@ export function createChanges(sql: Sql, redact: Redact): Changes {
       const change = Change.parse(
         redactEventFields({ ...report, timestamp: report.timestamp ?? new Date().toISOString() }, redact),
       );
-      change.description = cut(change.description, 1000);
-      change.diff &&= cut(change.diff, 20_000);
+      change.description = truncate(change.description, 1000);
+      change.diff &&= truncate(change.diff, 20_000);
       const before = change.kind === "deploy" && !change.previousRef ? await deployBefore(change) : undefined;
       if (before) change.previousRef = before.ref === change.ref ? before.previousRef : before.ref;
 

@@ -5,7 +5,7 @@ import type { Sample } from "../incident/recovery/verdict.ts";
 import type { Unit } from "../incident/snapshot.ts";
 import { spoken } from "../incident/units.ts";
 import { median } from "../lib/statistics.ts";
-import { cut, figure } from "../lib/text.ts";
+import { formatNumber, truncate } from "../lib/text.ts";
 
 // Type is large for the canvas, since the chart is read at a phone's width.
 const WIDTH = 900;
@@ -81,7 +81,7 @@ export function chartSvg({ title, span, series, unit, threshold, window, marks }
 
   const parts = [
     `<rect width="${WIDTH}" height="${HEIGHT}" fill="#fff"/>`,
-    label(24, 38, cut(title, 60), INK, "start", 25),
+    label(24, 38, truncate(title, 60), INK, "start", 25),
     window &&
       `<rect x="${xOf(window.start)}" y="${TOP}" width="${xOf(window.end) - xOf(window.start)}" height="${BOTTOM - TOP}" fill="${JUDGED}"/>`,
     ...y
@@ -93,13 +93,13 @@ export function chartSvg({ title, span, series, unit, threshold, window, marks }
     window && label(RIGHT - 8, TOP + 26, "judged", MUTED, "end"),
     label(24, BOTTOM + 34, "UTC", MUTED),
     ...moments.map((moment) => label(Math.min(x(moment), RIGHT - 20), BOTTOM + 34, clock(moment), MUTED, "middle")),
-    ...flags(marks.map((mark) => ({ x: xOf(mark.at), text: cut(mark.label, 24) }))),
+    ...flags(marks.map((mark) => ({ x: xOf(mark.at), text: truncate(mark.label, 24) }))),
     ...shown.map((points, index) => {
       const pen = `stroke="${LINES[index % LINES.length]}" stroke-width="4" stroke-linecap="round" stroke-linejoin="round"`;
       return `<path d="${path(points) ?? ""}" fill="none" ${pen}/>`;
     }),
     threshold !== undefined && rule(LEFT, y(threshold), RIGHT, y(threshold), LIMIT, 'stroke-dasharray="10 7"'),
-    threshold !== undefined && label(LEFT + 8, y(threshold) - 9, `threshold ${figure(threshold)}`, LIMIT),
+    threshold !== undefined && label(LEFT + 8, y(threshold) - 9, `threshold ${formatNumber(threshold)}`, LIMIT),
     series.length > MAX_SERIES && label(RIGHT, 68, `${MAX_SERIES} of ${series.length} series`, MUTED, "end"),
   ];
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}">${parts.filter(Boolean).join("")}</svg>`;

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { InputError, messageOf, SetupError } from "../lib/errors.ts";
-import { count, oneLine } from "../lib/text.ts";
+import { oneLine, pluralize } from "../lib/text.ts";
 import type { Totals } from "../store/backup/format.ts";
 import type { Restored } from "../store/backup/restore.ts";
 
 const describe = ({ incidents = 0, events = 0, artifacts = 0 }: Totals): string =>
-  `${count(incidents, "incident")}, ${count(events, "event")} and ${count(artifacts, "artifact")}`;
+  `${pluralize(incidents, "incident")}, ${pluralize(events, "event")} and ${pluralize(artifacts, "artifact")}`;
 
 const report = ({ totals, lapsed }: Restored): string =>
   [

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { count } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 
 const MARKS = { ok: "ok  ", warn: "note", fail: "FAIL" };
 
@@ -15,7 +15,7 @@ export function doctorCommand(program: Command): void {
         console.log(`${MARKS[status]}  ${subject}: ${detail}${fix ? `\n      ${fix}` : ""}`);
       }
       const failures = findings.filter(({ status }) => status === "fail").length;
-      console.log(failures > 0 ? `\n${count(failures, "problem")} to fix.` : "\nReady to start.");
+      console.log(failures > 0 ? `\n${pluralize(failures, "problem")} to fix.` : "\nReady to start.");
       process.exitCode = failures > 0 ? 1 : 0;
     });
 }

@@ -31,7 +31,7 @@ export interface Settings {
   envFileVariables: Variables;
 }
 
-export interface Surroundings {
+export interface LoadOptions {
   cwd: string;
   variables: Variables;
   needsSlack?: boolean;
@@ -110,7 +110,7 @@ export function reloadSettings(settings: Settings): Settings {
 }
 
 /** Throws one InputError that lists every problem. */
-export function loadSettings({ cwd, variables: given, needsSlack }: Surroundings): Settings {
+export function loadSettings({ cwd, variables: given, needsSlack }: LoadOptions): Settings {
   const envFile = resolve(cwd, ".env");
   const envText = envTextIn(cwd);
   const variables = merged(envText, given);

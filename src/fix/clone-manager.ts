@@ -6,11 +6,11 @@ import { commandsOf } from "../incident/fix/decide.ts";
 import type { FixRequest, KeptBranch } from "../incident/fix/events.ts";
 import { SetupError } from "../lib/errors.ts";
 import { gitInBare, lineOf } from "../lib/git.ts";
-import { cut, oneLine } from "../lib/text.ts";
+import { oneLine, truncate } from "../lib/text.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 import { withClone } from "./clone.ts";
+import { removeFolder } from "./run-on-copy.ts";
 import type { Sandbox } from "./sandbox.ts";
-import { removeFolder } from "./trial.ts";
 
 export interface CloneManagerOptions {
   /** Clones go in `clones/` under it, and finished branches in `fixes/`. */
@@ -26,7 +26,7 @@ export interface CloneManagerOptions {
 async function checkSandbox(clone: Clone, { baseId, sandbox }: FixRequest): Promise<void> {
   const { outcome, output } = await clone.run(baseId, "true");
   if (outcome === "passed") return;
-  const cause = cut(oneLine(output), 200) || outcome;
+  const cause = truncate(oneLine(output), 200) || outcome;
   throw new SetupError(
     sandbox === "bubblewrap"
       ? `Tests run only in a sandbox, and bubblewrap does not work here (${cause}). Install it, or set fix.sandbox.`

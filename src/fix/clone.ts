@@ -10,7 +10,7 @@ import { type Git, gitInBare, lineOf, recordsOf } from "../lib/git.ts";
 import { type Checkout, changesIn, filesIn } from "./checkout.ts";
 import { dependenciesIn } from "./dependencies.ts";
 import { prove } from "./prove.ts";
-import { type RunOptions, removeFolder, runOnCopy } from "./trial.ts";
+import { type RunOptions, removeFolder, runOnCopy } from "./run-on-copy.ts";
 
 const REGULAR = "100644";
 const REMOVED = "0";

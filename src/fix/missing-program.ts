@@ -1,7 +1,7 @@
 // Tells a command that could not start its tests from one whose tests pass or fail.
 import { basename } from "node:path/posix";
 import { isTestFile } from "../incident/fix/files.ts";
-import { wordsOf } from "./runners.ts";
+import { shellWords } from "./runners.ts";
 
 /** A launcher that lacks its program exits with 1, as a failing test does. */
 const LAUNCHER_ERRORS = [
@@ -22,7 +22,7 @@ const SHELL_ERROR =
 
 /** A test may print such an error too, so it counts only from the command's own shell, script or task runner. */
 function isCommandsOwn(speaker: string, program: string, command: string): boolean {
-  const words = wordsOf(command);
+  const words = shellWords(command);
   if (!/^(?:ba|da)?sh$/.test(basename(speaker))) {
     return (
       words.some((word) => basename(word) === basename(speaker)) ||

@@ -2,7 +2,7 @@
 import type { RunTrial, TestEdit, TestResult, TestRun } from "../incident/fix/proof.ts";
 
 /** What is left of `all` once everything that is not needed has been dropped, by halves. */
-export async function fewest<T>(
+export async function minimalSubset<T>(
   all: readonly T[],
   areEnough: (some: readonly T[]) => Promise<boolean>,
   inQuestion = all,
@@ -13,7 +13,11 @@ export async function fewest<T>(
   if (inQuestion.length === 1) return all;
   // The later half goes first, since what comes later may use what comes earlier.
   const middle = Math.floor(inQuestion.length / 2);
-  return fewest(await fewest(all, areEnough, inQuestion.slice(middle)), areEnough, inQuestion.slice(0, middle));
+  return minimalSubset(
+    await minimalSubset(all, areEnough, inQuestion.slice(middle)),
+    areEnough,
+    inQuestion.slice(0, middle),
+  );
 }
 
 /**
@@ -37,7 +41,7 @@ export async function withNeededEdits(
     const named = edits.filter(({ isNamed }) => isNamed);
     for (const enough of [named, named.filter(({ isOfReproduction }) => !isOfReproduction)]) {
       if (!(await passes(onOldCode)(enough))) continue;
-      return { run: { ...failed, ...(await onFix(await fewest(enough, passes(onOldCode)))) } };
+      return { run: { ...failed, ...(await onFix(await minimalSubset(enough, passes(onOldCode)))) } };
     }
     return { run: failed };
   }
@@ -46,7 +50,7 @@ export async function withNeededEdits(
   // An old test may have asserted the bug. Then the edits that mend it fail on the old code, which a skip does not.
   const allowed = edits.filter(({ isExclusive, isOfReproduction }) => isOfReproduction && !isExclusive);
   if (!(await passes(onFix)(allowed))) return { run: failed };
-  const needed = await fewest(allowed, passes(onFix));
+  const needed = await minimalSubset(allowed, passes(onFix));
   const isCorrection = needed.some(({ isNewFile }) => !isNewFile) && (await onOldCode(needed)).outcome === "failed";
   return isCorrection ? { corrected: needed.map(({ file }) => file) } : { run: failed };
 }

@@ -3,7 +3,7 @@ import { type Proof, ROLES, type Side, type TestEdit, type TestRun, type Trial }
 import { uniqBy } from "../lib/collections.ts";
 import type { Git } from "../lib/git.ts";
 import { addedSource, objectToSource } from "./added-source.ts";
-import { objectToPass } from "./controls.ts";
+import { whyPassProvesNothing } from "./negative-controls.ts";
 import { runsScript } from "./runners.ts";
 import { testChangesOf } from "./test-changes.ts";
 import { editableTests } from "./test-edits.ts";
@@ -54,7 +54,11 @@ export async function prove(
     for (const run of uniqBy(proof.runs, ({ command }) => command)) {
       // Each command's first run is on the old code.
       const passingBase = run.outcome === "passed" ? await versionFor(run) : undefined;
-      const objection = await objectToPass(clone, candidate, added, { command: run.command, passingBase, before });
+      const objection = await whyPassProvesNothing(clone, candidate, added, {
+        command: run.command,
+        passingBase,
+        before,
+      });
       if (objection) return `${ROLES[run.role]} proves nothing (${run.command}). ${objection}`;
     }
     return undefined;

@@ -8,7 +8,7 @@ type Excerpt = (text: string) => string;
 const NAMED_LIKE_A_CHECK = /(?:^|[._-])(?:checks?|repro\w*|verify|smoke|regression)(?:[._-]|$)/;
 const ABOUT_TESTS = /test|check|spec/i;
 
-export const wordsOf = (command: string): string[] => command.split(/[\s'"=;&|()]+/).filter(Boolean);
+export const shellWords = (command: string): string[] => command.split(/[\s'"=;&|()]+/).filter(Boolean);
 
 /** By its end, since a command may run in a subfolder. */
 const names = (word: string, file: string): boolean => `/${file}`.endsWith(`/${word.replace(/^(?:\.{1,2}\/)+/, "")}`);
@@ -20,7 +20,8 @@ const SCRIPT =
 const isCheckIn = (command: string, file: string): boolean =>
   NAMED_LIKE_A_CHECK.test(parse(file).base) && namesFile(command, file);
 
-export const namesFile = (command: string, file: string): boolean => wordsOf(command).some((word) => names(word, file));
+export const namesFile = (command: string, file: string): boolean =>
+  shellWords(command).some((word) => names(word, file));
 
 export const runsScript = (command: string, file: string): boolean =>
   isCheckIn(command, file) || [...command.matchAll(SCRIPT)].some(([, word = ""]) => names(word, file));
@@ -67,7 +68,7 @@ export function runnerPart(file: string, commands: TestCommands): Excerpt | unde
   const runner = RUNNERS.find((one) => one.file.test(name));
   if (runner) {
     const using = [reproduction, ...keptCommands(commands)].filter((command) => runner.program.test(command));
-    return using.length > 0 ? (text) => runner.excerpt(text, using.flatMap(wordsOf)) : undefined;
+    return using.length > 0 ? (text) => runner.excerpt(text, using.flatMap(shellWords)) : undefined;
   }
   // A reproduction may run the program itself, so there the name decides.
   return isCheckIn(reproduction, file) ? whole : undefined;

@@ -7,7 +7,7 @@ import { runProcess } from "../lib/process.ts";
 import { type Dependency, placeCopy } from "./dependencies.ts";
 
 /** One run's copy of the files. */
-export interface Site {
+export interface WorkingCopy {
   dir: string;
   dependencies: readonly Dependency[];
   /** A folder that outlives the run, and goes with the clone. */
@@ -18,7 +18,7 @@ export interface Site {
 export interface Sandbox {
   env: Variables;
   /** Readies the folder, and gives the words to put before a command so that it runs there. */
-  enter(site: Site): Promise<string[]>;
+  enter(site: WorkingCopy): Promise<string[]>;
 }
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];

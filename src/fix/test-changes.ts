@@ -2,7 +2,7 @@
 import { parse } from "node:path/posix";
 import type { Candidate, Clone, FileChange, Version } from "../incident/fix/clones.ts";
 import { isTestFile } from "../incident/fix/files.ts";
-import { fewest } from "./old-tests.ts";
+import { minimalSubset } from "./old-tests.ts";
 import { keptCommands, runnerPart, runsScript } from "./runners.ts";
 
 export interface TestChangeSet {
@@ -60,7 +60,7 @@ export async function testChangesOf(clone: Clone, candidate: Candidate): Promise
   }
 
   // A script or a data file may be the very thing that was mended. It is, if the reproduction needs its change.
-  const source = await fewest(doubtful, async (some) => {
+  const source = await minimalSubset(doubtful, async (some) => {
     const undone = doubtful.filter((change) => !some.includes(change)).map(({ file }) => file);
     return (await clone.run(await clone.carry(undone, base, head), reproduction)).outcome === "passed";
   });

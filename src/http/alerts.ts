@@ -11,7 +11,7 @@ import { type SigningSecrets, Source } from "../config/sections/alerts.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Logger } from "../observability/logger.ts";
 import { counterIn } from "../observability/metrics.ts";
-import { presents } from "./auth.ts";
+import { hasValidToken } from "./auth.ts";
 import { fromStore } from "./requests.ts";
 
 export interface AlertRouteDeps {
@@ -56,7 +56,7 @@ export function alertRoutes({ intake, token, secrets, sns, registry, log }: Aler
 
   return new Hono().post("/alerts/:source?", async (c) => {
     const source = Source.safeParse(c.req.param("source") ?? "webhook").data;
-    const hasToken = presents(token, c.req.header("authorization"));
+    const hasToken = hasValidToken(token, c.req.header("authorization"));
     // SNS sends its password only once it has been challenged for one.
     const challenge = { "www-authenticate": source === "cloudwatch" ? 'Basic realm="sitrep"' : "Bearer" };
     if (!source) {

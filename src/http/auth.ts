@@ -15,7 +15,7 @@ function credentialIn(header = ""): string | undefined {
 }
 
 /** False for everyone while the token is unset. */
-export function presents(token: string | undefined, authorization: string | undefined): boolean {
+export function hasValidToken(token: string | undefined, authorization: string | undefined): boolean {
   const credential = credentialIn(authorization);
   return token !== undefined && credential !== undefined && isSame(Buffer.from(token), Buffer.from(credential));
 }
@@ -23,6 +23,6 @@ export function presents(token: string | undefined, authorization: string | unde
 export const requireToken =
   (token: string | undefined, setting: string): MiddlewareHandler =>
   async (c, next) =>
-    presents(token, c.req.header("authorization"))
+    hasValidToken(token, c.req.header("authorization"))
       ? next()
       : c.json({ error: `Send the value of ${setting} as a bearer token.` }, 401, { "www-authenticate": "Bearer" });

@@ -6,7 +6,7 @@ import { DiskFull } from "../store/database.ts";
 
 const STORE_DEADLINE_MS = 2500;
 
-export function parseJson(text: string): unknown {
+export function parseJsonBody(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

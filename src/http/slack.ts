@@ -2,15 +2,15 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { schemaFor } from "../slack/input/payloads.ts";
 import type { SignedReceiver } from "../slack/transport/signed-receiver.ts";
-import { parseInput, parseJson } from "./requests.ts";
+import { parseInput, parseJsonBody } from "./requests.ts";
 
 const Payload = z.record(z.string(), z.unknown());
 
 /** Events come as JSON, commands as a form, and clicks as JSON inside a form. */
 function decode(body: string, contentType = ""): unknown {
-  if (!contentType.startsWith("application/x-www-form-urlencoded")) return parseJson(body);
+  if (!contentType.startsWith("application/x-www-form-urlencoded")) return parseJsonBody(body);
   const form = Object.fromEntries(new URLSearchParams(body));
-  return form.payload ? parseJson(form.payload) : form;
+  return form.payload ? parseJsonBody(form.payload) : form;
 }
 
 export const slackRoutes = (receiver: SignedReceiver | undefined): Hono =>

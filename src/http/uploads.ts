@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { presents } from "./auth.ts";
+import { hasValidToken } from "./auth.ts";
 
 export const BODY_LIMIT = 1024 * 1024;
 const UNVERIFIED_LIMIT = 16 * BODY_LIMIT;
@@ -19,7 +19,7 @@ export function limitUploads(token: string | undefined): (request: IncomingMessa
   return (request) => {
     const { headers } = request;
     const size = headers["transfer-encoding"] ? BODY_LIMIT : Number(headers["content-length"] ?? 0);
-    if (size === 0 || size > BODY_LIMIT || presents(token, headers.authorization)) return;
+    if (size === 0 || size > BODY_LIMIT || hasValidToken(token, headers.authorization)) return;
     sizes.set(request, size);
     total += size;
     request.once("close", () => forget(request));

@@ -10,7 +10,7 @@ import type { Incident } from "../incident/state.ts";
 import type { JobHandler, Work } from "../incident/work.ts";
 import { Refused, Unavailable } from "../integrations/api.ts";
 import { messageOf } from "../lib/errors.ts";
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import { after, HOUR, MINUTE } from "../lib/time.ts";
 import type { Logger } from "../observability/logger.ts";
 import { RetryLater } from "../queue/retry-later.ts";
@@ -68,7 +68,7 @@ export function integrationJobs(tasks: readonly Task[], deps: IntegrationJobDeps
       channelUrl: channelUrlOf(incident),
       notes: integrationNotes(sql, incident.id, connected.name),
       redacted: (value) => redactEventFields(value, redact),
-      reasonOf: (error) => cut(redact(messageOf(error)), 300),
+      reasonOf: (error) => truncate(redact(messageOf(error)), 300),
       decide,
       record: (fact) => decide(record(fact)),
     };

@@ -3,7 +3,7 @@
 import type { z } from "zod";
 import { messageOf, problemsOf } from "../lib/errors.ts";
 import { type HttpAnswer, type HttpRequest, request } from "../lib/http.ts";
-import { cut, oneLine } from "../lib/text.ts";
+import { oneLine, truncate } from "../lib/text.ts";
 import { parseTime } from "../lib/time.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -64,7 +64,7 @@ export async function send(url: string | URL, options: HttpRequest): Promise<Htt
 
 export function read<T>(schema: z.ZodType<T>, body: unknown): T {
   const { data, error } = schema.safeParse(body);
-  if (error) throw new Unavailable(`its answer is not its API's: ${cut(problemsOf(error).join("; "), 200)}`);
+  if (error) throw new Unavailable(`its answer is not its API's: ${truncate(problemsOf(error).join("; "), 200)}`);
   return data;
 }
 

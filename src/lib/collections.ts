@@ -15,7 +15,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-export const groupedBy = <Row>(
+export const groupsOf = <Row>(
   items: Iterable<Row>,
   keyOf: (row: Row) => string,
 ): { first: Row; last: Row; rows: Row[] }[] =>

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import pTimeout, { TimeoutError } from "p-timeout";
-import { duration } from "./text.ts";
+import { formatDuration } from "./text.ts";
 
 interface DeadlineOptions {
   /** Ends the work early, with this signal's reason. */
@@ -13,7 +13,7 @@ interface DeadlineOptions {
 
 function describeTimeout(ms: number, subject: string | undefined): string {
   if (ms <= 0) return "time ran out";
-  return subject ? `${subject} did not answer within ${duration(ms)}` : `no answer in ${duration(ms)}`;
+  return subject ? `${subject} did not answer within ${formatDuration(ms)}` : `no answer in ${formatDuration(ms)}`;
 }
 
 /** Tells `work` to stop at the limit, and by default gives up on it then even if it does not stop. */

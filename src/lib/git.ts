@@ -1,7 +1,7 @@
 import { SetupError } from "./errors.ts";
-import { runProcess, type Surroundings } from "./process.ts";
+import { runProcess, type SpawnOptions } from "./process.ts";
 
-type Variables = Surroundings["env"];
+type Variables = SpawnOptions["env"];
 
 export interface GitOptions {
   input?: string;

@@ -10,13 +10,13 @@ const OWN_GROUP = { extendEnv: false, detached: true, buffer: false, reject: fal
 
 export type Child = ResultPromise<typeof OWN_GROUP>;
 
-export interface Surroundings {
+export interface SpawnOptions {
   cwd?: string;
   /** All that the program gets: nothing is inherited. */
   env: Record<string, string | undefined>;
 }
 
-export interface RunOptions extends Surroundings {
+export interface RunOptions extends SpawnOptions {
   timeoutMs: number;
   /** Ends the program, and the call then throws. */
   signal?: AbortSignal;
@@ -39,7 +39,7 @@ export interface Finished {
 }
 
 /** Starts a program with no shell, in a process group of its own. */
-export const startProcess = (program: string, args: readonly string[], { cwd, env }: Surroundings): Child =>
+export const startProcess = (program: string, args: readonly string[], { cwd, env }: SpawnOptions): Child =>
   execa(program, args, { ...OWN_GROUP, cwd, env });
 
 /** Ends a child, with whatever it started. */

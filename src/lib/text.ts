@@ -2,13 +2,13 @@
 export const startOf = (text: string, limit: number): string => text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
 
 /** Like `startOf`, and an ellipsis marks the cut. */
-export const cut = (text: string, limit: number): string =>
+export const truncate = (text: string, limit: number): string =>
   text.length <= limit ? text : `${startOf(text, limit - 1)}…`;
 
-/** Like `cut`, but between words where it can: that reads better, and half a secret could no longer be redacted. */
+/** Like `truncate`, but between words where it can: that reads better, and half a secret could no longer be redacted. */
 export function abridge(text: string, limit: number): string {
   const gap = text.length > limit ? text.slice(0, limit).search(/\s+\S*$/) : -1;
-  return gap > 0 ? `${text.slice(0, gap)}…` : cut(text, limit);
+  return gap > 0 ? `${text.slice(0, gap)}…` : truncate(text, limit);
 }
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
@@ -25,13 +25,13 @@ export const wordsOf = (text: string): string[] =>
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;
+export const pluralize = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`;
 
 /** Four digits, or the whole number if that has more. */
-export const figure = (value: number): string =>
+export const formatNumber = (value: number): string =>
   String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   const seconds = Math.round(ms / 1000);
   if (seconds < 120) return `${seconds} s`;

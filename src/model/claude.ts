@@ -5,7 +5,7 @@ import type { Model, Redact, Task, TaskOutcome } from "../incident/ports.ts";
 import { partition } from "../lib/collections.ts";
 import { withDeadline } from "../lib/deadline.ts";
 import { messageOf, problemsOf } from "../lib/errors.ts";
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import type { ModelClient } from "./client.ts";
 import { type Conversation, createSender } from "./request.ts";
 import { openRunLimits, outOfTime, type RunLimits } from "./run-limits.ts";
@@ -33,14 +33,14 @@ const STOPS: Record<Anthropic.StopReason, string | null> = {
 function stopOf({ stop_reason, stop_details }: Anthropic.Message): string | null {
   const reason = stop_reason ?? "end_turn";
   const why = [stop_details?.category, stop_details?.explanation].filter(Boolean).join(": ");
-  if (reason === "refusal" && why) return `${STOPS.refusal} (${cut(why, 300)})`;
+  if (reason === "refusal" && why) return `${STOPS.refusal} (${truncate(why, 300)})`;
   return reason in STOPS ? STOPS[reason] : `the model stopped for a reason that Sitrep does not know (${reason})`;
 }
 
 const reply = (call: Call, content: string, isError = false): Reply => ({
   type: "tool_result",
   tool_use_id: call.id,
-  content: content.length > MAX_REPLY ? `${cut(content, MAX_REPLY)}\n(Cut short.)` : content,
+  content: content.length > MAX_REPLY ? `${truncate(content, MAX_REPLY)}\n(Cut short.)` : content,
   is_error: isError,
 });
 
@@ -164,7 +164,9 @@ export function createClaude({ client, settings, meter, redact }: ClaudeOptions)
           task.signal.throwIfAborted();
           if (error instanceof BudgetSpent) return error.message;
           const failure = signal.aborted ? progress.lastFailure : error;
-          return failure ? `the model is unavailable (${cut(redact(messageOf(failure)), 200)})` : outOfTime(settings);
+          return failure
+            ? `the model is unavailable (${truncate(redact(messageOf(failure)), 200)})`
+            : outOfTime(settings);
         });
       const ending = await withDeadline(settings.maxSeconds * 1000, talk, { signal: task.signal, graceful: true });
       const { usage } = progress.limits;

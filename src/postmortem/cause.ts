@@ -2,7 +2,7 @@
 
 import { causesIn, currentAnswer } from "../incident/diagnosis/result.ts";
 import { isHash, isSameCause, isSameRef } from "../incident/diagnosis/same-cause.ts";
-import { groupedBy } from "../lib/collections.ts";
+import { groupsOf } from "../lib/collections.ts";
 import type { Change } from "./changes.ts";
 import type { DiagnosisFile } from "./record/format.ts";
 import { isAbout } from "./record/notes.ts";
@@ -39,7 +39,7 @@ export function leadingOf(record: IncidentRecord): Leading | undefined {
 
 /** The first quote from each source, with what was measured ahead of what was merely on record. */
 export const strongestEvidence = ({ supportingEvidence }: Leading): Hypothesis["supportingEvidence"] =>
-  groupedBy(
+  groupsOf(
     supportingEvidence.filter(({ snippet }) => snippet.trim()),
     ({ source }) => source,
   )

@@ -1,4 +1,4 @@
-import { groupedBy } from "../lib/collections.ts";
+import { groupsOf } from "../lib/collections.ts";
 import { type ChangeRow, type IncidentRecord, momentsOf } from "./record/record.ts";
 import { timeOf } from "./timestamps.ts";
 
@@ -27,7 +27,7 @@ function roleOf({ incident }: IncidentRecord, { id, type, ref, executedAt, merge
 /** Oldest first. */
 export function changesIn(record: IncidentRecord): Change[] {
   const postconditions = momentsOf(record, "action_checked").filter(({ stage }) => stage === "postcondition");
-  const changes = groupedBy(record.changelog, ({ id }) => id)
+  const changes = groupsOf(record.changelog, ({ id }) => id)
     .map(
       ({ first, last, rows }): Change => ({
         ...first,

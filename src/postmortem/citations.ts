@@ -1,7 +1,7 @@
 // Rule 5: no sentence without a citation that resolves.
 import { z } from "zod";
 import type { Sentence } from "../incident/postmortem/events.ts";
-import { parseJson } from "./record/read.ts";
+import { parseRecordJson } from "./record/read.ts";
 import { type IncidentRecord, momentsOf, rowsIn, type Source } from "./record/record.ts";
 import { listed } from "./wording.ts";
 
@@ -41,7 +41,8 @@ export function resolverFor(record: IncidentRecord): Resolve {
       const part = fragment === undefined ? diagnosis : diagnosis?.hypotheses.find(({ id }) => id === fragment);
       return part && JSON.stringify(part);
     }
-    if (path.endsWith(".json")) return fragment === undefined && parseJson(z.unknown(), text).value ? text : undefined;
+    if (path.endsWith(".json"))
+      return fragment === undefined && parseRecordJson(z.unknown(), text).value ? text : undefined;
     if (fragment === undefined) return "";
     if (path.endsWith(".jsonl") && !readable.has(citation)) return undefined;
     if (!lines.has(path)) lines.set(path, text.split("\n"));

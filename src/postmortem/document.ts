@@ -1,5 +1,5 @@
 import type { Figures, Sentence, SummaryLine } from "../incident/postmortem/events.ts";
-import { count } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { deny, resolverFor, say, whole } from "./citations.ts";
 import type { Episode } from "./episodes.ts";
 import { codeBlock, createWriter, escaped } from "./markdown.ts";
@@ -80,7 +80,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
   const shallow =
     depth < ENOUGH_LEVELS &&
     story.status !== "aborted" &&
-    `The record supports only ${count(depth, "level")} of the five whys, so a person must review the root cause`;
+    `The record supports only ${pluralize(depth, "level")} of the five whys, so a person must review the root cause`;
 
   const body = [
     "## Summary",
@@ -128,7 +128,7 @@ export function writePostmortem(record: IncidentRecord): Postmortem {
   ];
   const thin =
     cited.size < ENOUGH_CITATIONS &&
-    `This postmortem rests on only ${count(cited.size, "citation")}, fewer than five, so a person must review it`;
+    `This postmortem rests on only ${pluralize(cited.size, "citation")}, fewer than five, so a person must review it`;
   const title = `# Postmortem: ${escaped(story.title)}`;
 
   return {

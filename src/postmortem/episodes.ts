@@ -1,6 +1,6 @@
-// Each spell of trouble, with its own onset, cause, remedy and figures.
+// Each period of trouble, with its own onset, cause, remedy and figures.
 import { statedIn } from "../incident/postmortem/corrections.ts";
-import { groupedBy } from "../lib/collections.ts";
+import { groupsOf } from "../lib/collections.ts";
 import { isTiedIn, type Leading, leadingOf } from "./cause.ts";
 import { type Change, didItsJob, isInPlace } from "./changes.ts";
 import { inThePast } from "./past-tense.ts";
@@ -84,7 +84,7 @@ function onsetOf(timeline: Moment[], { impact, cause }: Pick<Episode, "impact" |
 }
 
 export function episodesIn(record: IncidentRecord, changes: Change[]): [Episode, ...Episode[]] {
-  const known = groupedBy(record.episodes, ({ episode }) => String(episode)).map(({ last }) => last);
+  const known = groupsOf(record.episodes, ({ episode }) => String(episode)).map(({ last }) => last);
   const [first = { firstSeq: 0, remedies: [] }, ...later]: Row[] = known;
 
   function episodeOf(row: Row, index: number): Episode {

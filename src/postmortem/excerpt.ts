@@ -1,4 +1,4 @@
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import { latestDiagnosis } from "./cause.ts";
 import { citationsOf, resolverFor } from "./citations.ts";
 import type { IncidentRecord, Source } from "./record/record.ts";
@@ -26,5 +26,7 @@ export function citableLines(record: IncidentRecord): Map<string, string> {
     ...(recovery?.sources ?? []),
   );
   const resolve = resolverFor(record);
-  return new Map(citations.map((citation) => [citation, cut(withoutEmails(resolve(citation) ?? ""), LINE_LENGTH)]));
+  return new Map(
+    citations.map((citation) => [citation, truncate(withoutEmails(resolve(citation) ?? ""), LINE_LENGTH)]),
+  );
 }

@@ -3,7 +3,7 @@ import type { EventOf, IncidentEvent } from "../incident/events.ts";
 import type { Redact } from "../incident/ports.ts";
 import type { Edition, Sentence } from "../incident/postmortem/events.ts";
 import type { Narrate } from "../incident/postmortem/narrator.ts";
-import { capitalised, count, cut } from "../lib/text.ts";
+import { capitalised, pluralize, truncate } from "../lib/text.ts";
 import { storable } from "../redaction/event-fields.ts";
 import { factCheck } from "./fact-check.ts";
 import { sanitize } from "./sanitize.ts";
@@ -34,7 +34,7 @@ const touchesProposal = (event: IncidentEvent): boolean =>
 export const withoutClaude = (events: IncidentEvent[], why: string, detail = ""): NarrationResult => ({
   narrative: [],
   proposals: lastVersion(events)?.proposals ?? [],
-  notes: [`${why}, so the summary is assembled from the record.${detail && ` ${cut(capitalised(detail), 100)}`}`],
+  notes: [`${why}, so the summary is assembled from the record.${detail && ` ${truncate(capitalised(detail), 100)}`}`],
 });
 
 export async function askClaude(
@@ -68,7 +68,7 @@ export async function askClaude(
     proposals: earlier && (proposed.length === 0 || events.some(touchesProposal)) ? earlier.proposals : proposed,
     notes: [
       narrative.length > 0 ? BY_CLAUDE : "The summary is assembled from the record.",
-      ...(dropped > 0 ? [`Dropped ${count(dropped, "sentence")} of Claude's that the record does not back.`] : []),
+      ...(dropped > 0 ? [`Dropped ${pluralize(dropped, "sentence")} of Claude's that the record does not back.`] : []),
     ],
   };
 }

@@ -1,4 +1,4 @@
-import { cut, oneLine } from "../lib/text.ts";
+import { oneLine, truncate } from "../lib/text.ts";
 
 const MOST = 40;
 
@@ -7,7 +7,7 @@ export function principlesIn(markdown: string): string[] {
   return markdown
     .replace(/^#.*$/gm, "")
     .split(/\n[ \t]*\n|^[ \t]*(?:[-*+]|\d+\.) /m)
-    .map((principle) => cut(oneLine(principle), 400))
+    .map((principle) => truncate(oneLine(principle), 400))
     .filter(Boolean)
     .slice(0, MOST);
 }

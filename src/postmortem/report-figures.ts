@@ -1,7 +1,7 @@
 // What the report across incidents keeps of one.
 import { causesIn } from "../incident/diagnosis/result.ts";
 import type { Figures } from "../incident/postmortem/events.ts";
-import { groupedBy, sortBy, uniq } from "../lib/collections.ts";
+import { groupsOf, sortBy, uniq } from "../lib/collections.ts";
 import type { Episode } from "./episodes.ts";
 import { momentsOf } from "./record/record.ts";
 import type { Story } from "./story.ts";
@@ -30,7 +30,7 @@ function kindOfCause({ cause, stated, change }: Episode): string[] {
 
 export function figuresOf({ record, episodes, changes }: Story): Figures {
   const [first] = episodes;
-  const alerts = groupedBy(momentsOf(record, "alert_fired"), ({ alert = "" }) => alert).map(
+  const alerts = groupsOf(momentsOf(record, "alert_fired"), ({ alert = "" }) => alert).map(
     ({ first: { alert = "" }, rows }) => ({
       title: alert,
       times: rows.length,

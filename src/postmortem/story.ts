@@ -1,6 +1,6 @@
 // What the record says happened, whichever tool wrote it. Each section is worded from this.
 
-import { groupedBy } from "../lib/collections.ts";
+import { groupsOf } from "../lib/collections.ts";
 import { type Change, changesIn } from "./changes.ts";
 import { type Episode, episodesIn } from "./episodes.ts";
 import type { IncidentRecord, Line } from "./record/record.ts";
@@ -26,7 +26,7 @@ export function storyOf(record: IncidentRecord): Story {
     opening,
     status,
     ending,
-    observations: groupedBy(record.observations, ({ id, citation }) => id ?? citation)
+    observations: groupsOf(record.observations, ({ id, citation }) => id ?? citation)
       .map(({ first, last }) => ({ ...last, timestamp: first.timestamp }))
       .filter(({ deleted }) => !deleted),
     priorChanges: all.filter(({ role }) => role === "prior"),

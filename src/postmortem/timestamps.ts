@@ -1,4 +1,4 @@
-import { duration } from "../lib/text.ts";
+import { formatDuration } from "../lib/text.ts";
 import { parseTime } from "../lib/time.ts";
 
 export function utc(timestamp: string): string {
@@ -10,7 +10,7 @@ export const timeOf = (timestamp: string): number => parseTime(timestamp) ?? Num
 
 export function elapsed(from = "", to = ""): string | undefined {
   const ms = timeOf(to) - timeOf(from);
-  return ms >= 0 ? duration(ms) : undefined;
+  return ms >= 0 ? formatDuration(ms) : undefined;
 }
 
 export const clockOf = (timestamp: string): string => utc(timestamp).replace(/^[\d-]{10} (.{8})$/, "$1 UTC");

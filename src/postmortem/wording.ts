@@ -1,8 +1,8 @@
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import { sanitize } from "./sanitize.ts";
 
 /** For the middle of a sentence: no longer than a reader wants, and without its full stop. */
-export const clause = (text: string, limit = 400): string => cut(sanitize(text), limit).replace(/(?<!\.)\.$/, "");
+export const clause = (text: string, limit = 400): string => truncate(sanitize(text), limit).replace(/(?<!\.)\.$/, "");
 
 export function quote(text: string, limit?: number): string {
   const inner = clause(text, limit);

@@ -36,4 +36,4 @@ export async function together<Results extends unknown[]>(
 }
 
 /** SQL for the store's own time, plus a parameter's milliseconds. */
-export const inMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;
+export const nowPlusMs = (parameter: string): string => `now() + ${parameter}::integer * interval '1 millisecond'`;

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type Memory, recalledCause, whatWorked } from "../incident/diagnosis/memory.ts";
 import type { Precedent } from "../incident/diagnosis/precedent.ts";
-import { similarity, wordsOf } from "../incident/diagnosis/similarity.ts";
+import { contentWords, similarity } from "../incident/diagnosis/similarity.ts";
 import type { IncidentLog, Redact } from "../incident/ports.ts";
-import { cut } from "../lib/text.ts";
+import { truncate } from "../lib/text.ts";
 import { storable } from "../redaction/event-fields.ts";
 import { type Sql, select } from "./database.ts";
 
@@ -36,7 +36,7 @@ export function createMemory(sql: Sql, incidents: IncidentLog, redact: Redact): 
 
   return {
     async search({ id, title, service }) {
-      const candidates = await select(sql, Candidate, CANDIDATES, [id, [...wordsOf(title)].join(" or ")]);
+      const candidates = await select(sql, Candidate, CANDIDATES, [id, [...contentWords(title)].join(" or ")]);
       const closest = candidates
         .map((found) => ({
           id: found.id,
@@ -49,7 +49,7 @@ export function createMemory(sql: Sql, incidents: IncidentLog, redact: Redact): 
 
     async add(incidentId, lesson) {
       const text = "INSERT INTO lessons VALUES ($1, $2) ON CONFLICT DO NOTHING";
-      await sql.query(text, [incidentId, cut(storable(redact(lesson)), 600)]);
+      await sql.query(text, [incidentId, truncate(storable(redact(lesson)), 600)]);
     },
   };
 }

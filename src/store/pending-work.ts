@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type JobKind, LANES, type Lane } from "../incident/work.ts";
-import { inMs, type Sql, select } from "./database.ts";
+import { nowPlusMs, type Sql, select } from "./database.ts";
 
 /** All that the queue carries. */
 export const JobRef = z.object({ id: z.string(), fencingToken: z.int() });
@@ -63,7 +63,7 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
          SELECT id, CASE WHEN background THEN 10
            ELSE (SELECT right(severity, 1)::integer FROM incidents WHERE id = incident_id) END AS priority
          FROM pending_work
-         WHERE ${FREE_AND_DUE} AND (relayed_at IS NULL OR relayed_at <= ${inMs("$2")}) AND lane = coalesce($3, lane)
+         WHERE ${FREE_AND_DUE} AND (relayed_at IS NULL OR relayed_at <= ${nowPlusMs("$2")}) AND lane = coalesce($3, lane)
          ORDER BY relayed_at IS NOT NULL AND $2 < 0, priority, ${DUE_SINCE} LIMIT $1 FOR UPDATE SKIP LOCKED
        ) AS due WHERE pending_work.id = due.id RETURNING ${NAMED}, priority`,
       [limit, -resendMs, lane ?? null],
@@ -83,7 +83,7 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
   async askForRecentIncidents({ kind, lane }, spacingMs) {
     await sql.query(
       `INSERT INTO pending_work AS pending (incident_id, kind, ref, lane, background, run_at)
-       SELECT id, $1, '', $2, true, ${inMs("$3")}
+       SELECT id, $1, '', $2, true, ${nowPlusMs("$3")}
          * greatest(0, row_number() OVER (ORDER BY ended_at IS NOT NULL, number DESC) - ${FIRST_BURST})
        FROM incidents WHERE coalesce(ended_at, now()) > now() - interval '1 day' AND channel_id IS NOT NULL
        ON CONFLICT (incident_id, kind, ref) DO UPDATE SET run_at = least(pending.run_at, excluded.run_at)`,
@@ -107,7 +107,7 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
       sql,
       Claim,
       `UPDATE pending_work
-       SET fencing_token = fencing_token + 1, run_at = NULL, relayed_at = NULL, held_until = ${inMs("$3")}, timed_at = now()
+       SET fencing_token = fencing_token + 1, run_at = NULL, relayed_at = NULL, held_until = ${nowPlusMs("$3")}, timed_at = now()
        WHERE ${HELD} AND coalesce(held_until <= greatest(now(), relayed_at), true)
        RETURNING ${NAMED}, incident_id AS "incidentId", ref, failures`,
       [id, fencingToken, leaseMs],
@@ -116,7 +116,7 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
   },
 
   async renew({ id, fencingToken }, leaseMs) {
-    const text = `UPDATE pending_work SET held_until = ${inMs("$3")}, timed_at = now() WHERE ${HELD} RETURNING id`;
+    const text = `UPDATE pending_work SET held_until = ${nowPlusMs("$3")}, timed_at = now() WHERE ${HELD} RETURNING id`;
     return (await sql.query(text, [id, fencingToken, leaseMs])).rows.length > 0;
   },
 
@@ -136,7 +136,7 @@ export const createPendingWork = (sql: Sql): PendingWork => ({
   async defer({ id, fencingToken }, delayMs, failures) {
     await sql.query(
       `UPDATE pending_work
-       SET run_at = now(), held_until = ${inMs("$3")}, relayed_at = ${inMs("$3")}, failures = $4, timed_at = now()
+       SET run_at = now(), held_until = ${nowPlusMs("$3")}, relayed_at = ${nowPlusMs("$3")}, failures = $4, timed_at = now()
        WHERE ${HELD}`,
       [id, fencingToken, Math.ceil(delayMs), failures],
     );

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { inMs, type Sql, select } from "./database.ts";
+import { nowPlusMs, type Sql, select } from "./database.ts";
 
 const UnconfirmedPost = z.object({
   marker: z.string(),
@@ -89,7 +89,7 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   async attempt({ keys, marker, channel, threadTs, digest }, unconfirmedMs) {
     await sql.query(
       `INSERT INTO slack_messages (incident_id, key, marker, channel, thread_ts, digest, merged, doubt_until)
-       SELECT $1, unnest($2::text[]), $3, $4, $5, $6, cardinality($2) > 1, ${inMs("$7")}`,
+       SELECT $1, unnest($2::text[]), $3, $4, $5, $6, cardinality($2) > 1, ${nowPlusMs("$7")}`,
       [incidentId, keys, marker, channel, threadTs ?? null, digest, unconfirmedMs],
     );
   },
@@ -104,7 +104,7 @@ export const slackLedger = (sql: Sql, incidentId: string): SlackLedger => ({
   },
 
   async shortenWait(marker, unconfirmedMs) {
-    const text = `UPDATE slack_messages SET doubt_until = ${inMs("$3")} WHERE ${UNCONFIRMED}`;
+    const text = `UPDATE slack_messages SET doubt_until = ${nowPlusMs("$3")} WHERE ${UNCONFIRMED}`;
     await sql.query(text, [incidentId, marker, unconfirmedMs]);
   },
 

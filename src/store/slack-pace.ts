@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { inMs, type Sql, select } from "./database.ts";
+import { nowPlusMs, type Sql, select } from "./database.ts";
 
 /** At most `calls` in any `ms`. With neither, only a hold applies. */
 export interface Limit {
@@ -39,7 +39,7 @@ export function createPace(sql: Sql): Pace {
 
     async hold(bucket, ms) {
       await sql.query(
-        `INSERT INTO slack_pace VALUES ($1, '{}', ${inMs("$2")})
+        `INSERT INTO slack_pace VALUES ($1, '{}', ${nowPlusMs("$2")})
          ON CONFLICT (bucket) DO UPDATE SET held_until = greatest(slack_pace.held_until, excluded.held_until)`,
         [bucket, ms],
       );

@@ -12,7 +12,7 @@ import { withDeadline } from "../lib/deadline.ts";
 import { messageOf } from "../lib/errors.ts";
 import { abridge } from "../lib/text.ts";
 import { MINUTE } from "../lib/time.ts";
-import { type Answer, pool } from "./pool.ts";
+import { type Answer, mergeAnswers } from "./merge.ts";
 import type { Focus, Provider, Scope } from "./provider.ts";
 import { namespaceOf } from "./service-map.ts";
 
@@ -135,7 +135,7 @@ export function connectTelemetry(providers: Provider[], config: Config): Connect
     const answers = await Promise.all(asked.map((provider) => ask(provider, scope, outer)));
     const naming = { namespace, preferred: [...configured, ...alerting] };
     const given = [...answers, { name: "sitrep", topology }];
-    const snapshot = pool({ title, service, firedAt }, given, naming);
+    const snapshot = mergeAnswers({ title, service, firedAt }, given, naming);
     const changes = await withCommits(snapshot.changes, outer);
     outer.throwIfAborted();
     const baselineEnds = Date.parse(firedAt) - config.telemetry.lookbackMinutes * MINUTE * LEAST_BASELINE;

@@ -5,7 +5,7 @@ import type { MetricSource, TelemetryTool } from "../incident/ports.ts";
 import type { Series } from "../incident/recovery/verdict.ts";
 import type { Change, LogRow, Snapshot } from "../incident/snapshot.ts";
 import { messageOf } from "../lib/errors.ts";
-import { figure } from "../lib/text.ts";
+import { formatNumber } from "../lib/text.ts";
 import { after, MINUTE } from "../lib/time.ts";
 
 /** A service in a namespace is named `namespace/name` here, and the service map shortens it. */
@@ -103,7 +103,7 @@ export const printSeries = (all: Series[]): string =>
   all
     .map(({ labels, samples }) => {
       const name = Object.entries(labels).map(([label, value]) => `${label}="${value}"`);
-      const lines = samples.map(({ timestamp, value }) => `${timestamp} ${figure(value)}`);
+      const lines = samples.map(({ timestamp, value }) => `${timestamp} ${formatNumber(value)}`);
       return [`{${name.join(", ")}}`, ...lines].join("\n");
     })
     .join("\n\n");

@@ -1,6 +1,6 @@
 import type { Confidence } from "../incident/diagnosis/result.ts";
 import type { Snapshot, TriageReport } from "../incident/snapshot.ts";
-import { judgeChanges, TIED } from "./changes/judge.ts";
+import { judgeChanges, STRONG_TIE } from "./changes/judge.ts";
 import { challenge } from "./checks.ts";
 import { corroborationsOf } from "./corroboration.ts";
 import { withOneSpelling } from "./names.ts";
@@ -15,7 +15,7 @@ const MAX_HYPOTHESES = 3;
 function confidenceIn({ corroborations, checks, changes: { blamed } }: Omit<Case, "confidence">): Confidence {
   if (corroborations.length + (blamed ? 1 : 0) < 2 || checks.some(({ survived }) => !survived)) return "low";
   // Timing alone makes a change medium at most.
-  if (blamed && blamed.tie < TIED && blamed.reach !== "new only") return "medium";
+  if (blamed && blamed.tie < STRONG_TIE && blamed.reach !== "new only") return "medium";
   const measured = corroborations.filter(({ completes }) => !completes).length;
   return measured + (blamed ? 1 : 0) > 2 ? "high" : "medium";
 }

@@ -79,7 +79,7 @@ export interface Anomaly {
 export const SLOWNESS: readonly Symptom[] = ["latency", "network", "saturation", "backlog", "leak", "limit"];
 
 /** What is left of a clue that points elsewhere: never nothing, since the topology or a name may mislead. */
-export const ASIDE = 0.3;
+export const INDIRECT_WEIGHT = 0.3;
 
 /** Maps evidence to a strength. Twice the evidence matters much when there is little, and little when there is much. */
 export const saturate = (evidence: number, half: number): number => evidence / (evidence + half);

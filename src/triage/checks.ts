@@ -1,10 +1,10 @@
 // The ways in which blaming a service could be wrong, and what the data says to each.
-import { count, duration } from "../lib/text.ts";
+import { formatDuration, pluralize } from "../lib/text.ts";
 import { percent, rounded, SLOWNESS } from "./anomaly.ts";
-import { type ChangeVerdict, TIED, timingOf } from "./changes/judge.ts";
+import { type ChangeVerdict, STRONG_TIE, timingOf } from "./changes/judge.ts";
 import { titleOf } from "./changes/releases.ts";
 import { isNoLater, isPropagated, ownWeight } from "./clues.ts";
-import { SIGNIFICANT } from "./corroboration.ts";
+import { MIN_EVIDENCE_WEIGHT } from "./corroboration.ts";
 import { isAddress } from "./errors/callee.ts";
 import { isStore } from "./errors/wording.ts";
 import type { Ranking, Suspect } from "./rank.ts";
@@ -17,13 +17,13 @@ export interface Check {
   finding: string;
 }
 
-export interface Accusation {
+export interface CandidateCause {
   suspect: Suspect;
   trouble: Trouble;
   changes: ChangeVerdict;
 }
 
-type Challenge = (accusation: Accusation, ranking: Ranking, survey: Survey) => Check | undefined;
+type Challenge = (accusation: CandidateCause, ranking: Ranking, survey: Survey) => Check | undefined;
 
 /** How strong a dependency's trouble must be to cast doubt on errors that do not point to it. */
 const TROUBLED = 0.4;
@@ -39,7 +39,7 @@ const victim: Challenge = ({ suspect: { service, clues } }, _, { topology, obser
   const seen = [...topology.below(service)].filter((other) => observed.has(other)).length;
   const finding =
     seen > 0
-      ? `is not explained by the ${count(seen, "service")} that it depends on`
+      ? `is not explained by the ${pluralize(seen, "service")} that it depends on`
       : "has no observed dependency to explain it";
   return { survived: true, finding };
 };
@@ -47,7 +47,7 @@ const victim: Challenge = ({ suspect: { service, clues } }, _, { topology, obser
 /** Errors may come from a dependency that is slow, silent or failing, even when their words do not say so. */
 const unwellDependency: Challenge = ({ suspect, trouble, changes: { blamed } }, { suspects }, { topology, period }) => {
   const { headline, instance, surge } = trouble;
-  const isSettled = instance || surge || (blamed && (blamed.tie >= TIED || blamed.reach === "new only"));
+  const isSettled = instance || surge || (blamed && (blamed.tie >= STRONG_TIE || blamed.reach === "new only"));
   if (headline.symptom !== "errors" || headline.condition || isPropagated(headline) || isSettled) return undefined;
   const troubled = suspects
     .flatMap((other) => (topology.callees(suspect.service).includes(other.service) ? other.clues : []))
@@ -65,10 +65,10 @@ const failedCall: Challenge = ({ suspect: { clues }, trouble, changes: { blamed 
   if (!failure || isPropagated(headline) || instance || surge) return undefined;
   const calleeClue = suspects.flatMap((other) => other.clues).find(({ source }) => source?.detail === headline.detail);
   const oldOnesWork = blamed?.reach === "new only" && headline.spread?.fromStart && trouble.spread?.well.length;
-  if (blamed && (calleeClue?.disputed || blamed.tie >= TIED || oldOnesWork)) return undefined;
+  if (blamed && (calleeClue?.disputed || blamed.tie >= STRONG_TIE || oldOnesWork)) return undefined;
   if (calleeClue) return failed(`has calls failing, and nothing shows that ${calleeClue.service} is not at fault`);
   const isStrained = clues.some(
-    (clue) => ["backlog", "saturation"].includes(clue.symptom) && ownWeight(clue) >= SIGNIFICANT,
+    (clue) => ["backlog", "saturation"].includes(clue.symptom) && ownWeight(clue) >= MIN_EVIDENCE_WEIGHT,
   );
   return failure === "timeout" && isStrained
     ? undefined
@@ -76,8 +76,8 @@ const failedCall: Challenge = ({ suspect: { clues }, trouble, changes: { blamed 
 };
 
 /** When only callers speak against a service, the fault may be theirs. */
-const hearsay: Challenge = ({ suspect: { clues }, trouble: { onset } }, _, { releases, period }) => {
-  const counted = clues.filter((clue) => ownWeight(clue) >= SIGNIFICANT);
+const reportedOnlyByCallers: Challenge = ({ suspect: { clues }, trouble: { onset } }, _, { releases, period }) => {
+  const counted = clues.filter((clue) => ownWeight(clue) >= MIN_EVIDENCE_WEIGHT);
   const [caller, ...others] = new Set(counted.map(({ reporter }) => reporter));
   if (counted.length === 0 || counted.some(({ reporter }) => !reporter)) return undefined;
   if (counted.every(({ disputed }) => disputed))
@@ -108,7 +108,7 @@ const strainedByChange: Challenge = ({ suspect: { service }, trouble, changes },
 const unseenWait: Challenge = ({ suspect: { service, clues }, trouble, changes }, _, { traced, measured }) => {
   if (changes.blamed || trouble.instance || trouble.surge) return undefined;
   if (traced.has(service) || !measured.has(service) || isStore(service)) return undefined;
-  const [first, ...rest] = clues.filter((clue) => clue.signal !== "logs" && ownWeight(clue) >= SIGNIFICANT);
+  const [first, ...rest] = clues.filter((clue) => clue.signal !== "logs" && ownWeight(clue) >= MIN_EVIDENCE_WEIGHT);
   return first && [first, ...rest].every(({ symptom }) => symptom === "latency")
     ? failed("is slow, and nothing shows whether it works or waits")
     : undefined;
@@ -121,7 +121,11 @@ const idle: Challenge = ({ suspect: { clues } }) =>
     : undefined;
 
 /** With no known call path, errors in another corner of the system may be the alert's. */
-const bystander: Challenge = ({ suspect: { service, place, clues, score } }, { suspects }, { alert, topology }) => {
+const unrelatedToAlert: Challenge = (
+  { suspect: { service, place, clues, score } },
+  { suspects },
+  { alert, topology },
+) => {
   if (alert.service && place === "on the path") {
     return { survived: true, finding: "is on the alerting service's call path" };
   }
@@ -135,7 +139,7 @@ const bystander: Challenge = ({ suspect: { service, place, clues, score } }, { s
       other.clues.some(
         (clue) =>
           clue.symptom === "errors" &&
-          clue.weight >= SIGNIFICANT &&
+          clue.weight >= MIN_EVIDENCE_WEIGHT &&
           !isPropagated(clue) &&
           clue.wording?.origin !== "status",
       ),
@@ -156,7 +160,7 @@ const late: Challenge = ({ suspect: { clues } }, { trigger }, { period }) => {
   const delay = Math.min(...clues.slice(0, 5).map(({ onset, blur }) => onset - blur)) - trigger.onset;
   return delay <= trigger.blur + period.slack
     ? { survived: true, finding: "went wrong no later than the alert's metric" }
-    : failed(`went wrong ${duration(delay)} after the alert's metric`);
+    : failed(`went wrong ${formatDuration(delay)} after the alert's metric`);
 };
 
 /** Failures thin out on their way up to the callers, so their source shows at least as many as the alert does. */
@@ -170,7 +174,7 @@ const tooSmall: Challenge = ({ suspect: { clues } }, { trigger }) => {
 };
 
 const tooFew: Challenge = ({ suspect: { clues } }) =>
-  clues[0].handful && clues.every((clue) => clue.handful || ownWeight(clue) < SIGNIFICANT)
+  clues[0].handful && clues.every((clue) => clue.handful || ownWeight(clue) < MIN_EVIDENCE_WEIGHT)
     ? failed("has failed only a handful of requests, as any service may")
     : undefined;
 
@@ -212,11 +216,11 @@ const CHALLENGES = [
   victim,
   unwellDependency,
   failedCall,
-  hearsay,
+  reportedOnlyByCallers,
   strainedByChange,
   unseenWait,
   idle,
-  bystander,
+  unrelatedToAlert,
   late,
   tooSmall,
   tooFew,
@@ -227,5 +231,5 @@ const CHALLENGES = [
 ];
 
 /** Tries to show that a suspect is not the cause. */
-export const challenge = (accusation: Accusation, ranking: Ranking, survey: Survey): Check[] =>
+export const challenge = (accusation: CandidateCause, ranking: Ranking, survey: Survey): Check[] =>
   CHALLENGES.flatMap((check) => check(accusation, ranking, survey) ?? []);

@@ -1,7 +1,7 @@
 // How much each anomaly bears on this alert.
 import { groupBy, maxBy } from "../lib/collections.ts";
 import { HOUR } from "../lib/time.ts";
-import { type Anomaly, ASIDE, type Period } from "./anomaly.ts";
+import { type Anomaly, INDIRECT_WEIGHT, type Period } from "./anomaly.ts";
 import { areAlike } from "./signals/series.ts";
 import { largest } from "./statistics.ts";
 import type { Survey } from "./survey.ts";
@@ -27,7 +27,8 @@ const UNKNOWN = 0.7;
 const HANDFUL = 6;
 
 /** Its weight, less what a dependency accounts for. */
-export const ownWeight = ({ weight, causedBy }: Clue): number => weight * (1 - (1 - ASIDE) * (causedBy?.share ?? 0));
+export const ownWeight = ({ weight, causedBy }: Clue): number =>
+  weight * (1 - (1 - INDIRECT_WEIGHT) * (causedBy?.share ?? 0));
 
 export const isPropagated = ({ causedBy }: Clue): boolean => (causedBy?.share ?? 0) >= 0.5;
 
@@ -48,7 +49,7 @@ export function triggerOf({ anomalies, alert }: Survey): Anomaly | undefined {
   const fitting = anomalies.filter(({ service, shift, symptom, strength }) => {
     if (service !== alert.service || !shift) return false;
     if (alert.metric) return shift.series.metric === alert.metric;
-    return alert.subject ? symptom === alert.subject : symptom === "errors" && strength >= ASIDE;
+    return alert.subject ? symptom === alert.subject : symptom === "errors" && strength >= INDIRECT_WEIGHT;
   });
   return maxBy(fitting, ({ strength }) => strength);
 }
@@ -60,7 +61,7 @@ export function triggerOf({ anomalies, alert }: Survey): Anomaly | undefined {
 function timelinessOf(anomaly: Anomaly, trigger: Anomaly | undefined, { start, firedAt, slack }: Period): number {
   const { onset, blur, symptom, condition } = anomaly;
   const fading = (apart: number, scale: number): number =>
-    ASIDE + (1 - ASIDE) / (1 + (Math.max(apart, 0) / Math.max(scale, 1)) ** 2);
+    INDIRECT_WEIGHT + (1 - INDIRECT_WEIGHT) / (1 + (Math.max(apart, 0) / Math.max(scale, 1)) ** 2);
   // These do their harm long after they begin, and rules for a cluster's states wait a quarter of an hour.
   if (symptom === "leak") return 1;
   if (condition) return fading(firedAt - onset, 2 * HOUR);
@@ -73,13 +74,15 @@ function timelinessOf(anomaly: Anomaly, trigger: Anomaly | undefined, { start, f
 function pertinence({ service, symptom, shift, wording }: Anomaly, { alert }: Survey, awaited: boolean): number {
   // Load that comes in at the top slows whatever is below.
   if (symptom === "traffic" && service === alert.service && alert.subject === "latency") return 1;
-  if (symptom === "traffic" || (symptom === "quiet" && shift)) return ASIDE;
-  if ((symptom === "latency" || symptom === "network") && alert.subject === "down") return ASIDE;
-  if ((symptom === "silence" || wording?.origin === "status") && alert.subject === "latency") return ASIDE;
+  if (symptom === "traffic" || (symptom === "quiet" && shift)) return INDIRECT_WEIGHT;
+  if ((symptom === "latency" || symptom === "network") && alert.subject === "down") return INDIRECT_WEIGHT;
+  if ((symptom === "silence" || wording?.origin === "status") && alert.subject === "latency") return INDIRECT_WEIGHT;
   if (!shift || shift.series.metric === alert.metric || (awaited && symptom === "latency")) return 1;
   if (symptom === "other") return UNKNOWN;
   const both = [symptom, alert.subject];
-  return both.includes("errors") && both.includes("latency") && shift.series.meaning !== "liveness" ? ASIDE : 1;
+  return both.includes("errors") && both.includes("latency") && shift.series.meaning !== "liveness"
+    ? INDIRECT_WEIGHT
+    : 1;
 }
 
 /** Use that grew no more than the traffic did is only the traffic again. */
@@ -93,13 +96,13 @@ const followsTraffic = ({ symptom, shift }: Anomaly, own: readonly Anomaly[]): b
 /** A latency metric includes waiting for others. Where there are traces, it counts as far as they put the time there. */
 function credibility(anomaly: Anomaly, { traced }: Survey, own: readonly Anomaly[]): number {
   const { symptom, shift, service, reporter } = anomaly;
-  if (followsTraffic(anomaly, own)) return ASIDE;
+  if (followsTraffic(anomaly, own)) return INDIRECT_WEIGHT;
   if (!shift || (symptom !== "latency" && symptom !== "errors")) return 1;
   // The calls that a service makes say most about whatever it calls.
-  const side = shift.series.side === "client" && !reporter ? 2 * ASIDE : 1;
+  const side = shift.series.side === "client" && !reporter ? 2 * INDIRECT_WEIGHT : 1;
   if (symptom !== "latency" || !traced.has(service)) return side;
   const delays = own.filter((other) => other.signal === "traces" && other.symptom !== "errors");
-  return side * Math.min(1, Math.max(ASIDE ** 2, 2 * largest(delays.map(({ strength }) => strength))));
+  return side * Math.min(1, Math.max(INDIRECT_WEIGHT ** 2, 2 * largest(delays.map(({ strength }) => strength))));
 }
 
 /** A service that takes few requests cannot have failed or delayed many, however badly it does. */
@@ -114,7 +117,7 @@ function impact(anomaly: Anomaly, trigger: Anomaly | undefined, { traffic }: Sur
   const isPerRequest = areAlike(shift.series, alerted.series) && shift.series.unit !== "per_second";
   if (!here || !there || here.metric !== there.metric || !isPerRequest) return 1;
   const share = ((shift.to - shift.from) * here.level) / ((alerted.to - alerted.from) * there.level);
-  return Math.min(1, Math.max(ASIDE, Math.sqrt(share) || 0));
+  return Math.min(1, Math.max(INDIRECT_WEIGHT, Math.sqrt(share) || 0));
 }
 
 /** Every service fails a request now and then. A handful are news only beside something that is plainly wrong. */
@@ -133,7 +136,7 @@ function isDisputed({ service, reporter, symptom }: Anomaly, survey: Survey, own
   const wouldShow = measured.has(service) || (symptom === "down" && running.has(service)) || broken.has(reporter);
   // Calls that go astray leave a service with less traffic too.
   const isTrouble = ({ symptom, shift, strength }: Anomaly): boolean =>
-    strength >= ASIDE &&
+    strength >= INDIRECT_WEIGHT &&
     !["other", "traffic"].includes(symptom) &&
     !(symptom === "quiet" && shift && broken.has(reporter));
   const isBorneOut = own.some((other) => other.reporter !== reporter && isTrouble(other));
@@ -160,13 +163,13 @@ export function weigh(survey: Survey, trigger: Anomaly | undefined): Map<string,
         pertinence(anomaly, survey, awaited.has(anomaly.service)) *
         credibility(anomaly, survey, own) *
         impact(anomaly, trigger, survey, own) *
-        (isNoise ? ASIDE : 1);
+        (isNoise ? INDIRECT_WEIGHT : 1);
       return {
         ...anomaly,
         timeliness,
         disputed,
         handful,
-        weight: anomaly.strength * timeliness * bearing * (disputed ? 2 * ASIDE : 1),
+        weight: anomaly.strength * timeliness * bearing * (disputed ? 2 * INDIRECT_WEIGHT : 1),
       };
     }),
   );

@@ -12,7 +12,7 @@ export interface Corroboration extends Observed {
 }
 
 /** The least weight at which a clue counts as evidence. */
-export const SIGNIFICANT = 0.25;
+export const MIN_EVIDENCE_WEIGHT = 0.25;
 
 /** A service that is gone, cut off or unmonitored cannot show its trouble. Those that call it do. */
 function feltByCallers(
@@ -24,14 +24,17 @@ function feltByCallers(
     !measured.has(service) ||
     clues.some(
       (clue) =>
-        ownWeight(clue) >= SIGNIFICANT && (clue.reporter || ["network", "down", "backlog"].includes(clue.symptom)),
+        ownWeight(clue) >= MIN_EVIDENCE_WEIGHT &&
+        (clue.reporter || ["network", "down", "backlog"].includes(clue.symptom)),
     );
   return suspects
     .filter((other) => isUnseen && topology.callers(service).includes(other.service))
     .flatMap((caller) => caller.clues)
     .filter(
       (clue) =>
-        isPropagated(clue) && clue.causedBy?.clue.service === service && clue.strength * clue.timeliness >= SIGNIFICANT,
+        isPropagated(clue) &&
+        clue.causedBy?.clue.service === service &&
+        clue.strength * clue.timeliness >= MIN_EVIDENCE_WEIGHT,
     )
     .filter(({ symptom }) => symptom !== "other")
     .sort((a, b) => b.weight - a.weight)
@@ -70,17 +73,17 @@ export function corroborationsOf(
     clue.symptom === headline.symptom &&
     !isPropagated(clue) &&
     !clue.disputed &&
-    clue.strength * clue.timeliness >= 2 * SIGNIFICANT;
+    clue.strength * clue.timeliness >= 2 * MIN_EVIDENCE_WEIGHT;
   const own = [headline, ...clues].filter(
-    (clue) => (ownWeight(clue) >= SIGNIFICANT || agrees(clue)) && clue.symptom !== "traffic",
+    (clue) => (ownWeight(clue) >= MIN_EVIDENCE_WEIGHT || agrees(clue)) && clue.symptom !== "traffic",
   );
   const load =
     surge && own.length > 0
-      ? clues.filter(({ symptom, strength }) => symptom === "traffic" && strength >= SIGNIFICANT)
+      ? clues.filter(({ symptom, strength }) => symptom === "traffic" && strength >= MIN_EVIDENCE_WEIGHT)
       : [];
   const loadAbove = ranking.suspects
     .flatMap((other) => (surge && survey.topology.callers(service).includes(other.service) ? other.clues : []))
-    .filter(({ symptom, strength }) => symptom === "traffic" && strength >= SIGNIFICANT)
+    .filter(({ symptom, strength }) => symptom === "traffic" && strength >= MIN_EVIDENCE_WEIGHT)
     .map(({ service: caller, signal, detail }) => ({
       service,
       signal,
@@ -89,7 +92,7 @@ export function corroborationsOf(
     }));
   // Logs alone cannot tell a line that stopped from traffic that stopped. Traces can.
   const served = own.flatMap((clue): Corroboration[] =>
-    clue.served && ownWeight(clue) >= 2 * SIGNIFICANT
+    clue.served && ownWeight(clue) >= 2 * MIN_EVIDENCE_WEIGHT
       ? [{ service, signal: "traces", detail: clue.served, completes: true }]
       : [],
   );

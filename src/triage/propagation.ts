@@ -1,6 +1,6 @@
 // Trouble propagates from a service up to its callers. This finds the clues that one further down accounts for.
 import { groupBy, maxBy } from "../lib/collections.ts";
-import { ASIDE, SLOWNESS, type Symptom } from "./anomaly.ts";
+import { INDIRECT_WEIGHT, SLOWNESS, type Symptom } from "./anomaly.ts";
 import { type Clue, cannotConnect, isNoLater, isPropagated, timesOut } from "./clues.ts";
 import { isStore } from "./errors/wording.ts";
 import { mayBeSecondary } from "./signals/cluster.ts";
@@ -49,7 +49,7 @@ function shareExplained(
 ): number {
   const ratio = cause.weight / effect.weight;
   const [equal, comparable] = [Math.min(1, ratio), Math.min(1, 2 * ratio)];
-  if (cause.source?.detail === effect.detail) return cause.disputed ? ASIDE : 1;
+  if (cause.source?.detail === effect.detail) return cause.disputed ? INDIRECT_WEIGHT : 1;
   if (cause.disputed || cause.ended) return 0;
   // A service that dies because it cannot reach another says so. Otherwise its death is its own.
   if (effect.symptom === "down" || effect.condition || effect.shift?.series.meaning === "liveness") {
@@ -105,7 +105,7 @@ const looksLikeSource = (clues: readonly Clue[]): boolean =>
   hasOwnError(clues) ||
   clues.some(
     ({ symptom, reporter, condition, weight }) =>
-      weight >= ASIDE && (reporter || condition || ["down", "leak", "limit"].includes(symptom)),
+      weight >= INDIRECT_WEIGHT && (reporter || condition || ["down", "leak", "limit"].includes(symptom)),
   );
 
 const isStrained = (clues: readonly Clue[], other: Clue): boolean =>
@@ -142,7 +142,7 @@ const isSameDelay = (outer: Clue, inner: Clue): boolean =>
   outer.symptom === "latency" &&
   areComparable(outer, inner) &&
   outer.onset === inner.onset &&
-  Math.min(outer.weight, inner.weight) >= ASIDE &&
+  Math.min(outer.weight, inner.weight) >= INDIRECT_WEIGHT &&
   Math.abs(moveOf(outer) - moveOf(inner)) <= moveOf(outer) / 10;
 
 /** A proxy or a load balancer often shows as a leaf, with the delay of whatever is behind it. */

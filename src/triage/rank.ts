@@ -1,5 +1,5 @@
 import { groupBy, sum } from "../lib/collections.ts";
-import { type Anomaly, ASIDE, saturate } from "./anomaly.ts";
+import { type Anomaly, INDIRECT_WEIGHT, saturate } from "./anomaly.ts";
 import { type Clue, ownWeight, triggerOf, weigh } from "./clues.ts";
 import { hasOwnError, tracePropagation } from "./propagation.ts";
 import { largest } from "./statistics.ts";
@@ -73,7 +73,7 @@ export function rank(survey: Survey): Ranking {
     const mayBeCalled = place === "unplaced" && !explainsItself;
     if (mayBeCalled) return { service, place, clues, score: score * (knowsCallees && !clues[0].condition ? 0.6 : 1) };
     // However loud a bystander is, it stays below one clear clue on the call path. A broken workload is less easily dismissed.
-    const most = clues[0].condition ? 2 * ASIDE : ASIDE;
+    const most = clues[0].condition ? 2 * INDIRECT_WEIGHT : INDIRECT_WEIGHT;
     return { service, place, clues, score: most * Math.tanh(score) };
   });
   return { trigger, suspects: suspects.sort((a, b) => b.score - a.score || a.service.localeCompare(b.service)) };

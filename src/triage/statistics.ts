@@ -27,7 +27,7 @@ export interface Rise {
 }
 
 /** About one chance in a thousand for a given moment, which leaves room for having tried every moment. */
-export const SIGNIFICANT = 6;
+export const MIN_LOG_LIKELIHOOD = 6;
 /** The evidence at which a rise has half of full strength. */
 export const CONVINCING = 12;
 
@@ -67,7 +67,7 @@ export function findRise(trials: readonly Trial[], firedAt: number): Rise | unde
   );
   const over =
     recovery &&
-    recovery.evidence >= SIGNIFICANT &&
+    recovery.evidence >= MIN_LOG_LIKELIHOOD &&
     shareOf(recovery.after) >= (1 + shareOf(recovery.before)) / 2 &&
     firedAt - recovery.onset > (recovery.onset - rise.onset) / 4;
   return over ? findRise([...trials.slice(0, rise.before.of), ...since.slice(recovery.before.of)], firedAt) : rise;

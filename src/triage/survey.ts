@@ -2,7 +2,7 @@ import type { Instance, MetricSeries, Snapshot } from "../incident/snapshot.ts";
 import { partition } from "../lib/collections.ts";
 import { MINUTE } from "../lib/time.ts";
 import { type Alert, readAlert } from "./alert.ts";
-import { type Anomaly, ASIDE, type Period } from "./anomaly.ts";
+import { type Anomaly, INDIRECT_WEIGHT, type Period } from "./anomaly.ts";
 import { type Release, releasesOf } from "./changes/releases.ts";
 import { type Directory, namesOf, servicesIn } from "./errors/callee.ts";
 import { failedCallsIn } from "./errors/failed-calls.ts";
@@ -50,14 +50,14 @@ function periodOf(streams: readonly Stream[], firedAt: number): Period {
 const servicesOf = (rows: readonly { service: string }[]): Set<string> => new Set(rows.map(({ service }) => service));
 
 const isTrouble = ({ symptom, strength, ended }: Anomaly): boolean =>
-  !["other", "traffic", "quiet"].includes(symptom) && strength >= ASIDE && !ended;
+  !["other", "traffic", "quiet"].includes(symptom) && strength >= INDIRECT_WEIGHT && !ended;
 
 const isAbsent = ({ symptom, shift }: Anomaly): boolean =>
   symptom === "down" || shift?.series.meaning === "liveness" || (symptom === "quiet" && !shift);
 
 /** A pool that fills while the work in just one database piles up is a pool of connections to it. */
 function pooledCalls(found: readonly Anomaly[], metrics: readonly MetricSeries[]): Call[] {
-  const backlogs = found.filter(({ symptom, strength }) => symptom === "backlog" && strength >= ASIDE);
+  const backlogs = found.filter(({ symptom, strength }) => symptom === "backlog" && strength >= INDIRECT_WEIGHT);
   const [stores, callers] = partition([...servicesOf(backlogs)], isStore);
   const [callee] = stores;
   const pooled = servicesOf(
@@ -118,7 +118,7 @@ export function survey(snapshot: Snapshot): Survey {
       isAbsent(anomaly) && !withFailedCalls.has(anomaly.service) ? anomaly.service : [],
     ),
     badCalls: found.flatMap(({ service: callee, reporter: caller, symptom, strength }) =>
-      caller && strength >= ASIDE ? { caller, callee, symptom } : [],
+      caller && strength >= INDIRECT_WEIGHT ? { caller, callee, symptom } : [],
     ),
     troubled: [
       ...templates.filter(

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { BUG, failing, leadOf, sha } from "./builders.ts";
 import { confident, diagnose, evidenceAgainst } from "./diagnose.ts";
 import { estate, FAULT, MIB, RELAYED } from "./estate.ts";
-import { BUG, failing, leadOf, sha } from "./estate-faults.ts";
 import { at } from "./shop.ts";
 
 test("a store that only gets fewer requests does not bear out a caller with a wrong address", () => {

@@ -6,7 +6,7 @@ import type { Settings } from "../../config/load.ts";
 import { serviceActionsOf } from "../../incident/actions/service-actions.ts";
 import type { Template } from "../../incident/actions/template.ts";
 import { problemsInServiceActions } from "../../incident/actions/validate-config.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { loadPlaybooks } from "../../playbooks/load.ts";
 import { childEnvironment } from "../../shell/environment.ts";
 import { createShell } from "../../shell/shell.ts";
@@ -62,7 +62,7 @@ export async function checkActions(settings: Settings): Promise<Finding[]> {
     check("Playbooks", "Correct or remove those files; docs/playbooks.md has the format.", () => {
       const { all, problems } = loadPlaybooks(config.playbooks, configDir);
       ensure(problems.length === 0, problems.join("; "));
-      return count(all.length, "playbook");
+      return pluralize(all.length, "playbook");
     }),
     check(
       "Checks and criteria",

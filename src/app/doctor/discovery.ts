@@ -2,7 +2,7 @@
 import type { Settings } from "../../config/load.ts";
 import { Meaning, type Snapshot } from "../../incident/snapshot.ts";
 import { uniq } from "../../lib/collections.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { connectTelemetry } from "../../telemetry/connect.ts";
 import { lastMinutes } from "../../telemetry/provider.ts";
 import { configuredProviders } from "../../telemetry/providers.ts";
@@ -29,7 +29,7 @@ function serviceFinding(name: string, snapshot: Snapshot): Finding {
   const callees = snapshot.topology.filter(({ caller }) => caller === name).map(({ callee }) => callee);
   const detail = [
     [...signals, ...(isInCluster ? ["cluster state"] : [])].join(", "),
-    ...(instances > 1 ? [count(instances, "instance")] : []),
+    ...(instances > 1 ? [pluralize(instances, "instance")] : []),
     ...(callees.length > 0 ? [`calls ${listed(callees)}`] : []),
   ].join("; ");
 

@@ -4,7 +4,7 @@ import { shippedManifest } from "../../config/manifest.ts";
 import { isSchedule } from "../../incident/integrations/schedules.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { request } from "../../lib/http.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import type { Logger } from "../../observability/logger.ts";
 import { EMAIL_SCOPE } from "../../slack/channel/directory.ts";
 import { CALL_TIMEOUT_MS, connectSlack, type Slack } from "../../slack/transport/client.ts";
@@ -36,7 +36,7 @@ const checkScopes = ({ client }: Slack, pages: boolean): Promise<Finding> =>
     const needed = shippedManifest().oauth_config.scopes.bot.filter((scope) => pages || scope !== EMAIL_SCOPE);
     const missing = needed.filter((scope) => !granted.includes(scope));
     ensure(missing.length === 0, `not granted: ${missing.join(", ")}`);
-    return `${count(needed.length, "scope")} granted`;
+    return `${pluralize(needed.length, "scope")} granted`;
   });
 
 const checkAnnouncements = ({ client }: Slack, channel: string): Promise<Finding> =>

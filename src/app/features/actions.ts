@@ -7,7 +7,7 @@ import { createGoals } from "../../../agents/deployer/goals.ts";
 import { createMetricReader } from "../../../agents/deployer/metric-reader.ts";
 import { planJob } from "../../../agents/deployer/plan.ts";
 import { playbookJob } from "../../../agents/deployer/playbook.ts";
-import { safeCommandJob } from "../../../agents/deployer/safe.ts";
+import { safeCommandJob } from "../../../agents/deployer/safe-command.ts";
 import { screenJob } from "../../../agents/deployer/screen.ts";
 import { proposalWriter } from "../../../agents/deployer/write-proposal.ts";
 import type { Settings } from "../../config/load.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, cut, duration } from "../../lib/text.ts";
+import { formatDuration, pluralize, truncate } from "../../lib/text.ts";
 import { event, Instant, Person, type Summaries } from "../basics.ts";
 import { FixedCriteria } from "../recovery/criteria.ts";
 import { CHECK_WORDS, CheckResult } from "./check.ts";
@@ -17,7 +17,7 @@ export type CommandResult = z.infer<typeof CommandResult>;
 export const succeeded = ({ exitCode, timedOut }: CommandResult): boolean => exitCode === 0 && !timedOut;
 
 export function describeResult(result: CommandResult): string {
-  const took = duration(result.durationMs);
+  const took = formatDuration(result.durationMs);
   if (result.timedOut) return `timed out after ${took}`;
   if (result.exitCode === null) return `was stopped after ${took}`;
   return succeeded(result) ? `succeeded in ${took}` : `failed with exit code ${result.exitCode} after ${took}`;
@@ -163,7 +163,7 @@ export const actionSummaries: Summaries<typeof actionEvents> = {
   action_checked: ({ actionId, stage, status, detail }) =>
     `The ${stage} of ${actionId} ${CHECK_WORDS[status]}${status === "pass" ? "" : because(detail)}`,
   approval_requested: ({ actionId, approvalsNeeded }) =>
-    `Asked for ${count(approvalsNeeded, "approval")} of action ${actionId}`,
+    `Asked for ${pluralize(approvalsNeeded, "approval")} of action ${actionId}`,
   approval_reminded: ({ actionId }) => `Reminded the approvers that action ${actionId} is about to expire`,
   action_approved: ({ actionId }) => `Approved action ${actionId}`,
   action_rejected: ({ actionId }) => `Rejected action ${actionId}`,
@@ -192,8 +192,9 @@ export const actionSummaries: Summaries<typeof actionEvents> = {
   execution_paused: ({ reason }) => `Paused all execution${because(reason)}`,
   execution_resumed: () => "Resumed execution",
   manual_change_recorded: ({ description }) => `Made a change by hand: ${description}`,
-  safe_command_requested: ({ command }) => `Asked for the read-only command ${cut(command, 200)}`,
-  safe_command_ran: ({ command, result }) => `The read-only command ${cut(command, 200)} ${describeResult(result)}`,
+  safe_command_requested: ({ command }) => `Asked for the read-only command ${truncate(command, 200)}`,
+  safe_command_ran: ({ command, result }) =>
+    `The read-only command ${truncate(command, 200)} ${describeResult(result)}`,
 
   playbook_started: ({ name }) => `Following the playbook ${name}`,
   playbook_step_assigned: ({ name, stepNumber, title }) => `Step ${stepNumber} of ${name} needs a person: ${title}`,

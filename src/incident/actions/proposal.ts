@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cut, isBlank, oneLine } from "../../lib/text.ts";
+import { isBlank, oneLine, truncate } from "../../lib/text.ts";
 import type { Actor } from "../basics.ts";
 import { PlannedUse } from "../diagnosis/result.ts";
 import { Goal } from "../recovery/criteria.ts";
@@ -61,15 +61,16 @@ const isFreeForm = ({ template, playbookStep, undoesId, followUp }: Proposal): b
 const HIDDEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 
 /** Spells out each character that takes no room, reorders text or passes for a space. */
-export const reveal = (text: string): string =>
+export const escapeInvisible = (text: string): string =>
   text.replace(HIDDEN, (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`);
 
 /** Stands in for a description that nobody wrote. */
-export const describeCommand = (command: string): string => cut(oneLine(reveal(command)), 80);
+export const describeCommand = (command: string): string => truncate(oneLine(escapeInvisible(command)), 80);
 
 /** What a person reads must be what runs, so text that the record or the card would have to alter is refused. */
 export function problemWithText(text: string, redact: (text: string) => string): string | undefined {
-  if (reveal(text).length > COMMAND_LIMIT) return `A command over ${COMMAND_LIMIT} characters cannot be shown whole.`;
+  if (escapeInvisible(text).length > COMMAND_LIMIT)
+    return `A command over ${COMMAND_LIMIT} characters cannot be shown whole.`;
   if (/[\0\p{Cs}]/u.test(text)) return "The command holds a character that cannot be recorded.";
   if (redact(text) !== text) return "The command holds a literal secret. Pass it in an environment variable.";
   return undefined;

@@ -5,7 +5,7 @@ import type { TemplateUse } from "../diagnosis/result.ts";
 import type { Criteria } from "../recovery/criteria.ts";
 import type { Check } from "./check.ts";
 import type { Proposal } from "./proposal.ts";
-import { INERT, PLACEHOLDER, type Template, valuesFor } from "./template.ts";
+import { PLACEHOLDER, SHELL_SAFE, type Template, valuesFor } from "./template.ts";
 
 export interface ActionSettings {
   actions: Record<string, Template>;
@@ -40,7 +40,7 @@ const covers = (pattern: string, service: string): boolean =>
 /** A service's own settings win over a pattern's. Its name comes from an alert, so an odd one matches no pattern. */
 export function settingsFor(serviceActions: ServiceActions, service: string | undefined = ""): ActionSettings {
   const { actions, recovery } = Object.entries(serviceActions)
-    .filter(([name]) => name === service || (INERT.test(service) && covers(name, service)))
+    .filter(([name]) => name === service || (SHELL_SAFE.test(service) && covers(name, service)))
     .sort(([a], [b]) => Number(a === service) - Number(b === service))
     .map(([, settings]) => settings)
     .reduce(merge, { actions: {} });

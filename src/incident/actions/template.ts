@@ -10,7 +10,7 @@ import { Inverse } from "./proposal.ts";
 export const PLACEHOLDER = /\{\{\s*(?!(?:end|else)\s*-?\}\})([a-z][\w-]*)\s*\}\}/gi;
 
 /** No shell splits, expands or unquotes these, and none starts a flag: a value is one argument wherever it stands. */
-export const INERT = /^(?!.*\.\.)\w[\w.:/@+=-]{0,199}$/;
+export const SHELL_SAFE = /^(?!.*\.\.)\w[\w.:/@+=-]{0,199}$/;
 
 function compiles(pattern: string): boolean {
   try {
@@ -38,7 +38,7 @@ export type Parameters = Record<string, Parameter>;
 export function problemWithValue({ type, values, pattern, min, max }: Parameter, value: string): string | undefined {
   if (type === "integer" && !/^(?:0|[1-9]\d*)$/.test(value)) return "must be a whole number";
   if (type === "boolean" && !/^(?:true|false)$/.test(value)) return "must be true or false";
-  if (!INERT.test(value)) return "must start with a letter or digit, and hold only those and _ . : / @ + = -";
+  if (!SHELL_SAFE.test(value)) return "must start with a letter or digit, and hold only those and _ . : / @ + = -";
   if (values && !values.map(String).includes(value)) return `must be one of ${values.join(", ")}`;
   if (pattern && !new RegExp(`^(?:${pattern})$`).test(value)) return `must match ${pattern}`;
   if (min !== undefined && !(Number(value) >= min)) return `must be at least ${min}`;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { event, type Summaries } from "../basics.ts";
 import { Precedent } from "./precedent.ts";
 import { Loop, LoopPlan, loopName, RootCauseReport } from "./report.ts";
@@ -71,7 +71,7 @@ export const diagnosisSummaries: Summaries<typeof diagnosisEvents> = {
     return match.advice === "follow" ? `Following the ${named}` : `The ${named} may help`;
   },
   precedents_found: ({ precedents }) =>
-    `Found ${count(precedents.length, "similar incident")}: ${precedents.map(({ incidentId }) => incidentId).join(", ")}`,
+    `Found ${pluralize(precedents.length, "similar incident")}: ${precedents.map(({ incidentId }) => incidentId).join(", ")}`,
   diagnosis_completed({ diagnosis, repeats, stands }) {
     if (stands) return `Nothing new was found. The cause stands: ${stands}`;
     const [leading] = causesIn(diagnosis);
@@ -80,7 +80,7 @@ export const diagnosisSummaries: Summaries<typeof diagnosisEvents> = {
   },
   diagnosis_failed: ({ reason }) => `No diagnosis: ${reason}`,
   model_missing: () => "Claude is not set up, so triage diagnoses alone. All else works without the model",
-  model_queried: ({ queries }) => `Claude ran ${count(queries.length, "query or command", "queries and commands")}`,
+  model_queried: ({ queries }) => `Claude ran ${pluralize(queries.length, "query or command", "queries and commands")}`,
   loop_started: ({ loop, hypothesis }) => `Started ${loopName(loop)}, testing: ${hypothesis.statement}`,
   loop_ended: ({ loop, verdict, hypothesis }) => `Ended loop ${loop}, ${verdict}: ${hypothesis.statement}`,
   investigation_ended: ({ report: { ending, cause } }) =>

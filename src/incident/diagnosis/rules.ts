@@ -1,5 +1,5 @@
 import { uniq } from "../../lib/collections.ts";
-import { abridge, count, cut } from "../../lib/text.ts";
+import { abridge, pluralize, truncate } from "../../lib/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Claim, Findings } from "./findings.ts";
 import { isAdvice, type Suggestion, vetActions } from "./next-actions.ts";
@@ -72,7 +72,7 @@ function checkDisproof(
   const objection = relevance.objectToCheck(result);
   if (objection) return { objection: `its attempt at disproof ${objection}` };
   const { check, path } = disproofAttempt;
-  return { attempt: { check, path, query: cut(result.query, 500), source: sourceOf(result), byModel } };
+  return { attempt: { check, path, query: truncate(result.query, 500), source: sourceOf(result), byModel } };
 }
 
 function objectToChange({ change, kind }: Claim, { stored, relevance }: Judging): string | undefined {
@@ -94,7 +94,7 @@ function objectToSources(evidence: Evidence[], { sources }: Judging): string | u
   const independent = sources.independent(evidence.filter(({ discounted }) => !discounted));
   if (independent >= 2) return undefined;
   const why = uniq(evidence.flatMap(({ discounted }) => (discounted ? `a quote ${discounted}` : []))).join("; ");
-  return `it rests on ${count(independent, "independent source")}, not two${why && ` (${why})`}`;
+  return `it rests on ${pluralize(independent, "independent source")}, not two${why && ` (${why})`}`;
 }
 
 function judge(claim: Claim, judging: Judging): Judged | undefined {
@@ -106,7 +106,7 @@ function judge(claim: Claim, judging: Judging): Judged | undefined {
   for (const { path, snippet } of invented) explain(`“${snippet}” is not in ${path}. Copy it exactly.`);
   if (support.evidence.length === 0) return void correct(`Dropped ${title}: no stored result supports it.`);
   if (invented.length > 0)
-    correct(`Dropped ${count(invented.length, "quote")} for ${title}: not in the stored result.`);
+    correct(`Dropped ${pluralize(invented.length, "quote")} for ${title}: not in the stored result.`);
 
   const evidence = weigh(claim, support.evidence, judging);
   const disproof = checkDisproof(claim, judging);

@@ -1,4 +1,4 @@
-// An incident is one or more episodes. Each is one spell of trouble, with its own onset, diagnosis, remedy and proof.
+// An incident is one or more episodes. Each is one period of trouble, with its own onset, diagnosis, remedy and proof.
 import { type Action, findAction, isRemedy } from "../actions/state.ts";
 import type { TrackedAlert } from "../alerts/state.ts";
 import { type Tally, total } from "../alerts/tally.ts";

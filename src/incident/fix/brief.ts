@@ -1,6 +1,6 @@
 // BUG.md, and the rule that keeps it to what a source says.
 
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import { nameOf } from "../basics.ts";
 import { isNamedLikeATest, isTestFile } from "./files.ts";
 import type { Brief, Question, Quote, Reference } from "./findings.ts";
@@ -82,6 +82,6 @@ export function bugReport(fix: Fix, brief: Brief): string {
     "Test commands": pins && indented([pins.command, fix.suite].filter(Boolean).join("\n")),
   };
   const body = Object.entries(sections).flatMap(([heading, text]) => (text ? [`## ${heading}\n\n${text}`] : []));
-  const title = `# Bug: ${cut(oneLine(symptom.quote), 100)}`;
+  const title = `# Bug: ${truncate(oneLine(symptom.quote), 100)}`;
   return `${[title, `In ${fix.service}, at ${fix.ref} (${fix.baseId}).`, ...body].join("\n\n")}\n`;
 }

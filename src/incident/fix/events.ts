@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { event, Instant, type Summaries } from "../basics.ts";
 import { Account, Brief, Plan, Question, RootCause } from "./findings.ts";
 import { Proof, TestRun } from "./proof.ts";
@@ -97,7 +97,7 @@ export const fixSummaries: Summaries<typeof fixEvents> = {
   fix_step_refused: ({ fixId, reason }) => `A step of fix ${fixId} was refused: ${reason}`,
   fix_reproduced: ({ command }) => `Reproduced the bug: ${command} failed twice on the old code`,
   fix_cause_found: ({ rootCause }) => `Found the bug's root cause: ${rootCause.cause}`,
-  fix_pinned: ({ files }) => `Pinned the behaviour around the bug with ${count(files.length, "test file")}`,
+  fix_pinned: ({ files }) => `Pinned the behaviour around the bug with ${pluralize(files.length, "test file")}`,
   fix_planned: ({ plan }) => `Planned a fix in ${plan.scope.join(", ")}: ${plan.goal}`,
   fix_written: ({ fixId }) => `Handed fix ${fixId} to the regression gate`,
   fix_gated: ({ proof }) => `Regression gate: ${verdictOf(proof)}. ${proof.reason}`,

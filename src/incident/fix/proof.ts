@@ -1,6 +1,6 @@
 // The proof of a fix: which runs make it, and what they must show. No model takes part.
 import { z } from "zod";
-import { duration } from "../../lib/text.ts";
+import { formatDuration } from "../../lib/text.ts";
 
 export const TestResult = z.object({
   /** Only `passed` and `failed` say anything about the code. */
@@ -115,7 +115,7 @@ export function describeOutcome({ outcome, exitCode, durationMs, rewritten = [] 
   return {
     passed: "passed",
     failed: `failed with exit code ${exitCode}`,
-    timed_out: `timed out after ${duration(durationMs)}`,
+    timed_out: `timed out after ${formatDuration(durationMs)}`,
     missing_program: "could not start (program or script not found)",
     not_run: "did not run to its end",
     rewrote_files: `rewrote tracked files (${rewritten.join(", ")})`,

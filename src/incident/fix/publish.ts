@@ -1,4 +1,4 @@
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import type { Proposal } from "../actions/proposal.ts";
 import { fillIn, shellWord } from "./commands.ts";
 import { type KeptBranch, verdictOf } from "./events.ts";
@@ -37,7 +37,7 @@ export function publication(fix: Fix, kept: KeptBranch, pullRequest?: PullReques
     branch: [branch],
     base: [fix.ref.replace(/^origin\//, "")],
     title: [subjectOf(fix)],
-    body: [`${cut(fix.report?.fix ?? "", 400)} ${cut(reasoning, 300)}`],
+    body: [`${truncate(fix.report?.fix ?? "", 400)} ${truncate(reasoning, 300)}`],
   };
   return {
     ...shared,

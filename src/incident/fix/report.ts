@@ -1,4 +1,4 @@
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import type { FileChange } from "./clones.ts";
 import { type FixReport, verdictOf } from "./events.ts";
 import { isTestFile } from "./files.ts";
@@ -54,7 +54,7 @@ export function reportOn(fix: Fix, changes: readonly FileChange[], caveats: read
 }
 
 export const subjectOf = ({ plan, report }: Fix): string =>
-  cut(oneLine(`${report?.proven ? "" : "[not proven] "}${plan?.goal ?? ""}`), 72);
+  truncate(oneLine(`${report?.proven ? "" : "[not proven] "}${plan?.goal ?? ""}`), 72);
 
 export const commitMessage = (fix: Fix): string =>
   `${[subjectOf(fix), fix.report?.rootCause, fix.report?.fix, fix.ledger.at(-1)?.reason].join("\n\n")}\n`;
@@ -67,6 +67,6 @@ export function lessonOf({ service, testPaths }: Fix, { bug, rootCause, files, f
   const source = files.filter((file) => !isTestFile(file, testPaths));
   return oneLine(
     `${lessonTopic(service)}${source.join(", ")}), ${verdictOf({ proven })}. ` +
-      `Bug: ${cut(bug, 120)} · Cause: ${cut(rootCause, 170)} · Fix: ${cut(fix, 170)}`,
+      `Bug: ${truncate(bug, 120)} · Cause: ${truncate(rootCause, 170)} · Fix: ${truncate(fix, 170)}`,
   );
 }

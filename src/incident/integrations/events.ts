@@ -1,6 +1,6 @@
 // What Sitrep did in other tools. No event is particular to one of them.
 import { z } from "zod";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { event, Instant, type Summaries } from "../basics.ts";
 
 const integrationId = z.string();
@@ -57,15 +57,15 @@ export const integrationSummaries: Summaries<typeof integrationEvents> = {
   silence_requested: ({ endsAt }) =>
     endsAt ? `Asked to silence the alerts until ${inUtc(endsAt)}` : "Asked to lift the silence",
   silence_set: ({ integrationId: name, alerts, endsAt }) =>
-    `Silenced ${count(alerts, "alert")} in ${name} until ${inUtc(endsAt)}`,
+    `Silenced ${pluralize(alerts, "alert")} in ${name} until ${inUtc(endsAt)}`,
   silence_lifted: ({ integrationId: name }) => `Lifted the silence in ${name}`,
   on_call_found: ({ subject, people: found, missed }) =>
-    [`Invited ${count(found.length, "person", "people")} on call for ${subject}`, ...missed].join("; "),
+    [`Invited ${pluralize(found.length, "person", "people")} on call for ${subject}`, ...missed].join("; "),
   page_requested: ({ name, people: named }) =>
-    `Asked to page ${name ?? (named.length > 0 ? count(named.length, "person", "people") : "whoever is on call")}`,
+    `Asked to page ${name ?? (named.length > 0 ? pluralize(named.length, "person", "people") : "whoever is on call")}`,
   page_sent: ({ pages, missed }) =>
     [`Paged ${pages.map(({ name }) => name).join(", ") || "nobody"}`, ...missed].join("; "),
-  pages_updated: ({ integrationId: name, status, pages }) => `Marked ${count(pages, "page")} ${status} in ${name}`,
+  pages_updated: ({ integrationId: name, status, pages }) => `Marked ${pluralize(pages, "page")} ${status} in ${name}`,
   ticket_requested: ({ integrationId: name }) => `Asked for an action item to be filed in ${name}`,
   ticket_opened: ({ label }) => `Filed an action item as ${label}`,
   ticket_closed: ({ label }) => `${label} was closed`,

@@ -1,4 +1,4 @@
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import { after } from "../../lib/time.ts";
 import { isOpen } from "../basics.ts";
 import { accept, type Decider, refuse } from "../decision.ts";
@@ -14,7 +14,7 @@ const STORM_GATHERS_MS = 5000;
 export const open =
   (opening: Opening): Decider =>
   (_incident, { actor, now }) => {
-    const facts: NewEvent[] = [{ type: "incident_opened", ...opening, title: cut(oneLine(opening.title), 300) }];
+    const facts: NewEvent[] = [{ type: "incident_opened", ...opening, title: truncate(oneLine(opening.title), 300) }];
     if (actor.kind === "person") facts.push({ type: "lead_assigned", lead: actor });
     return accept(facts, [opening.storm ? { ...DIAGNOSE, at: after(now, STORM_GATHERS_MS) } : DIAGNOSE]);
   };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { Inverse } from "../actions/proposal.ts";
 import { event, Instant, Person, Severity, Status, type Summaries } from "../basics.ts";
 import { MergedEpisode } from "../episodes/schema.ts";
@@ -97,15 +97,15 @@ export const lifecycleSummaries: Summaries<typeof lifecycleEvents> = {
   severity_changed: ({ from, to, reason }) => `Severity changed from ${from} to ${to}${reason ? `: ${reason}` : ""}`,
   update_posted: ({ text }) => `Update: ${text}`,
   update_due: ({ lead }) => `Reminded ${lead.name} that an update is due`,
-  invited: ({ people }) => `Invited ${count(people.length, "person", "people")}, as the alert rules ask`,
+  invited: ({ people }) => `Invited ${pluralize(people.length, "person", "people")}, as the alert rules ask`,
   escalated: ({ people }) =>
-    `Nobody has taken the lead, so ${count(people.length, "person was", "people were")} called`,
+    `Nobody has taken the lead, so ${pluralize(people.length, "person was", "people were")} called`,
   snoozed: ({ endsAt }) =>
     endsAt ? `Snoozed reminders and escalation until ${endsAt.slice(0, 16).replace("T", " ")} UTC` : "Ended the snooze",
   merged_into: ({ incidentId, title }) => `Merged into ${incidentId}: ${title}`,
   merged_from: ({ incidentId, title }) => `Merged ${incidentId} into this incident: ${title}`,
   merge_updated: ({ changes, observations }) =>
-    `Copied the news from merged incidents: ${count(changes.length, "change")}, ${count(observations.length, "observation")}`,
+    `Copied the news from merged incidents: ${pluralize(changes.length, "change")}, ${pluralize(observations.length, "observation")}`,
   channel_archived: () => "Archived the channel",
   notice: ({ text }) => text,
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { capitalised, count } from "../../lib/text.ts";
+import { capitalised, pluralize } from "../../lib/text.ts";
 import { event, Person, Status, type Summaries } from "../basics.ts";
 import { Change } from "../snapshot.ts";
 
@@ -94,7 +94,7 @@ export const postmortemEvents = [
 
 export const postmortemSummaries: Summaries<typeof postmortemEvents> = {
   changes_noted: ({ changes }) =>
-    `Found ${count(changes.length, "change")} from before the incident: ${changes.map(({ kind, ref }) => `${kind} ${ref}`).join(", ")}`,
+    `Found ${pluralize(changes.length, "change")} from before the incident: ${changes.map(({ kind, ref }) => `${kind} ${ref}`).join(", ")}`,
   postmortem_requested: () => "Asked for the postmortem",
   impact_measured: ({ failed }) => (failed ? "Could not measure the impact" : "Measured the impact"),
   follow_up_edited: ({ change, text }) => `${capitalised(change)} an action item: ${text}`,
@@ -107,5 +107,5 @@ export const postmortemSummaries: Summaries<typeof postmortemEvents> = {
     const did = { taken: "Took", dated: `Set ${due} as the date of`, done: "Finished", reopened: "Reopened" }[change];
     return `${did} the action item: ${text}`;
   },
-  record_scrubbed: ({ replacements }) => `Scrubbed a secret from the record, in ${count(replacements, "place")}`,
+  record_scrubbed: ({ replacements }) => `Scrubbed a secret from the record, in ${pluralize(replacements, "place")}`,
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, figure } from "../../lib/text.ts";
+import { formatDuration, formatNumber } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 
 export const Comparison = z
@@ -69,7 +69,7 @@ export const meets = (comparison: Comparison, value: number, limit: number): boo
   COMPARISONS[comparison].holds(value, limit);
 
 export const describeLimit = (comparison: Comparison, limit: number): string =>
-  `${COMPARISONS[comparison].words} ${figure(limit)}`;
+  `${COMPARISONS[comparison].words} ${formatNumber(limit)}`;
 
 export const isRelative = (criteria: Criteria): boolean => criteria.baselineComparison === "percent-of-baseline";
 
@@ -100,8 +100,8 @@ export const withScrapeInterval = (criteria: FixedCriteria, scrapeSeconds: numbe
 export const subjectOf = ({ rule, metricName }: Goal): string => (rule ? `the rule of ${rule.name}` : metricName);
 
 export function describeGoal(criteria: FixedCriteria): string {
-  if (isBareRule(criteria)) return `false for ${duration(windowMs(criteria))}`;
+  if (isBareRule(criteria)) return `false for ${formatDuration(windowMs(criteria))}`;
   const limit = limitOf(criteria);
-  const share = isRelative(criteria) ? `% of baseline${limit === undefined ? "" : ` (${figure(limit)})`}` : "";
-  return `${describeLimit(criteria.comparison, criteria.threshold)}${share} for ${duration(windowMs(criteria))}`;
+  const share = isRelative(criteria) ? `% of baseline${limit === undefined ? "" : ` (${formatNumber(limit)})`}` : "";
+  return `${describeLimit(criteria.comparison, criteria.threshold)}${share} for ${formatDuration(windowMs(criteria))}`;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, figure } from "../../lib/text.ts";
+import { formatDuration, formatNumber } from "../../lib/text.ts";
 import type { TimeWindow } from "../basics.ts";
 import { endsWithItsSeries } from "./alert-rule.ts";
 import { describeGoal, type FixedCriteria, isBareRule, limitOf, passes, windowMs } from "./criteria.ts";
@@ -148,7 +148,7 @@ export function judgeRecovery(criteria: FixedCriteria, readings: Readings): Verd
 
   const failing = failuresIn(criteria, readings).at(-1)?.value;
   if (failing !== undefined) {
-    const reading = `it read ${figure(failing)}, and must stay ${goal}`;
+    const reading = `it read ${formatNumber(failing)}, and must stay ${goal}`;
     const reason = rule ? `the rule of ${rule.name} is true${isBareRule(criteria) ? "" : `: ${reading}`}` : reading;
     return { verdict: "failing", observedValue: Number.isFinite(failing) ? failing : undefined, reason };
   }
@@ -157,8 +157,8 @@ export function judgeRecovery(criteria: FixedCriteria, readings: Readings): Verd
 
   const last = series.flatMap(({ samples }) => samples).findLast(({ value }) => Number.isFinite(value))?.value;
   const subject = rule ? `the rule of ${rule.name} stayed false` : `it stayed ${goal}`;
-  const length = rule ? ` for ${duration(windowMs(criteria))}` : "";
+  const length = rule ? ` for ${formatDuration(windowMs(criteria))}` : "";
   const absent = mayBeAbsent(criteria) ? ", with requests and no failures" : "";
-  const ending = last === undefined ? absent : `, ending at ${figure(last)}`;
+  const ending = last === undefined ? absent : `, ending at ${formatNumber(last)}`;
   return { verdict: "recovered", observedValue: last, reason: `${subject}${length}${ending}` };
 }

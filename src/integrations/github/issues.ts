@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import { ifMissing, Refused } from "../api.ts";
 import type { Ticket, Tracker } from "../integration.ts";
 import type { GitHub } from "./client.ts";
@@ -38,7 +38,7 @@ export const issuesOf = (github: GitHub, labels: string[], pollSeconds: number):
   async create({ key, text, incidentTitle, channelUrl }) {
     const origin = `An action item from ${channelUrl ? `[the incident](${channelUrl})` : "the incident"}`;
     const body = [literally(text), `${origin} ${literally(incidentTitle)}`, markOf(key)].join("\n\n");
-    const title = cut(oneLine(text), 250);
+    const title = truncate(oneLine(text), 250);
     return ticketOf(await github("POST /repos/{owner}/{repo}/issues", Issue, { title, body, labels }));
   },
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import { ifMissing, jsonApi } from "../api.ts";
 import { define, type NewTicket, type Ticket } from "../integration.ts";
 import { name, pollSeconds, secret, url } from "../settings.ts";
@@ -65,7 +65,7 @@ export const jira = define({
           const fields = {
             project: { key: project },
             issuetype: { name: issueType },
-            summary: cut(oneLine(ticket.text), 250),
+            summary: truncate(oneLine(ticket.text), 250),
             description: descriptionOf(ticket),
             labels: [ticket.key],
           };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { ifMissing, jsonApi, Refused } from "../api.ts";
 import { define, type Page, type Pager } from "../integration.ts";
 import { name, secret, url } from "../settings.ts";
@@ -60,7 +60,7 @@ export const pagerduty = define({
       const reference = { id: recipient.id, type: `${recipient.kind}_reference` };
       const incident = {
         type: "incident",
-        title: cut(title, 1024),
+        title: truncate(title, 1024),
         service: { id: (await serviceFor(service)).id, type: "service_reference" },
         urgency: "high",
         incident_key: incidentKeyOf(key),

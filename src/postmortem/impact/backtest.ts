@@ -10,8 +10,8 @@ import { capitalised } from "../../lib/text.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import type { ImpactFile } from "../record/format.ts";
 import { signalName } from "../wording.ts";
+import { type Degradation, degradationIn, isLowBad } from "./degradation.ts";
 import { isNoise } from "./requests.ts";
-import { isLowBad, type Spell, spellIn } from "./spell.ts";
 
 const WEEK = 7 * DAY;
 /** Prometheus gives at most 11,000 points to a query. */
@@ -38,13 +38,13 @@ export function causeSignal(
   { metrics }: Snapshot,
   { service, kind }: Hypothesis,
   noticedAt: number,
-): Spell | undefined {
+): Degradation | undefined {
   const own = metrics.filter((one) => one.query && !one.instance && (one.peer ?? one.service) === service);
   const meanings = [...((kind && TELLS_OF[kind]) ?? []), "errors", "latency", "liveness"];
   return meanings
     .flatMap((wanted) => own.filter(({ meaning }) => meaning === wanted))
-    .flatMap((series) => spellIn(series, noticedAt) ?? [])
-    .find((spell) => !isNoise(spell, metrics));
+    .flatMap((series) => degradationIn(series, noticedAt) ?? [])
+    .find((degradation) => !isNoise(degradation, metrics));
 }
 
 type Point = { time: number; value: number };
@@ -62,7 +62,7 @@ function firings(points: Point[], isBad: (value: number) => boolean, wait: numbe
 /** `alertedAt` is the time to beat. `known` says whether a firing belongs to an earlier episode, and so is not false. */
 export async function backtest(
   history: NonNullable<MetricSource["history"]>,
-  { series, usual, level, start, stepMs: finest }: Spell,
+  { series, usual, level, start, stepMs: finest }: Degradation,
   { alertedAt, known }: { alertedAt: number; known(time: number): boolean },
   signal: AbortSignal,
 ): Promise<ImpactFile["backtest"]> {

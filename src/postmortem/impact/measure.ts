@@ -17,7 +17,7 @@ import type { ConnectedTelemetry } from "../../telemetry/connect.ts";
 import type { ImpactFile } from "../record/format.ts";
 import { signalName } from "../wording.ts";
 import { backtest, causeSignal } from "./backtest.ts";
-import type { Spell } from "./spell.ts";
+import type { Degradation } from "./degradation.ts";
 import { describeSymptom, symptomIn } from "./symptom.ts";
 
 export interface MeasureDeps {
@@ -58,7 +58,7 @@ function marksOf(events: IncidentEvent[], episode: Episode, cause: Hypothesis | 
   ];
 }
 
-function drawn({ series, points: [from, to] }: Spell, marks: Mark[], drawChart: DrawChart): Promise<string> {
+function drawn({ series, points: [from, to] }: Degradation, marks: Mark[], drawChart: DrawChart): Promise<string> {
   const firstMark = series.times.findIndex((time) => marks.some(({ at }) => time >= Date.parse(at)));
   const begin = Math.max(
     0,
@@ -71,20 +71,20 @@ function drawn({ series, points: [from, to] }: Spell, marks: Mark[], drawChart: 
 
 /** A pod that never starts is scraped late, if at all. The trouble is as old as the wait of the rule that fired. */
 async function backdated(
-  spell: Spell,
+  degradation: Degradation,
   source: MetricSource | undefined,
   alert: Alert | undefined,
   noticedAt: number,
   signal: AbortSignal,
-): Promise<Spell> {
-  const [start = noticedAt] = spell.series.times;
-  if (!alert || spell.series.meaning !== "liveness") return spell;
+): Promise<Degradation> {
+  const [start = noticedAt] = degradation.series.times;
+  if (!alert || degradation.series.meaning !== "liveness") return degradation;
   const span = { start: new Date(start).toISOString(), end: new Date(noticedAt).toISOString() };
   const rule = await source?.ruleBehind?.(alert, span, signal).catch(() => void signal.throwIfAborted());
-  if (!rule?.forSeconds) return spell;
+  if (!rule?.forSeconds) return degradation;
   // The rule is evaluated about a step after what it sees.
-  const pendingSince = noticedAt - rule.forSeconds * 1000 - spell.stepMs;
-  return { ...spell, start: Math.min(spell.start, Math.max(start, pendingSince)) };
+  const pendingSince = noticedAt - rule.forSeconds * 1000 - degradation.stepMs;
+  return { ...degradation, start: Math.min(degradation.start, Math.max(start, pendingSince)) };
 }
 
 async function measure(
@@ -104,27 +104,28 @@ async function measure(
   const { title, service } = incident;
   const cause = establishedCause(incident, episode);
 
-  async function look(backMs: number): Promise<{ snapshot: Snapshot; spell?: Spell }> {
+  async function look(backMs: number): Promise<{ snapshot: Snapshot; degradation?: Degradation }> {
     const start = latest(after(episode.onset, -backMs).toISOString(), episode.healthySince);
     const focus = { title, service, alerts, firedAt: episode.onset, window: { start, end } };
     const snapshot = await telemetry.collectMetrics(focus, signal);
     const services = [snapshot.alert.service, ...alerts.map((alert) => alert.service), cause?.service];
-    return { snapshot, spell: symptomIn(snapshot, compact(services), noticedAt, overAt) };
+    return { snapshot, degradation: symptomIn(snapshot, compact(services), noticedAt, overAt) };
   }
   const near = await look(lookbackMs);
   // Trouble that began long before its alert fills the window, and passes for the usual level.
-  const mayBeOlder = !near.spell && episode.hasAlert && !episode.healthySince;
+  const mayBeOlder = !near.degradation && episode.hasAlert && !episode.healthySince;
   const far = mayBeOlder ? await look(FURTHER_BACK * lookbackMs) : near;
-  const { snapshot, spell: seen } = far.spell ? far : near;
+  const { snapshot, degradation: seen } = far.degradation ? far : near;
   if (snapshot.metrics.length === 0 && snapshot.degraded[0]) return { problem: snapshot.degraded[0] };
 
   const source = telemetry.metrics.get(snapshot.providers.metrics?.split("+")[0] ?? "");
-  const spell = seen && (await backdated(seen, source, alerts[0], noticedAt, signal));
+  const degradation = seen && (await backdated(seen, source, alerts[0], noticedAt, signal));
   const ownSignal = cause && causeSignal(snapshot, cause, noticedAt);
   const known = (time: number): boolean =>
     time >= Date.parse(incident.episodes[0].onset) - lookbackMs && episode !== incident.episodes[0];
   return {
-    symptom: spell && (await describeSymptom(spell, noticedAt, { metrics: snapshot.metrics, source, signal })),
+    symptom:
+      degradation && (await describeSymptom(degradation, noticedAt, { metrics: snapshot.metrics, source, signal })),
     // The postmortem is whole without either of these.
     backtest:
       ownSignal &&
@@ -134,7 +135,9 @@ async function measure(
         historyMs: 0,
         problem: messageOf(error),
       }))),
-    chart: spell && (await drawn(spell, marksOf(events, episode, cause, snapshot), drawChart).catch(() => undefined)),
+    chart:
+      degradation &&
+      (await drawn(degradation, marksOf(events, episode, cause, snapshot), drawChart).catch(() => undefined)),
   };
 }
 

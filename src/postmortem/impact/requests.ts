@@ -2,7 +2,7 @@
 import { mean } from "es-toolkit";
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { maxBy, sortBy, sumBy } from "../../lib/collections.ts";
-import { type Spell, spellIn } from "./spell.ts";
+import { type Degradation, degradationIn } from "./degradation.ts";
 
 /** Fewer failures than this are what any service has on a good day, unless they are a large share. */
 export const FEW = { failures: 5, share: 0.25 };
@@ -19,8 +19,11 @@ export const trafficOf = (metrics: MetricSeries[], service: string): MetricSerie
 
 const valueAt = ({ times, values }: MetricSeries, time: number): number => values[times.indexOf(time)] ?? 0;
 
-/** The requests between a spell's start and its end, or the last reading. */
-export function requestsDuring({ series, start, end, lagMs }: Spell, metrics: MetricSeries[]): number | undefined {
+/** The requests between a degradation's start and its end, or the last reading. */
+export function requestsDuring(
+  { series, start, end, lagMs }: Degradation,
+  metrics: MetricSeries[],
+): number | undefined {
   const traffic = trafficOf(metrics, series.service);
   if (!traffic) return undefined;
   const until = end ?? series.times.at(-1) ?? start;
@@ -30,9 +33,9 @@ export function requestsDuring({ series, start, end, lagMs }: Spell, metrics: Me
   return sumBy(traffic.values, (value, index) => (value * (within(edges[index]) - within(edges[index - 1]))) / 1000);
 }
 
-/** Undefined where the spell's series counts something else, or its traffic is not known. */
-export function failuresDuring(spell: Spell, metrics: MetricSeries[]): number | undefined {
-  const { series: errors, points, stepMs, lagMs, end } = spell;
+/** Undefined where the degradation's series counts something else, or its traffic is not known. */
+export function failuresDuring(degradation: Degradation, metrics: MetricSeries[]): number | undefined {
+  const { series: errors, points, stepMs, lagMs, end } = degradation;
   const traffic = errors.unit === "ratio" && isServed(errors) ? trafficOf(metrics, errors.service) : undefined;
   if (errors.meaning !== "errors" || errors.lowerIsWorse || !(traffic || errors.unit === "per_second"))
     return undefined;
@@ -44,21 +47,24 @@ export function failuresDuring(spell: Spell, metrics: MetricSeries[]): number | 
   return Math.round((sumBy(bump, (time) => rate(time) * stepMs) + unseen) / 1000);
 }
 
-export const isNoise = (spell: Spell, metrics: MetricSeries[]): boolean =>
-  spell.series.unit === "ratio" &&
-  spell.peak < FEW.share &&
-  (failuresDuring(spell, metrics) ?? Infinity) < FEW.failures;
+export const isNoise = (degradation: Degradation, metrics: MetricSeries[]): boolean =>
+  degradation.series.unit === "ratio" &&
+  degradation.peak < FEW.share &&
+  (failuresDuring(degradation, metrics) ?? Infinity) < FEW.failures;
 
-/** What another series shows of a spell's time, taken at its worst. Of several crashes, any one may have hit it. */
-function failuresMeanwhile({ start, end = Infinity, lagMs }: Spell, errors: MetricSeries): Spell | undefined {
+/** What another series shows of a degradation's time, taken at its worst. Of several crashes, any one may have hit it. */
+function failuresMeanwhile(
+  { start, end = Infinity, lagMs }: Degradation,
+  errors: MetricSeries,
+): Degradation | undefined {
   const during = errors.times.filter((time) => time >= start && time <= end + lagMs);
   const worstAt = maxBy(during, (time) => valueAt(errors, time));
-  return worstAt === undefined ? undefined : spellIn(errors, worstAt, during.at(-1));
+  return worstAt === undefined ? undefined : degradationIn(errors, worstAt, during.at(-1));
 }
 
 /** False where its traffic or its failures are not measured. */
-export function wasServedAsUsual(spell: Spell, metrics: MetricSeries[]): boolean {
-  const { series, start, end = Infinity, stepMs, lagMs } = spell;
+export function wasServedAsUsual(degradation: Degradation, metrics: MetricSeries[]): boolean {
+  const { series, start, end = Infinity, stepMs, lagMs } = degradation;
   const own = metrics.filter((one) => isServed(one) && one.service === series.service);
   const traffic = trafficOf(own, series.service);
   const errors = own.find(({ meaning, unit }) => meaning === "errors" && unit === "ratio");
@@ -66,24 +72,27 @@ export function wasServedAsUsual(spell: Spell, metrics: MetricSeries[]): boolean
   const between = (one: MetricSeries, from: number, to: number): number[] =>
     series.times.filter((time) => time >= from && time < to).map((time) => valueAt(one, time));
   const wasAllDown = own.some((one) => one.meaning === "liveness" && between(one, start - stepMs, end).includes(0));
-  const failing = failuresMeanwhile(spell, errors);
+  const failing = failuresMeanwhile(degradation, errors);
   if (wasAllDown || (failing && !isNoise(failing, metrics))) return false;
   const usual = mean(traffic.values.filter((_, index) => (traffic.times[index] ?? start) < start));
   return usual > 0 && mean(between(traffic, start + lagMs, end + lagMs)) >= MOST_TRAFFIC * usual;
 }
 
 /** The other services that began to fail with it: those known to call it first, and then the worst hit. */
-export function failingWith(spell: Spell, metrics: MetricSeries[]): { spell: Spell; isCaller: boolean }[] {
-  const { series, start, end = Infinity, stepMs, lagMs } = spell;
+export function failingWith(
+  degradation: Degradation,
+  metrics: MetricSeries[],
+): { degradation: Degradation; isCaller: boolean }[] {
+  const { series, start, end = Infinity, stepMs, lagMs } = degradation;
   const callers = new Set(metrics.filter(({ peer }) => peer === series.service).map(({ service }) => service));
-  const failed = (other: Spell): number => failuresDuring(other, metrics) ?? 0;
+  const failed = (other: Degradation): number => failuresDuring(other, metrics) ?? 0;
   const hit = metrics
     .filter((one) => isServed(one) && one.service !== series.service && one.meaning === "errors")
-    .flatMap((errors) => failuresMeanwhile(spell, errors) ?? [])
+    .flatMap((errors) => failuresMeanwhile(degradation, errors) ?? [])
     .filter(
       (other) =>
         other.start >= start - 2 * Math.max(stepMs, lagMs) && other.start <= end && failed(other) >= FEW.failures,
     )
-    .map((other) => ({ spell: other, isCaller: callers.has(other.series.service) }));
-  return sortBy(hit, [({ isCaller }) => Number(!isCaller), ({ spell: other }) => -failed(other)]);
+    .map((other) => ({ degradation: other, isCaller: callers.has(other.series.service) }));
+  return sortBy(hit, [({ isCaller }) => Number(!isCaller), ({ degradation: other }) => -failed(other)]);
 }

@@ -4,9 +4,9 @@ import type { Snapshot } from "../../incident/snapshot.ts";
 import { uniq } from "../../lib/collections.ts";
 import { iso } from "../../lib/time.ts";
 import type { Symptom } from "../record/format.ts";
-import { failuresElsewhere, figuresOf, type Measuring } from "./counts.ts";
+import { type Degradation, degradationIn } from "./degradation.ts";
+import { failuresElsewhere, figuresOf, type Measuring } from "./request-totals.ts";
 import { isNoise, isServed, wasServedAsUsual } from "./requests.ts";
-import { type Spell, spellIn } from "./spell.ts";
 
 /** Of the symptom's own rise. Less than this elsewhere is not worth naming. */
 const NOTABLE = 0.25;
@@ -17,7 +17,7 @@ export function symptomIn(
   services: string[],
   noticedAt: number,
   overAt: number,
-): Spell | undefined {
+): Degradation | undefined {
   const meanings = /latency|slow|p9\d/i.test(alert.title)
     ? ["latency", "errors", "liveness"]
     : ["errors", "latency", "liveness"];
@@ -26,17 +26,23 @@ export function symptomIn(
       metrics.filter((one) => isServed(one) && one.service === name && one.meaning === wanted),
     ),
   );
-  return ranked.flatMap((series) => spellIn(series, noticedAt, overAt) ?? []).find((spell) => !isNoise(spell, metrics));
+  return ranked
+    .flatMap((series) => degradationIn(series, noticedAt, overAt) ?? [])
+    .find((degradation) => !isNoise(degradation, metrics));
 }
 
-export async function describeSymptom(spell: Spell, noticedAt: number, measuring: Measuring): Promise<Symptom> {
+export async function describeSymptom(
+  degradation: Degradation,
+  noticedAt: number,
+  measuring: Measuring,
+): Promise<Symptom> {
   const { metrics } = measuring;
-  const { series, usual, peak, peakAt } = spell;
+  const { series, usual, peak, peakAt } = degradation;
   const { service, metric, meaning, unit, query } = series;
-  const { start, end, requests, failed, slow } = await figuresOf(spell, noticedAt, measuring);
+  const { start, end, requests, failed, slow } = await figuresOf(degradation, noticedAt, measuring);
   const countsNoRequests = failed === undefined && meaning !== "latency";
-  const elsewhere = countsNoRequests ? await failuresElsewhere(spell, measuring) : undefined;
-  const isNotable = (other: Spell | undefined): boolean =>
+  const elsewhere = countsNoRequests ? await failuresElsewhere(degradation, measuring) : undefined;
+  const isNotable = (other: Degradation | undefined): boolean =>
     other !== undefined &&
     !isNoise(other, metrics) &&
     Math.abs(other.peak - other.usual) >= NOTABLE * Math.abs(peak - usual);
@@ -51,7 +57,7 @@ export async function describeSymptom(spell: Spell, noticedAt: number, measuring
     query,
     start: iso(start),
     end: end === undefined ? undefined : iso(end),
-    intermittent: spell.isIntermittent || undefined,
+    intermittent: degradation.isIntermittent || undefined,
     usual,
     peak,
     peakAt: iso(peakAt),
@@ -59,7 +65,7 @@ export async function describeSymptom(spell: Spell, noticedAt: number, measuring
     failed,
     slow,
     ...elsewhere,
-    servedAsUsual: (countsNoRequests && !elsewhere && wasServedAsUsual(spell, metrics)) || undefined,
-    alsoHit: uniq(others.filter((one) => isNotable(spellIn(one, peakAt))).map((one) => one.service)),
+    servedAsUsual: (countsNoRequests && !elsewhere && wasServedAsUsual(degradation, metrics)) || undefined,
+    alsoHit: uniq(others.filter((one) => isNotable(degradationIn(one, peakAt))).map((one) => one.service)),
   };
 }

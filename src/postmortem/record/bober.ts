@@ -1,7 +1,7 @@
 // What agent-bober's folder says only in prose, read as the facts that Sitrep's own folder states.
 import { Confidence } from "../../incident/diagnosis/result.ts";
 import { describeGoal, passes } from "../../incident/recovery/criteria.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 import { timeOf } from "../timestamps.ts";
 import { namesIn } from "../wording.ts";
@@ -65,7 +65,7 @@ function checksIn({ measurements, incident }: Folder): Check[] {
     citation,
     timestamp,
     outcome: passed ? "recovered" : "failing",
-    reason: value === undefined ? undefined : `it read ${figure(value)}`,
+    reason: value === undefined ? undefined : `it read ${formatNumber(value)}`,
   });
   const { reason, sampledAt = "", observedValue } = incident.resolutionEvidence ?? {};
   if (measurements.length === 0 && reason === "OUTLIER")

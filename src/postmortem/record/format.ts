@@ -89,7 +89,7 @@ export const ROWS = {
     alert: text,
     episode: z.int().optional(),
   }),
-  /** A row whenever something is learnt of one spell of trouble. Of the rows with one number, the last stands. */
+  /** A row whenever something is learnt of one period of trouble. Of the rows with one number, the last stands. */
   "episodes.jsonl": z.object({
     episode: z.int(),
     firstSeq: z.int(),

@@ -1,5 +1,5 @@
 // agent-bober's hypotheses.md, whose lines name a hypothesis only in prose.
-import { similarity, wordsOf } from "../../incident/diagnosis/similarity.ts";
+import { contentWords, similarity } from "../../incident/diagnosis/similarity.ts";
 import { namesIn } from "../wording.ts";
 import type { Files } from "./format.ts";
 import type { Cited } from "./record.ts";
@@ -8,7 +8,7 @@ import type { Cited } from "./record.ts";
 const claimOf = (note: string): string => note.split(/ [—–-] |[;(]|\. | because /)[0] ?? "";
 
 function isWithin(part: string, whole: string): boolean {
-  const [words, all] = [[...wordsOf(part)], wordsOf(whole)];
+  const [words, all] = [[...contentWords(part)], contentWords(whole)];
   return words.length > 1 && words.every((word) => all.has(word));
 }
 

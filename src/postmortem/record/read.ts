@@ -10,7 +10,7 @@ import { fromSitrep } from "./sitrep.ts";
 /** Other writers put `null` where the format leaves a field out. */
 const withoutNulls = (key: string, value: unknown): unknown => (key && value === null ? undefined : value);
 
-export function parseJson<T>(schema: z.ZodType<T>, text: string): { value?: T; problem?: string } {
+export function parseRecordJson<T>(schema: z.ZodType<T>, text: string): { value?: T; problem?: string } {
   try {
     const { data, error } = schema.safeParse(JSON.parse(text, withoutNulls));
     return error ? { problem: problemsOf(error)[0] } : { value: data };
@@ -23,7 +23,7 @@ export function parseJson<T>(schema: z.ZodType<T>, text: string): { value?: T; p
 export function readRecord(files: Files, revision?: number | "now"): IncidentRecord {
   const problems: string[] = [];
   function read<T>(schema: z.ZodType<T>, text: string, citation: string): Cited<T>[] {
-    const { value, problem } = parseJson(schema, text);
+    const { value, problem } = parseRecordJson(schema, text);
     if (problem) problems.push(`Skipped ${citation}: ${problem}`);
     return value ? [{ ...value, citation }] : [];
   }
@@ -40,7 +40,7 @@ export function readRecord(files: Files, revision?: number | "now"): IncidentRec
       .sort()
       .flatMap((path) => read(schema, files.get(path) ?? "", path));
 
-  const { value: incident, problem } = parseJson(IncidentFile, files.get("incident.json") ?? "");
+  const { value: incident, problem } = parseRecordJson(IncidentFile, files.get("incident.json") ?? "");
   if (!incident) throw new InputError(`incident.json cannot be read: ${problem}`);
 
   const edition = rowsOf("postmortem-versions.jsonl").findLast(

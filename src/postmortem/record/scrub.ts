@@ -5,7 +5,7 @@ import type { IncidentEvent } from "../../incident/events.ts";
 import type { Redact } from "../../incident/ports.ts";
 import { noteScrub } from "../../incident/postmortem/decide.ts";
 import { InputError } from "../../lib/errors.ts";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { through } from "../../redaction/decoding.ts";
 import { WRAPPED_BASE64 } from "../../redaction/encodings.ts";
 import { redactEventFields, redactForeign } from "../../redaction/event-fields.ts";
@@ -48,7 +48,7 @@ export function scrubberOf(value: string): Redact {
 function scrubEvent(event: IncidentEvent, scrub: Redact): IncidentEvent {
   // The mark can be longer than what it replaces.
   const fitted = JSON.stringify(redactEventFields(event, scrub), (key, value) =>
-    key === "snippet" ? cut(value, SNIPPET_LIMIT) : value,
+    key === "snippet" ? truncate(value, SNIPPET_LIMIT) : value,
   );
   try {
     return parseEvent(JSON.parse(fitted));

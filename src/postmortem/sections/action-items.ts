@@ -1,5 +1,5 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { groupedBy, uniqBy } from "../../lib/collections.ts";
+import { groupsOf, uniqBy } from "../../lib/collections.ts";
 import { citationsOf, say } from "../citations.ts";
 import type { TableRow } from "../markdown.ts";
 import { type Moment, momentsOf } from "../record/record.ts";
@@ -21,7 +21,7 @@ export interface ActionItem extends Sentence {
 }
 
 const lastByItem = (moments: Moment[]): Map<string, Moment> =>
-  new Map(groupedBy(moments, ({ followUp }) => followUp?.id ?? "").map(({ last }) => [last.followUp?.id ?? "", last]));
+  new Map(groupsOf(moments, ({ followUp }) => followUp?.id ?? "").map(({ last }) => [last.followUp?.id ?? "", last]));
 
 export function actionItems(story: Story, faults: Fault[]): ActionItem[] {
   const { record } = story;

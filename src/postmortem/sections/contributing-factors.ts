@@ -1,8 +1,8 @@
 import { DEGRADED } from "../../incident/diagnosis/result.ts";
-import { wordsOf } from "../../incident/diagnosis/similarity.ts";
+import { contentWords } from "../../incident/diagnosis/similarity.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { uniqBy } from "../../lib/collections.ts";
-import { duration } from "../../lib/text.ts";
+import { formatDuration } from "../../lib/text.ts";
 import { deny, say } from "../citations.ts";
 import { type Line, momentsOf, type Source } from "../record/record.ts";
 import type { Story } from "../story.ts";
@@ -43,7 +43,10 @@ function blindSpots({ record, opening, episodes }: Story): Sentence[] {
     const { signal, rule } = impact?.backtest ?? {};
     if (rule)
       spots.push(
-        say(`Monitoring was late: an alert on ${signal} could have fired ${duration(rule.earlierMs)} sooner`, impact),
+        say(
+          `Monitoring was late: an alert on ${signal} could have fired ${formatDuration(rule.earlierMs)} sooner`,
+          impact,
+        ),
       );
   }
   if (record.unverifiable) {
@@ -57,8 +60,10 @@ function steered(
   { record, changes, title, episodes }: Story,
   { observation, timestamp }: Line<"observations.jsonl">,
 ): Source {
-  const known = wordsOf([title, record.incident.service, ...episodes.map(({ cause }) => cause?.service)].join(" "));
-  const own = [...wordsOf(observation)].filter((word) => !known.has(word) && !COMMON.test(word));
+  const known = contentWords(
+    [title, record.incident.service, ...episodes.map(({ cause }) => cause?.service)].join(" "),
+  );
+  const own = [...contentWords(observation)].filter((word) => !known.has(word) && !COMMON.test(word));
   const quoted = record.diagnoses.find(({ hypotheses }) =>
     hypotheses.some(({ supportingEvidence }) =>
       supportingEvidence.some(({ snippet }) => snippet.includes(observation.slice(0, 60))),
@@ -68,7 +73,7 @@ function steered(
     quoted ??
     changes.find(
       ({ description, executedAt }) =>
-        timeOf(executedAt) >= timeOf(timestamp) && own.some((word) => wordsOf(description).has(word)),
+        timeOf(executedAt) >= timeOf(timestamp) && own.some((word) => contentWords(description).has(word)),
     )
   );
 }

@@ -1,4 +1,4 @@
-import { capitalised, duration } from "../../lib/text.ts";
+import { capitalised, formatDuration } from "../../lib/text.ts";
 import { citationsOf } from "../citations.ts";
 import type { Episode } from "../episodes.ts";
 import type { TableRow } from "../markdown.ts";
@@ -11,7 +11,7 @@ import { priorChangeName } from "./phrases.ts";
 type CitedValue = [value: string | undefined, ...sources: Source[]];
 
 const timed = (span: Span | undefined, note = ""): CitedValue => [
-  span && duration(span.ms) + note,
+  span && formatDuration(span.ms) + note,
   ...(span?.sources ?? []),
 ];
 

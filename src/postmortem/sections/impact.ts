@@ -1,7 +1,7 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { spoken } from "../../incident/units.ts";
 import { rangesIn } from "../../lib/promql.ts";
-import { capitalised, duration } from "../../lib/text.ts";
+import { capitalised, formatDuration } from "../../lib/text.ts";
 import { deny, say } from "../citations.ts";
 import type { Episode } from "../episodes.ts";
 import type { Labelled } from "../markdown.ts";
@@ -15,7 +15,7 @@ import { because, describeRecovery, whatWasHit } from "./phrases.ts";
 /** A count such as restarts is of a stretch of time, and no total. */
 function countedOver({ query = "", unit }: { query?: string; unit?: string }): string {
   const counted = unit !== "ratio" && rangesIn(query).find(({ functionName }) => functionName === "increase");
-  return counted ? ` in ${duration(counted.ms)}` : "";
+  return counted ? ` in ${formatDuration(counted.ms)}` : "";
 }
 
 function measured(episode: Episode): Labelled[] {
@@ -23,7 +23,7 @@ function measured(episode: Episode): Labelled[] {
   const length = lengthOf(episode);
   if (!impact?.symptom) {
     const span =
-      length && onset && recovered && `From ${utc(onset.at)} to ${clockOf(recovered.at)}, ${duration(length.ms)}`;
+      length && onset && recovered && `From ${utc(onset.at)} to ${clockOf(recovered.at)}, ${formatDuration(length.ms)}`;
     const why = impact?.problem
       ? `The metrics could not be read${because(impact.problem)}`
       : "No requests are counted, as no metric of errors or latency was found to have left its usual level";
@@ -36,7 +36,7 @@ function measured(episode: Episode): Labelled[] {
   const { start, end, usual, peak, peakAt, alsoHit } = symptom;
   const until =
     end && length
-      ? `to ${clockOf(end)}, ${duration(length.ms)}${symptom.intermittent ? ", on and off" : ""}`
+      ? `to ${clockOf(end)}, ${formatDuration(length.ms)}${symptom.intermittent ? ", on and off" : ""}`
       : `UTC, and not over when it was measured at ${clockOf(impact.measuredAt)}`;
   const facts = {
     Length: `From ${utc(start)} ${until}`,

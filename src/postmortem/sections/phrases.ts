@@ -1,8 +1,8 @@
 // What several sections say in the same words. They name actions and systems, never people.
 
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { groupedBy } from "../../lib/collections.ts";
-import { duration, figure, shortRef } from "../../lib/text.ts";
+import { groupsOf } from "../../lib/collections.ts";
+import { formatDuration, formatNumber, shortRef } from "../../lib/text.ts";
 import type { Change } from "../changes.ts";
 import { say } from "../citations.ts";
 import { type Episode, isUnalerted } from "../episodes.ts";
@@ -57,7 +57,7 @@ export const describeFailedStep = (step: Step): Sentence =>
 
 /** Those that were tried, by the id of the change that they were to undo. */
 export function failedRollbacks({ record, changes }: Story): { id: string; name: string; sentence: Sentence }[] {
-  const logged = groupedBy(
+  const logged = groupsOf(
     record.rollbacks.filter(({ status, undoNotRun }) => status === "rolled-back-failed" && !undoNotRun),
     ({ originalChangeId }) => originalChangeId,
   ).map(({ last: { originalChangeId: id, errorMessage }, rows }) => ({ id, errorMessage, rows }));
@@ -75,7 +75,7 @@ function recoveryReading({ verified, metric, goal, observedValue }: Recovery): s
   // A query is for the record. A name is something that a reader can use.
   const subject = metric && !/[({]/.test(metric) ? clause(metric, 200) : "the metric";
   const unread = verified ? "passed" : "gave no usable reading";
-  const reading = observedValue === undefined ? unread : `read ${figure(observedValue)}`;
+  const reading = observedValue === undefined ? unread : `read ${formatNumber(observedValue)}`;
   return `${subject} ${reading}${goal ? `, where the goal was ${clause(goal)}` : ""}`;
 }
 
@@ -104,7 +104,7 @@ export function whatWasHit(symptom: Symptom): string {
     return `About ${roughly(failed)} requests to ${service} failed, which was nearly all of them`;
   if (failed !== undefined) return `About ${roughly(failed)}${among} requests to ${service} failed`;
   if (slow)
-    return `About ${roughly(slow.requests)}${among} requests to ${service} took over ${duration(slow.overSeconds * 1000)}`;
+    return `About ${roughly(slow.requests)}${among} requests to ${service} took over ${formatDuration(slow.overSeconds * 1000)}`;
   if (meaning === "latency")
     return requests ? `${service} was slow while it served about ${roughly(requests)} requests` : `${service} was slow`;
   const cost = whatItCost(symptom);

@@ -1,7 +1,7 @@
 // The action items that follow from the cause.
 import { DEGRADED } from "../../incident/diagnosis/result.ts";
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { count, duration } from "../../lib/text.ts";
+import { formatDuration, pluralize } from "../../lib/text.ts";
 import { DAY } from "../../lib/time.ts";
 import { latestDiagnosis } from "../cause.ts";
 import { say } from "../citations.ts";
@@ -70,7 +70,7 @@ function missingRemedy({ cause, stated, remedy, timeline }: Episode): Sentence |
 const historyOf = (ms: number): string =>
   ms > 6.9 * DAY
     ? "the week before"
-    : `the ${duration(ms)} of earlier history${ms < DAY ? ", which is too little to judge by" : ""}`;
+    : `the ${formatDuration(ms)} of earlier history${ms < DAY ? ", which is too little to judge by" : ""}`;
 
 /** What came of testing an alert on the cause's own signal. */
 export function backtestResult({ impact, cause }: Episode): Sentence | undefined {
@@ -84,9 +84,9 @@ export function backtestResult({ impact, cause }: Episode): Sentence | undefined
       impact,
     );
   const falsely =
-    rule.falseAlarms === 0 ? "never have fired falsely" : `have fired falsely ${count(rule.falseAlarms, "time")}`;
+    rule.falseAlarms === 0 ? "never have fired falsely" : `have fired falsely ${pluralize(rule.falseAlarms, "time")}`;
   return say(
-    `This rule on ${signal} would have fired ${duration(rule.earlierMs)} earlier, and would ${falsely} in ${historyOf(historyMs)}`,
+    `This rule on ${signal} would have fired ${formatDuration(rule.earlierMs)} earlier, and would ${falsely} in ${historyOf(historyMs)}`,
     impact,
   );
 }
@@ -99,7 +99,7 @@ function monitoring({ title }: Story, { impact, cause, timeline, noticed, number
     const mayExist = isAlerted && impact?.symptom && signalName(impact.symptom) === signal;
     const instead = mayExist ? ", in place of any rule that watches the same" : "";
     return say(
-      `Add the alert rule ${rule.name} on ${signal}, which would have fired ${duration(rule.earlierMs)} earlier${instead}`,
+      `Add the alert rule ${rule.name} on ${signal}, which would have fired ${formatDuration(rule.earlierMs)} earlier${instead}`,
       impact,
     );
   }

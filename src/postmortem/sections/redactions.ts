@@ -1,6 +1,6 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
 import { sumBy } from "../../lib/collections.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { marksIn } from "../../redaction/spans.ts";
 import { say } from "../citations.ts";
 import { type IncidentRecord, momentsOf, rowsIn } from "../record/record.ts";
@@ -36,6 +36,6 @@ export function redactions(record: IncidentRecord): Sentence[] {
       lines.length === 1
         ? `, on line ${lines[0]?.number}`
         : `: ${lines.map(({ number, marks }) => `${marks} on line ${number}`).join(", ")}`;
-    return say(`${count(total, "redaction")} in ${path}${where}`, ...(path.endsWith(".json") ? [path] : lines));
+    return say(`${pluralize(total, "redaction")} in ${path}${where}`, ...(path.endsWith(".json") ? [path] : lines));
   });
 }

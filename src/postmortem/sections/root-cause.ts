@@ -1,5 +1,5 @@
 import { CHANGE_WINDOW_MS } from "../../incident/postmortem/decide.ts";
-import { capitalised, duration } from "../../lib/text.ts";
+import { capitalised, formatDuration } from "../../lib/text.ts";
 import { type Leading, strongestEvidence } from "../cause.ts";
 import { type Change, isEarlierRemedy } from "../changes.ts";
 import { deny, say } from "../citations.ts";
@@ -17,7 +17,7 @@ const MOST_CANDIDATES = 2;
 const level = (label: string, text: string, ...sources: Source[]): Labelled => ({ label, ...say(text, ...sources) });
 
 const describeChange = (change: Change, { noticed }: Episode): string =>
-  `${capitalised(priorChangeName(change))}, ${quote(change.description)}, came ${duration(timeOf(noticed.at) - timeOf(change.executedAt))} before the trouble was noticed`;
+  `${capitalised(priorChangeName(change))}, ${quote(change.description)}, came ${formatDuration(timeOf(noticed.at) - timeOf(change.executedAt))} before the trouble was noticed`;
 
 /** Changes from the half hour before, the nearest first. One that Sitrep has since undone explains nothing. */
 function candidates({ priorChanges }: Story, episode: Episode, service?: string): Labelled[] {

@@ -1,7 +1,7 @@
 // The first screen: what broke, for whom and how long, why, what ended it, and what happens next.
 import { readReply, statedIn } from "../../incident/postmortem/corrections.ts";
 import type { Sentence, SummaryLine } from "../../incident/postmortem/events.ts";
-import { count, duration } from "../../lib/text.ts";
+import { formatDuration, pluralize } from "../../lib/text.ts";
 import { latestDiagnosis } from "../cause.ts";
 import { isInPlace } from "../changes.ts";
 import { deny, say } from "../citations.ts";
@@ -31,7 +31,7 @@ function howLong(episode: Episode): string | undefined {
   const { impact, onset, noticed } = episode;
   const [length, from] = [lengthOf(episode), minuteOf(onset?.at ?? noticed.at)];
   if (length)
-    return `It lasted ${duration(length.ms)}${impact?.symptom?.intermittent ? ", on and off" : ""}, from ${from}`;
+    return `It lasted ${formatDuration(length.ms)}${impact?.symptom?.intermittent ? ", on and off" : ""}, from ${from}`;
   const sofar = impact?.symptom && elapsed(impact.symptom.start, impact.measuredAt);
   return sofar && `It began at ${from}, and was still going on ${sofar} later, when it was last measured`;
 }
@@ -101,7 +101,7 @@ function whatEndedIt(story: Story, episode: Episode): Labelled[] {
     return text && story.status === "resolved" ? [{ label: "Remedy", ...deny(story.record, text, offered) }] : [];
   }
   const left = tried.filter(isInPlace).map(actionName);
-  const text = `${count(tried.length, "change was", "changes were")} tried, and none was shown to help${left.length > 0 ? `; still in place: ${listed(left)}` : ""}`;
+  const text = `${pluralize(tried.length, "change was", "changes were")} tried, and none was shown to help${left.length > 0 ? `; still in place: ${listed(left)}` : ""}`;
   return [
     point("What ended it", text, ...tried.flatMap(({ last, unmet, stillFailing }) => [last, unmet, stillFailing])),
   ];

@@ -1,5 +1,5 @@
 import type { Sentence } from "../../incident/postmortem/events.ts";
-import { groupedBy } from "../../lib/collections.ts";
+import { groupsOf } from "../../lib/collections.ts";
 import { say } from "../citations.ts";
 import { momentsOf } from "../record/record.ts";
 import type { Story } from "../story.ts";
@@ -12,7 +12,7 @@ function disprovedInTimeline({ record }: Story): Sentence[] {
   const verdicts = momentsOf(record, "loop_ended", "hypothesis_ruled_out", "hypothesis_confirmed").filter(
     ({ outcome }) => outcome !== "unsettled",
   );
-  return groupedBy(verdicts, ({ cause }) => cause?.statement ?? "").flatMap(({ last }) => {
+  return groupsOf(verdicts, ({ cause }) => cause?.statement ?? "").flatMap(({ last }) => {
     const hypothesis = `The hypothesis ${quote(last.cause?.statement ?? "")}`;
     if (last.kind === "hypothesis_ruled_out") return say(`${hypothesis} was ruled out`, last);
     return last.outcome === "disproved" ? say(`${hypothesis} was tested and disproved`, last) : [];

@@ -1,4 +1,4 @@
-import { capitalised, duration, shortRef } from "../../lib/text.ts";
+import { capitalised, formatDuration, shortRef } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 import { type Change, ranUnchecked } from "../changes.ts";
 import { deny, say } from "../citations.ts";
@@ -184,7 +184,7 @@ function delays(episode: Episode): Fault[] {
       ? [
           {
             id,
-            sentence: say(text(duration(span.ms)), ...span.sources),
+            sentence: say(text(formatDuration(span.ms)), ...span.sources),
             task: span.ms >= SLOW.always ? task : undefined,
             topic: /on.call|escalat|approv|page/i,
           },

@@ -3,7 +3,7 @@ import type { Team } from "../../../blocks/post.ts";
 import { onCallIds } from "../../integration-jobs/on-call.ts";
 import type { Pager } from "../../integrations/integration.ts";
 import { InputError, messageOf } from "../../lib/errors.ts";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { type Slack, slackErrorOf } from "../transport/client.ts";
 import { createDirectory } from "./directory.ts";
 
@@ -28,7 +28,7 @@ export const createIsApprover =
       try {
         if (pager && (await onCallIds(createDirectory(slack), pager, schedule)).includes(userId)) return true;
       } catch (error) {
-        trouble = `I could not read who is on call for ${schedule} (${cut(messageOf(error), 200)})`;
+        trouble = `I could not read who is on call for ${schedule} (${truncate(messageOf(error), 200)})`;
       }
     }
     if (trouble) throw new InputError(`${trouble}, so nothing was changed.`);

@@ -14,7 +14,7 @@ import type { Connected } from "../../integration-jobs/connect.ts";
 import type { MayReach } from "../../integration-jobs/privacy.ts";
 import type { Integration } from "../../integrations/integration.ts";
 import { InputError } from "../../lib/errors.ts";
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { IsApprover } from "../channel/approvers.ts";
 import { mentionedIds, readMinutes, unwrap } from "../input/typed-text.ts";
@@ -95,7 +95,7 @@ export function integrationControls({
     const incident = await incidentHere(incidents, request);
     const able = await offering("pager", "page", incident);
     const people = mentionedIds(request.markup).map((id) => ({ id }));
-    const name = people.length > 0 ? "" : cut(oneLine(unwrap(text)).replace(/^(?:@|schedule: ?)/, ""), 200);
+    const name = people.length > 0 ? "" : truncate(oneLine(unwrap(text)).replace(/^(?:@|schedule: ?)/, ""), 200);
     const outcome = await incidents.decide(incident.id, request.user, requestPage({ people, name: name || undefined }));
     return answerFor(outcome, orOutage(incident, able, "Paging. The channel will say who was reached."));
   };
@@ -151,7 +151,8 @@ export function integrationControls({
         name: "publish",
         usage: "publish [<integration>]",
         purpose: "Propose the postmortem as a pull request",
-        run: async (text, request) => publish(await incidentHere(incidents, request), request, cut(unwrap(text), 24)),
+        run: async (text, request) =>
+          publish(await incidentHere(incidents, request), request, truncate(unwrap(text), 24)),
       },
     ],
     buttons: {

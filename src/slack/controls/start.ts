@@ -7,7 +7,7 @@ import { type Decider, record } from "../../incident/decision.ts";
 import type { Opening } from "../../incident/lifecycle/events.ts";
 import { observe } from "../../incident/observations/decide.ts";
 import type { IncidentLog, Redact } from "../../incident/ports.ts";
-import { cut, oneLine } from "../../lib/text.ts";
+import { oneLine, truncate } from "../../lib/text.ts";
 import type { Incidents } from "../../store/incidents.ts";
 import type { People } from "../channel/people.ts";
 import { readStart } from "../input/start-command.ts";
@@ -45,7 +45,7 @@ export interface StartDeps {
 /** A person's incident always gets its own channel: no storm or rule applies. */
 export function startControls({ incidents, slack, people, redact, spell }: StartDeps): Controls {
   async function start(opening: Opening, user: Person, ...firstSteps: Decider[]): Promise<Answer> {
-    const service = opening.service ? cut(redact(spell(opening.service)), 100) : undefined;
+    const service = opening.service ? truncate(redact(spell(opening.service)), 100) : undefined;
     return openedAnswer(incidents, (await incidents.open({ ...opening, service }, user, ...firstSteps)).id);
   }
 
@@ -79,8 +79,8 @@ export function startControls({ incidents, slack, people, redact, spell }: Start
       [START_FROM_MESSAGE]({ message, channelId, inPrivate, openForm }) {
         const text = oneLine(redact(decodeMarkup(message.text)).replace(/[\p{Cc}\p{Cs}]/gu, " "));
         const url = permalink(slack, channelId, message.ts, message.thread_ts);
-        const quote = { text: cut(text, LONGEST_QUOTE), url, user: message.user };
-        const draft = { title: cut(text, 150), private: inPrivate, fromMessage: true };
+        const quote = { text: truncate(text, LONGEST_QUOTE), url, user: message.user };
+        const draft = { title: truncate(text, 150), private: inPrivate, fromMessage: true };
         return openForm(startForm(draft), JSON.stringify(quote));
       },
     },

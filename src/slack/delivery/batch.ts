@@ -7,7 +7,7 @@ export interface Bundle {
   post: Post;
 }
 
-export interface Surroundings {
+export interface BatchContext {
   /** Whether the message will be edited, which one that holds other posts cannot be. */
   isLive(key: string): boolean;
   /** The ts of the message that carries this key, if it is sent. */
@@ -24,7 +24,7 @@ const hasControls = ({ blocks }: Message): boolean =>
  * The first post of the queue, with the posts that can be batched with it. Only neighbours merge, so the channel and each
  * thread keep their order.
  */
-export function nextBundle([first, ...rest]: [Post, ...Post[]], { isLive, tsOf }: Surroundings): Bundle {
+export function nextBundle([first, ...rest]: [Post, ...Post[]], { isLive, tsOf }: BatchContext): Bundle {
   const isBatchable = (post: MessagePost): boolean =>
     post.batchable === true && !isLive(post.key) && !hasControls(post.message);
   if (first.kind !== "message" || !isBatchable(first)) return { keys: [keyOf(first)], post: first };

@@ -2,7 +2,7 @@ import { App, type Receiver } from "@slack/bolt";
 import { help } from "../../../blocks/help.ts";
 import type { Person } from "../../incident/basics.ts";
 import type { Redact } from "../../incident/ports.ts";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import type { Logger } from "../../observability/logger.ts";
 import type { Controls, Request } from "../controls/define.ts";
 import type { Slack } from "../transport/client.ts";
@@ -87,7 +87,7 @@ export function listen({
     await answering(command.user, command.origin, async () =>
       subcommand
         ? subcommand.run(rest, { ...requestOf(command), markup: command.text })
-        : help([...subcommands().values()], name === "help" ? undefined : cut(redact(word), 40)),
+        : help([...subcommands().values()], name === "help" ? undefined : truncate(redact(word), 40)),
     );
   });
 

@@ -68,7 +68,7 @@ export function syncFolder(path: string): void {
 }
 
 /** Returns what throws `DiskFull` while there is too little room, and logs each change. */
-export function watchRoom(path: string, log: Logger): () => void {
+export function watchDiskSpace(path: string, log: Logger): () => void {
   let wasFull = false;
   return () => {
     const { bavail, bsize, blocks } = fs.statfsSync(path);

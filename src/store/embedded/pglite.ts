@@ -8,7 +8,7 @@ import { Mutex } from "async-mutex";
 import type { PgPool, PgPoolClient, PgQueryResult } from "bullmq";
 import type { Logger } from "../../observability/logger.ts";
 import type { Database } from "../database.ts";
-import { openDurably, syncFolder, syncPath, watchRoom } from "./disk.ts";
+import { openDurably, syncFolder, syncPath, watchDiskSpace } from "./disk.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { createVacuum } from "./vacuum.ts";
 
@@ -57,7 +57,7 @@ function asPool(db: PGlite, run: Query, turns: Mutex): PgPool {
 /** PostgreSQL in this process. It has a single connection, so statements and whole transactions take turns. */
 export async function openEmbedded(dataDir: string, log: Logger): Promise<Database> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  const requireRoom = watchRoom(dataDir, log);
+  const requireRoom = watchDiskSpace(dataDir, log);
   const unlock = await lockFolder(dataDir);
   async function start(path: string): Promise<PGlite> {
     requireRoom();

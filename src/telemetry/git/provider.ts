@@ -5,7 +5,7 @@ import { isHash } from "../../incident/diagnosis/same-cause.ts";
 import type { Change } from "../../incident/snapshot.ts";
 import { InputError, messageOf } from "../../lib/errors.ts";
 import { gitInCheckout } from "../../lib/git.ts";
-import { abridge, count } from "../../lib/text.ts";
+import { abridge, pluralize } from "../../lib/text.ts";
 import { gather, lastMinutes, minutes, type Provider, telemetryTool } from "../provider.ts";
 
 const MOST_COMMITS = 20;
@@ -80,7 +80,7 @@ export function git(repositories: ReadonlyMap<string, string>, variables: Variab
     },
     async check(signal) {
       await Promise.all([...repositories.keys()].map((service) => run(service, ["rev-parse", "HEAD"], signal)));
-      return count(repositories.size, "repository", "repositories");
+      return pluralize(repositories.size, "repository", "repositories");
     },
     tools: [
       telemetryTool({

@@ -8,7 +8,7 @@ import type { Span } from "../../incident/snapshot.ts";
 import { groupBy, sortBy, uniqBy } from "../../lib/collections.ts";
 import { InputError, messageOf } from "../../lib/errors.ts";
 import { request } from "../../lib/http.ts";
-import { count, duration } from "../../lib/text.ts";
+import { formatDuration, pluralize } from "../../lib/text.ts";
 import { after, MINUTE } from "../../lib/time.ts";
 import { lastMinutes, minutes, type Provider, type Scope, telemetryTool } from "../provider.ts";
 import { excerpt } from "../query-api.ts";
@@ -45,7 +45,7 @@ function printTrace(spans: Span[]): string {
   );
   const lines = (parentId: string | undefined, indent: string): string[] =>
     (children.get(parentId) ?? []).flatMap(({ spanId, service, name, peer, durationMs, error }) => [
-      `${indent}${service} ${name}${peer ? ` to ${peer}` : ""} ${duration(durationMs)}${error ? " ERROR" : ""}`,
+      `${indent}${service} ${name}${peer ? ` to ${peer}` : ""} ${formatDuration(durationMs)}${error ? " ERROR" : ""}`,
       ...lines(spanId, `${indent}  `),
     ]);
   return [
@@ -84,7 +84,7 @@ export function jaeger({ name, url, headers }: JaegerSettings, variables: Variab
 
   return {
     name,
-    check: async (signal) => count((await services(signal)).length, "service"),
+    check: async (signal) => pluralize((await services(signal)).length, "service"),
 
     async collect(scope) {
       const known = await scope.timely(services);

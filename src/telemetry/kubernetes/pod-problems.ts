@@ -1,6 +1,6 @@
 // Why one pod is not serving, from its status and its events.
 import type { Condition } from "../../incident/snapshot.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { type Cluster, isReady } from "./cluster.ts";
 import { type Event, firstSeen, lastSeen, type Pod } from "./objects.ts";
 
@@ -63,7 +63,7 @@ function crashed({ pod, containers, warnings, now }: Observed): Problem | undefi
   if (!worst) return undefined;
   const { container, exit, isDown } = worst;
   const { name, restartCount, state } = container;
-  const history = `container ${name} ended with ${exit.reason ?? "an error"} (exit code ${exit.exitCode}), ${count(restartCount, "restart")}`;
+  const history = `container ${name} ended with ${exit.reason ?? "an error"} (exit code ${exit.exitCode}), ${pluralize(restartCount, "restart")}`;
   const detail = state.waiting?.reason ? `${state.waiting.reason}: ${history}` : history;
   const backOff = warnings.find(({ reason }) => reason === "BackOff");
   const since = (backOff && firstSeen(backOff)) ?? exit.finishedAt;
@@ -84,7 +84,7 @@ function crashed({ pod, containers, warnings, now }: Observed): Problem | undefi
     return { kind: "failing_probe", reason, detail: `${probe.message}; ${history}`, since: firstSeen(probe) };
   }
   if (isDown) return { kind: "crash_loop", reason: `is in a crash loop (exit code ${exit.exitCode})`, detail, since };
-  const reason = `crashed, and has been restarted ${count(restartCount, "time")}`;
+  const reason = `crashed, and has been restarted ${pluralize(restartCount, "time")}`;
   return exit.exitCode === 0 ? undefined : { kind: "restarted", reason, detail, since };
 }
 

@@ -1,6 +1,6 @@
 import type { Variables } from "../../config/environment.ts";
 import { sortBy } from "../../lib/collections.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { isDuring, type Provider, type Scope } from "../provider.ts";
 import { serviceMap } from "../service-map.ts";
 import { connectKubernetes, type KubernetesClient, loadClient } from "./client.ts";
@@ -51,7 +51,7 @@ export function kubernetes(settings: KubernetesSettings, variables: Variables, a
       const listing = await list(undefined, signal);
       const [refusal] = refusals(listing);
       if (refusal) throw new Error(`it cannot read ${refusal}`);
-      return count(readCluster(listing.objects).workloads.length, "workload");
+      return pluralize(readCluster(listing.objects).workloads.length, "workload");
     },
 
     async collect(scope) {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { TelemetryTool } from "../../incident/ports.ts";
 import type { Change } from "../../incident/snapshot.ts";
 import { InputError } from "../../lib/errors.ts";
-import { count, oneLine } from "../../lib/text.ts";
+import { oneLine, pluralize } from "../../lib/text.ts";
 import { logRows } from "../logs/rows.ts";
 import { lastMinutes, minutes, printLogs, telemetryTool } from "../provider.ts";
 import { namespaceOf, plainName } from "../service-map.ts";
@@ -31,14 +31,14 @@ function find({ workloads }: Cluster, wanted: string): ClusterWorkload {
   );
   if (found.length === 1 && found[0]) return found[0];
   const known = (found.length > 0 ? found : workloads).map(({ id }) => id).join(", ");
-  throw new InputError(`“${wanted}” names ${count(found.length, "workload")}. Choose from: ${known}`);
+  throw new InputError(`“${wanted}” names ${pluralize(found.length, "workload")}. Choose from: ${known}`);
 }
 
 function printPod(pod: Pod): string {
   const containers = pod.status.containerStatuses.map(({ name, image, restartCount, state, lastState }) => {
     const last = lastState.terminated;
     const ended = last && `last ended ${iso(last.finishedAt)} with ${last.reason} (exit code ${last.exitCode})`;
-    const facts = [image, state.waiting?.reason ?? state.terminated?.reason, count(restartCount, "restart"), ended];
+    const facts = [image, state.waiting?.reason ?? state.terminated?.reason, pluralize(restartCount, "restart"), ended];
     return `${name}: ${facts.filter(Boolean).join(", ")}`;
   });
   const where = `version ${versionOf(pod) ?? "-"}, node ${pod.spec.nodeName ?? "-"}, created ${iso(pod.metadata.creationTimestamp)}`;
@@ -55,7 +55,7 @@ function printWorkload(one: ClusterWorkload, cluster: Cluster): string {
   const { controller, replicaSets, pods, services } = one;
   const events = [...(controller ? [controller] : []), ...replicaSets, ...pods].flatMap(cluster.eventsOf);
   return [
-    `${one.workload.kind ?? "workload"} ${one.id} wants ${count(controller?.spec.replicas ?? pods.length, "pod")}`,
+    `${one.workload.kind ?? "workload"} ${one.id} wants ${pluralize(controller?.spec.replicas ?? pods.length, "pod")}`,
     ...pods.map(printPod),
     ...services.map(
       (own) =>

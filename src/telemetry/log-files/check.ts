@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { uniq } from "es-toolkit";
 import { groupBy } from "../../lib/collections.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 import type { Checked } from "../provider.ts";
 import { type Located, originOfEntry, unreadable } from "./read.ts";
@@ -37,7 +37,10 @@ export function checkLogs(located: Located[]): Checked {
     one.survey.entries.map((entry) => ({ ...entry, ...originOfEntry(one, entry) })),
   );
   if (entries.length === 0) throw new Error(problems.join("; "));
-  const services = count(uniq(entries.map(({ service }) => service)).length, "service");
+  const services = pluralize(uniq(entries.map(({ service }) => service)).length, "service");
   const newest = entries.reduce((latest, { time }) => Math.max(latest, time), 0);
-  return { found: `${count(located.length, "log")} of ${services}; the newest line is from ${iso(newest)}`, problems };
+  return {
+    found: `${pluralize(located.length, "log")} of ${services}; the newest line is from ${iso(newest)}`,
+    problems,
+  };
 }

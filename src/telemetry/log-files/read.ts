@@ -10,7 +10,7 @@ import { ThinnedRows } from "../logs/thinning.ts";
 import { BLOCK, isCompressed, readBlocks } from "./blocks.ts";
 import type { Log, LogFile } from "./find.ts";
 import { sampler } from "./sampling.ts";
-import { type Survey, seek, survey } from "./survey.ts";
+import { type Survey, seek, surveyFile } from "./survey.ts";
 
 /** A log, and the stretch of each of its files that covers a window. */
 export interface Located {
@@ -42,7 +42,7 @@ export async function locate(log: Log, { from, to }: Period, zone: string | unde
   const [newest, ...rotated] = log.files;
   const written = log.files.find(({ size }) => size > 0) ?? newest;
   if (!written) throw new Error("it has no file");
-  const found = await survey(written, zone);
+  const found = await surveyFile(written, zone);
   const parts: Located["parts"] = [];
   for (const file of [...rotated.filter(({ modifiedAt }) => modifiedAt >= from).reverse(), newest ?? written]) {
     const start = await seek(file, from - DISORDER, found.clock);

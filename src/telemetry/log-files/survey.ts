@@ -38,7 +38,7 @@ function zoneOf(lastLine: number, modifiedAt: number): string | undefined {
   return `UTC${offset > 0 ? "+" : "-"}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
 }
 
-export async function survey({ path, size, modifiedAt }: LogFile, zone: string | undefined): Promise<Survey> {
+export async function surveyFile({ path, size, modifiedAt }: LogFile, zone: string | undefined): Promise<Survey> {
   const now = Date.now();
   async function tail(inZone: string | undefined): ReturnType<typeof sample> {
     const short = await sample(path, size - BLOCK / 4, size, { zone: inZone, now });

@@ -3,7 +3,7 @@ import type { Variables } from "../../config/environment.ts";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
 import { InputError, messageOf } from "../../lib/errors.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { flatten } from "../logs/fields.ts";
 import { originIn, type ShippedLine, shippedRows } from "../logs/shipped.ts";
 import { type Checked, lastMinutes, minutes, type Provider, printLogs, telemetryTool } from "../provider.ts";
@@ -95,7 +95,7 @@ export function loki(settings: LokiSettings, variables: Variables): Provider {
     async check(signal): Promise<Checked> {
       const { length } = await newest(selector, lastMinutes(5), signal);
       return {
-        found: `${count(length, "line")} in the last 5 minutes`,
+        found: `${pluralize(length, "line")} in the last 5 minutes`,
         problems: length > 0 ? [] : [`${selector} selects no line`],
       };
     },

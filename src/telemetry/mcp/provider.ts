@@ -8,7 +8,7 @@ import type { Variables } from "../../config/environment.ts";
 import { expandEach } from "../../config/expand.ts";
 import type { MetricSource, TelemetryTool } from "../../incident/ports.ts";
 import { InputError } from "../../lib/errors.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import type { Provider } from "../provider.ts";
 import type { McpSettings } from "./schema.ts";
 import { acceptedInput, acceptedNames } from "./tool-schema.ts";
@@ -160,7 +160,7 @@ export function mcp(settings: McpSettings, variables: Variables, cwd: string): P
       });
     },
     metrics: settings.signal === "metrics" ? metrics : undefined,
-    check: async (signal) => count((await allowedTools(signal)).length, "read-only tool"),
+    check: async (signal) => pluralize((await allowedTools(signal)).length, "read-only tool"),
     close,
   };
 }

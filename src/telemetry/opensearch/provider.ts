@@ -2,7 +2,7 @@ import type { Variables } from "../../config/environment.ts";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { LogRow } from "../../incident/snapshot.ts";
 import { messageOf } from "../../lib/errors.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { type LogQuery, logSearch } from "../logs/search.ts";
 import { type ShippedLine, shippedRows } from "../logs/shipped.ts";
 import { type Checked, type Collected, lastMinutes, type Provider, type Scope } from "../provider.ts";
@@ -149,7 +149,7 @@ export function openSearch(settings: OpenSearchSettings, variables: Variables): 
         `most documents have none of the fields ${TEXT_FIELDS.join(", ")}`,
     ].flatMap((problem) => problem || []);
     return {
-      found: `${count(total, "line")} in the last 30 minutes, the newest from ${count(services.size, "service")}`,
+      found: `${pluralize(total, "line")} in the last 30 minutes, the newest from ${pluralize(services.size, "service")}`,
       problems,
     };
   }

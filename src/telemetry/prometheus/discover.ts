@@ -14,7 +14,7 @@ import { openReader, type Reader } from "./reader.ts";
 import { alertExpression } from "./rules.ts";
 import { type Context, finite, readService, type ServiceReport } from "./service.ts";
 import { type Source, sourcesOf } from "./sources.ts";
-import { type Found, survey } from "./survey.ts";
+import { type Found, surveyMetrics } from "./survey.ts";
 
 const MOST_SERVICES = 30;
 const SERVICES_AT_ONCE = 3;
@@ -99,7 +99,12 @@ export async function discover(api: PrometheusApi, serviceLabels: string[], scop
   ]);
   const context = { reader, inventory: { metrics, labels }, alerting: rules.flatMap(namesIn) };
   const [all, topology] = await Promise.all([
-    survey(reader, context.inventory, { alerting: context.alerting, namespace, cluster, serviceLabels }, surveyEnds),
+    surveyMetrics(
+      reader,
+      context.inventory,
+      { alerting: context.alerting, namespace, cluster, serviceLabels },
+      surveyEnds,
+    ),
     graphCalls(context),
   ]);
 

@@ -2,7 +2,7 @@
 import type { Condition } from "../../incident/snapshot.ts";
 import { groupBy, sumBy, uniq } from "../../lib/collections.ts";
 import { equals, oneOf, selector } from "../../lib/promql.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { plainName } from "../service-map.ts";
 import type { RawSeries } from "./api.ts";
 import type { Found } from "./survey.ts";
@@ -55,12 +55,12 @@ export function conditionsOf(service: string, rows: RawSeries[], end: number): C
     );
     if (restarts < 1 && !isLooping) return [];
     const ended = of(LAST_ENDED).find((one) => sameContainer(row)(one) && now(one))?.labels.reason;
-    const detail = `container ${container} has restarted ${count(Math.max(restarts, 0), "time")}${ended ? `, last ending with ${ended}` : ""}`;
+    const detail = `container ${container} has restarted ${pluralize(Math.max(restarts, 0), "time")}${ended ? `, last ending with ${ended}` : ""}`;
     const found = { pod, detail, since: row.times[row.values.findIndex((value) => value > first)] ?? row.times[0] };
     if (ended === "OOMKilled") return [{ ...found, kind: "oom_killed", reason: "is OOM-killed" }];
     return isLooping || restarts > 2
       ? [{ ...found, kind: "crash_loop", reason: "is in a crash loop" }]
-      : [{ ...found, kind: "restarted", reason: `crashed, and has been restarted ${count(restarts, "time")}` }];
+      : [{ ...found, kind: "restarted", reason: `crashed, and has been restarted ${pluralize(restarts, "time")}` }];
   });
 
   const stuck = of(WAITING, UNSCHEDULABLE)
@@ -100,7 +100,7 @@ export function conditionsOf(service: string, rows: RawSeries[], end: number): C
       ready > 0 && {
         kind: "no_endpoints",
         reason: "has no endpoints, though its pods are ready",
-        detail: `its Service has no endpoints, with ${count(ready, "pod")} ready`,
+        detail: `its Service has no endpoints, with ${pluralize(ready, "pod")} ready`,
         since: served,
       },
     !!wasReady &&

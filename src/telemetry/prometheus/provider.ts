@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Variables } from "../../config/environment.ts";
 import { identify } from "../../incident/identity.ts";
 import type { MetricSeries } from "../../incident/snapshot.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { meaningOfName } from "../metric-names.ts";
 import {
   type Collected,
@@ -67,7 +67,7 @@ export function prometheus(settings: PrometheusSettings, variables: Variables): 
       history: (query, window, step, signal) => readSeries(api, query, window, signal, step),
     },
     alertsDuring: (window, signal) => alertsDuring(api, serviceLabels, window, signal),
-    check: async (signal) => count((await metricNames([], signal)).length, "metric"),
+    check: async (signal) => pluralize((await metricNames([], signal)).length, "metric"),
     collect: (scope) => (queries ? runQueries(queries, scope) : discover(api, serviceLabels, scope)),
 
     tools: [

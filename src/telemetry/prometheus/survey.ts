@@ -4,7 +4,7 @@ import { type Identity, identify } from "../../incident/identity.ts";
 import type { Workload } from "../../incident/workload.ts";
 import { countBy, groupBy, uniq } from "../../lib/collections.ts";
 import { equals, oneOf } from "../../lib/promql.ts";
-import { mapInTurns } from "../../lib/turns.ts";
+import { mapYielding } from "../../lib/yielding.ts";
 import { meaningOfName } from "../metric-names.ts";
 import { qualified } from "../service-map.ts";
 import type { RawSeries } from "./api.ts";
@@ -144,7 +144,7 @@ async function servicesAmong(rows: Row[]): Promise<Found[]> {
     rows.filter((row) => !isOfPod(row)),
     ({ labels }) => [labels.cluster, labels.job, labels.instance, labels.pod].join(),
   );
-  const named = (await mapInTurns(targets.values(), withOneName)).flat();
+  const named = (await mapYielding(targets.values(), withOneName)).flat();
   const workloadOf = ({ identity: { workload } }: Row): string | undefined =>
     workload && qualified(workload.name, workload.namespace);
   const nameOf = ({ identity: { service, namespace } }: Row): string | undefined =>
@@ -158,14 +158,14 @@ async function servicesAmong(rows: Row[]): Promise<Found[]> {
       name: (workloadOf(row) && serviceOfWorkload.get(workloadOf(row))) ?? nameOf(row),
     })),
   ];
-  return mapInTurns(
+  return mapYielding(
     groupBy(all, ({ name }) => name),
     ([name, same]) => (name ? [describe(name, same)] : []),
   ).then((found) => found.flat());
 }
 
 /** A metric that cannot be read is left out: the services that it would have shown are then read later, or not at all. */
-export async function survey(
+export async function surveyMetrics(
   reader: Reader,
   inventory: Inventory,
   options: SurveyOptions,
@@ -191,7 +191,7 @@ export async function survey(
   await Promise.all([work(), work()]);
 
   const identities = new Map<string, Identity>();
-  const rows = await mapInTurns(found, (row) => {
+  const rows = await mapYielding(found, (row) => {
     const key = naming.map((label) => row.labels[label]).join("\n");
     const identity = identities.get(key) ?? identify(withUnderscores(row.labels), serviceLabels);
     identities.set(key, identity);

@@ -2,12 +2,12 @@ import type { Snapshot } from "../../incident/snapshot.ts";
 import { countBy } from "../../lib/collections.ts";
 import { type ClusterDescription, describeCluster } from "../kubernetes/describe.ts";
 import { KubernetesList, lastSeen } from "../kubernetes/objects.ts";
-import { parseJson } from "./files/json.ts";
+import { parseJsonFile } from "./files/json.ts";
 import type { TextFile } from "./files/text-file.ts";
 
 /** The cluster in `kubernetes.json`. Its services lose their namespace, as in the other files, unless two share a name. */
 export function parseCluster(file: TextFile, alert: Snapshot["alert"]): ClusterDescription {
-  const objects = parseJson(file, KubernetesList);
+  const objects = parseJsonFile(file, KubernetesList);
   // The objects were listed some time after the alert.
   const listedAt = objects.reduce(
     (latest, object) => (object.kind === "Event" ? Math.max(latest, lastSeen(object)) : latest),

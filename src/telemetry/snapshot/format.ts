@@ -3,10 +3,10 @@ import { z } from "zod";
 import { Signal } from "../../incident/diagnosis/result.ts";
 import { Change, ConditionKind, Meaning, Resource, Unit } from "../../incident/snapshot.ts";
 import { Workload } from "../../incident/workload.ts";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { parseTime } from "../../lib/time.ts";
 
-export const notATime = (text: string): string => `“${cut(text, 40)}” is not a time like 2026-01-31T03:00:00Z`;
+export const notATime = (text: string): string => `“${truncate(text, 40)}” is not a time like 2026-01-31T03:00:00Z`;
 
 const Time = z.union([z.string(), z.number()]).transform((given, context) => {
   const time = parseTime(given);

@@ -1,6 +1,6 @@
 import type { MetricSeries } from "../../incident/snapshot.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { cut } from "../../lib/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { parseTime } from "../../lib/time.ts";
 import { meaningOfName } from "../metric-names.ts";
 import { parseCsv } from "./files/csv.ts";
@@ -30,7 +30,8 @@ export function parseMetrics(file: TextFile, near: number, described: Context["s
     if (!service || !metric) throw refuse(index, `${service ? "metric" : "service"} is empty`);
     if (NO_SAMPLE.test(cell)) return [];
     const value = parseNumber(cell, mark ?? ".");
-    if (value === undefined) throw refuse(index, `value: “${cut(cell, 40)}” is not a number like 1234${mark ?? "."}5`);
+    if (value === undefined)
+      throw refuse(index, `value: “${truncate(cell, 40)}” is not a number like 1234${mark ?? "."}5`);
     if (!mark && (cell.includes(",") || (delimiter === ";" && cell.includes(".")))) {
       throw refuse(index, `value: “${cell}” may hold decimals or thousands. Write it like 1234.5`);
     }

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { TimeWindow } from "../../incident/basics.ts";
 import type { Series } from "../../incident/recovery/verdict.ts";
 import type { MetricSeries, Snapshot } from "../../incident/snapshot.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { logSearch } from "../logs/search.ts";
 import {
   type Collected,
@@ -58,7 +58,7 @@ export function snapshotFolder({ name, path }: SnapshotFolderSettings, baseDir: 
     collect: ({ window }) => read(window),
     async check() {
       await readdir(resolve(baseDir, path));
-      return count(
+      return pluralize(
         sumBy((await readAll()).metrics, ({ times }) => times.length),
         "metric sample",
       );

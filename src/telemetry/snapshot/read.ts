@@ -2,10 +2,10 @@ import { join } from "node:path";
 import type { MetricSeries, Snapshot } from "../../incident/snapshot.ts";
 import { partition } from "../../lib/collections.ts";
 import { InputError } from "../../lib/errors.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { parseCluster } from "./cluster.ts";
 import { parseCsv } from "./files/csv.ts";
-import { parseJson, parseJsonLines } from "./files/json.ts";
+import { parseJsonFile, parseJsonLines } from "./files/json.ts";
 import { readTextFile, type TextFile } from "./files/text-file.ts";
 import { Alert, Changes, Context, LogLine, SpanLine } from "./format.ts";
 import { parseMetrics } from "./metrics-csv.ts";
@@ -48,10 +48,11 @@ export async function readTelemetry(
   alert: Snapshot["alert"],
   options: ReadOptions = {},
 ): Promise<Snapshot> {
-  const { series, ...context } = (await readIfAny(join(dir, "context.json"), (file) => parseJson(file, Context))) ?? {};
+  const { series, ...context } =
+    (await readIfAny(join(dir, "context.json"), (file) => parseJsonFile(file, Context))) ?? {};
   const cluster = await readIfAny(join(dir, "kubernetes.json"), (file) => parseCluster(file, alert));
   const topology = await readIfAny(join(dir, "topology.csv"), parseTopology);
-  const changes = await readIfAny(join(dir, "changes.json"), (file) => parseJson(file, Changes));
+  const changes = await readIfAny(join(dir, "changes.json"), (file) => parseJsonFile(file, Changes));
   const lines = (await readIfAny(join(dir, "logs.ndjson"), (file) => parseJsonLines(file, LogLine), options)) ?? [];
   const [undated, logs] = partition(lines, ({ time }) => Number.isNaN(time));
   return {
@@ -60,7 +61,7 @@ export async function readTelemetry(
     logs,
     traces: (await readIfAny(join(dir, "traces.ndjson"), (file) => parseJsonLines(file, SpanLine), options)) ?? [],
     providers: { metrics: "snapshot", logs: "snapshot", traces: "snapshot", changes: "snapshot", cluster: "snapshot" },
-    degraded: undated.length > 0 ? [`Left out ${count(undated.length, "log line")} whose time was never set.`] : [],
+    degraded: undated.length > 0 ? [`Left out ${pluralize(undated.length, "log line")} whose time was never set.`] : [],
     ...cluster,
     topology: [...(topology ?? []), ...(cluster?.topology ?? [])],
     changes: [...(changes ?? []), ...(cluster?.changes ?? [])],
@@ -72,5 +73,5 @@ export async function readTelemetry(
 export async function readSnapshot(dir: string, options: ReadOptions = {}): Promise<Snapshot> {
   const alert = await readTextFile(join(dir, "alert.json"));
   if (!alert) throw new InputError(`${dir} is not a snapshot: it has no alert.json.`);
-  return readTelemetry(dir, parseJson(alert, Alert), options);
+  return readTelemetry(dir, parseJsonFile(alert, Alert), options);
 }

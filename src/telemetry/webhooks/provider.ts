@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChangeHistory } from "../../incident/ports.ts";
-import { count } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { printChanges } from "../git/provider.ts";
 import { lastMinutes, minutes, type Provider, telemetryTool } from "../provider.ts";
 
@@ -10,7 +10,7 @@ export const recordedChanges = (history: ChangeHistory): Provider => ({
   collect: async ({ window }) => ({ changes: await history.between(window.start, window.end) }),
   async check() {
     const { start, end } = lastMinutes(7 * 24 * 60);
-    return `${count((await history.between(start, end)).length, "change")} in the last week`;
+    return `${pluralize((await history.between(start, end)).length, "change")} in the last week`;
   },
   tools: [
     telemetryTool({

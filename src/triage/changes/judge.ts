@@ -1,6 +1,6 @@
 // Whether a change is behind a service's trouble.
 import { isSameRef } from "../../incident/diagnosis/same-cause.ts";
-import { duration } from "../../lib/text.ts";
+import { formatDuration } from "../../lib/text.ts";
 import { MINUTE } from "../../lib/time.ts";
 import type { Period, Spread } from "../anomaly.ts";
 import { isOfTheMachine } from "../errors/wording.ts";
@@ -31,14 +31,14 @@ export interface ChangeVerdict {
 }
 
 /** The tie that two words give, if no other change has them. */
-export const TIED = 2;
+export const STRONG_TIE = 2;
 /** How far ahead of the next a change must be. */
 const CLEAR = 1.5;
 const FRESH_MS = 15 * MINUTE;
 const ROLLOUT_MS = 5 * MINUTE;
 
 /** When the trouble began, to go before the change's name. */
-export const timingOf = ({ age }: Candidate): string => (age > 0 ? `${duration(age)} after` : "together with");
+export const timingOf = ({ age }: Candidate): string => (age > 0 ? `${formatDuration(age)} after` : "together with");
 
 /** The last quarter of the healthy stretch, or the few minutes that a rollout takes. */
 const isFresh = (age: number, onset: number, { start, slack }: Period): boolean =>
@@ -81,7 +81,7 @@ function candidatesFor({ service, clues }: Suspect, { onset, spread }: Trouble, 
     const prompt = (fresh && age <= ROLLOUT_MS) || (reach === "new only" && (fresh || spread?.well.length !== 0));
     const isNamed = fresh && tokens.has(ref);
     const { shared, tie } = tieOf(release);
-    const words = isNamed ? { shared: [ref, ...shared], tie: tie + TIED } : { shared, tie };
+    const words = isNamed ? { shared: [ref, ...shared], tie: tie + STRONG_TIE } : { shared, tie };
     return [{ ...release, ...words, age, fresh, prompt, reach, direct: isNamed || to === service }];
   });
 }
@@ -93,23 +93,25 @@ export function judgeChanges(suspect: Suspect, trouble: Trouble, survey: Survey)
   const apartFrom = (one?: Candidate): Candidate[] => candidates.filter(({ ref }) => !one || !isSameRef(ref, one.ref));
 
   const [best] = candidates;
-  const byWords = best && best.tie >= TIED && best.tie >= CLEAR * (apartFrom(best)[0]?.tie ?? 0) ? best : undefined;
+  const byWords =
+    best && best.tie >= STRONG_TIE && best.tie >= CLEAR * (apartFrom(best)[0]?.tie ?? 0) ? best : undefined;
   const recent = candidates.filter(({ fresh, direct }) => fresh && direct).sort((a, b) => a.age - b.age);
   const [last] = recent;
   const isAlone = last?.reach === "new only" || recent.every(({ ref }) => last && isSameRef(ref, last.ref));
   const oldOnesWork = last?.reach === "new only" && Boolean(trouble.spread?.well.length);
   const mayBeCode = oldOnesWork || !isOfTheMachine(trouble.headline.sample ?? "");
   const byTiming = trouble.startsHere && mayBeCode && last?.prompt && isAlone ? last : undefined;
-  const outweighsTiming = byWords && byTiming?.reach !== "new only" && (byWords.fresh || byWords.tie >= CLEAR * TIED);
+  const outweighsTiming =
+    byWords && byTiming?.reach !== "new only" && (byWords.fresh || byWords.tie >= CLEAR * STRONG_TIE);
   const blamed = outweighsTiming ? byWords : (byTiming ?? byWords);
 
   const isRival = ({ fresh, direct, kind, service, age, tie }: Candidate): boolean => {
     if (!fresh || kind === "commit") return false;
     if (!blamed) return direct && !trouble.surge;
-    if (direct) return blamed.reach !== "new only" || age < blamed.age || tie >= TIED;
+    if (direct) return blamed.reach !== "new only" || age < blamed.age || tie >= STRONG_TIE;
     // A flag that names no service, or a dependency's deploy, may be what this service tripped over.
     const mayReach = !service || survey.topology.callees(suspect.service).includes(service);
-    return mayReach && blamed.reach !== "new only" && blamed.tie < TIED && (age < blamed.age || tie > blamed.tie);
+    return mayReach && blamed.reach !== "new only" && blamed.tie < STRONG_TIE && (age < blamed.age || tie > blamed.tie);
   };
   return { blamed, rivals: apartFrom(blamed).filter(isRival) };
 }

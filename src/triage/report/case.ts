@@ -1,11 +1,11 @@
 import type { Confidence } from "../../incident/diagnosis/result.ts";
 import type { Snapshot } from "../../incident/snapshot.ts";
-import type { Accusation, Check } from "../checks.ts";
+import type { CandidateCause, Check } from "../checks.ts";
 import type { Corroboration } from "../corroboration.ts";
 import type { Suspect } from "../rank.ts";
 import type { Survey } from "../survey.ts";
 
-export interface Case extends Accusation {
+export interface Case extends CandidateCause {
   checks: Check[];
   corroborations: Corroboration[];
   confidence: Confidence;

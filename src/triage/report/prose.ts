@@ -1,6 +1,6 @@
-import { capitalised, cut, duration, oneLine } from "../../lib/text.ts";
+import { capitalised, formatDuration, oneLine, truncate } from "../../lib/text.ts";
 import { clock } from "../anomaly.ts";
-import { TIED, timingOf } from "../changes/judge.ts";
+import { STRONG_TIE, timingOf } from "../changes/judge.ts";
 import { titleOf } from "../changes/releases.ts";
 import type { Analysis, Case } from "./case.ts";
 import { amountsIn } from "./results.ts";
@@ -33,7 +33,7 @@ function inconclusive(analysis: Analysis): string[] {
   }
   const { start, end } = survey.period;
   return [
-    `Inconclusive: nothing stands out in ${end > start ? `${duration(end - start)} of telemetry` : "the cluster"}.`,
+    `Inconclusive: nothing stands out in ${end > start ? `${formatDuration(end - start)} of telemetry` : "the cluster"}.`,
     `A fault from ${clock(start)} or earlier would have no baseline.`,
     ...survey.unjudged.slice(0, 1).map(({ service, phrase }) => `${service} ${phrase}.`),
     ...unseenIn(analysis),
@@ -45,8 +45,8 @@ function verdict({ suspect, trouble, confidence, changes: { blamed }, corroborat
   const sentences = [`${suspect.service} is ${certainty}; its trouble began at ${clock(trouble.onset)}.`];
   if (corroborations.length + (blamed ? 1 : 0) < 2) sentences.push("No second signal is strong enough to bear it out.");
   if (!blamed) return sentences;
-  const link = blamed.tie >= TIED ? "Its errors match" : `That was ${timingOf(blamed)}`;
-  const described = blamed.description.trim() && `: “${cut(oneLine(blamed.description), 80)}”`;
+  const link = blamed.tie >= STRONG_TIE ? "Its errors match" : `That was ${timingOf(blamed)}`;
+  const described = blamed.description.trim() && `: “${truncate(oneLine(blamed.description), 80)}”`;
   return [...sentences, `${link} ${titleOf(blamed)}${described}.`];
 }
 

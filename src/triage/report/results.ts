@@ -1,9 +1,9 @@
 // The analyses as results to store. Hypotheses quote their lines, each of which starts with the service that it is about.
 import type { AbnormalLine, Signal, ToolResult } from "../../incident/diagnosis/result.ts";
 import type { Snapshot } from "../../incident/snapshot.ts";
-import { count, cut, duration, oneLine } from "../../lib/text.ts";
+import { formatDuration, oneLine, pluralize, truncate } from "../../lib/text.ts";
 import { clock, type Measured, rounded } from "../anomaly.ts";
-import { type Candidate, TIED } from "../changes/judge.ts";
+import { type Candidate, STRONG_TIE } from "../changes/judge.ts";
 import type { Release } from "../changes/releases.ts";
 import type { Check } from "../checks.ts";
 import type { Observed } from "../clues.ts";
@@ -20,7 +20,7 @@ const QUERIES: Record<Measured, string> = {
 /** Results are also the model's brief, so each lists only so much. */
 const LISTED = { suspects: 10, cluesEach: 5, changes: 30 };
 
-const line = (text: string): string => cut(oneLine(text), 200);
+const line = (text: string): string => truncate(oneLine(text), 200);
 
 export const pathOf = (label: string, name: string): string => `evidence/${label}-${name}.json`;
 export const clueLine = ({ service, detail }: Observed): string => line(`${service}: ${detail}`);
@@ -29,9 +29,9 @@ export const checkLine = ({ service }: Suspect, { finding }: Check): string => l
 export function blameLine({ service }: Suspect, change: Candidate): string {
   const { time, age, reach, tie, shared } = change;
   const facts = [
-    `${change.kind} ${change.ref} at ${clock(time)} came ${age > 0 ? `${duration(age)} before` : "with"} the trouble`,
+    `${change.kind} ${change.ref} at ${clock(time)} came ${age > 0 ? `${formatDuration(age)} before` : "with"} the trouble`,
     ...(reach === "new only" ? ["only its instances have it"] : []),
-    ...(tie >= TIED ? [`it and the errors both mention: ${shared.join(", ")}`] : []),
+    ...(tie >= STRONG_TIE ? [`it and the errors both mention: ${shared.join(", ")}`] : []),
   ];
   return line(`${service}: ${facts.join("; ")}`);
 }
@@ -59,10 +59,10 @@ function listing(lines: string[], total: number, none: string): string {
 /** How much there was to look at, for each signal that had anything. */
 export function amountsIn({ metrics, logs, traces, conditions, services }: Snapshot): Map<Measured, string> {
   const amounts = new Map<Measured, string>();
-  if (metrics.length > 0) amounts.set("metrics", count(metrics.length, "series", "series"));
-  if (logs.length > 0) amounts.set("logs", count(logs.length, "row"));
-  if (traces.length > 0) amounts.set("traces", count(traces.length, "span"));
-  if (conditions) amounts.set("cluster", count(services?.length ?? 0, "service"));
+  if (metrics.length > 0) amounts.set("metrics", pluralize(metrics.length, "series", "series"));
+  if (logs.length > 0) amounts.set("logs", pluralize(logs.length, "row"));
+  if (traces.length > 0) amounts.set("traces", pluralize(traces.length, "span"));
+  if (conditions) amounts.set("cluster", pluralize(services?.length ?? 0, "service"));
   return amounts;
 }
 

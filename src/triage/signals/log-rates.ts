@@ -2,7 +2,7 @@
 import { maxBy } from "../../lib/collections.ts";
 import { median } from "../../lib/statistics.ts";
 import type { Period } from "../anomaly.ts";
-import { CONVINCING, findRise, logLikelihoodTerm, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
+import { CONVINCING, findRise, logLikelihoodTerm, MIN_LOG_LIKELIHOOD, type Rise, shareOf } from "../statistics.ts";
 import type { Visit } from "./requests.ts";
 import { linesIn, type Template } from "./templates.ts";
 
@@ -59,5 +59,7 @@ export function findChangePerRequest(
 ): Rise | undefined {
   const trials = visits.map(({ time, traceId }) => ({ time, hit: traces.has(traceId) === (change === "more") }));
   const rise = findRise(trials, firedAt);
-  return rise && rise.evidence >= SIGNIFICANT && shareOf(rise.after) >= SURGE * shareOf(rise.before) ? rise : undefined;
+  return rise && rise.evidence >= MIN_LOG_LIKELIHOOD && shareOf(rise.after) >= SURGE * shareOf(rise.before)
+    ? rise
+    : undefined;
 }

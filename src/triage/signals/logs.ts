@@ -1,8 +1,17 @@
 import { countBy, groupBy, maxBy, partition, sumBy } from "../../lib/collections.ts";
-import { abridge, count, oneLine } from "../../lib/text.ts";
-import { type Anomaly, ASIDE, clock, type Period, percent, rounded, type Spread, saturate } from "../anomaly.ts";
+import { abridge, oneLine, pluralize } from "../../lib/text.ts";
+import {
+  type Anomaly,
+  clock,
+  INDIRECT_WEIGHT,
+  type Period,
+  percent,
+  rounded,
+  type Spread,
+  saturate,
+} from "../anomaly.ts";
 import { wordingOf } from "../errors/wording.ts";
-import { byTime, CONVINCING, contrast, largest, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
+import { byTime, CONVINCING, contrast, largest, MIN_LOG_LIKELIHOOD, type Rise, shareOf } from "../statistics.ts";
 import { findChangePerRequest, findSurge, type Surge } from "./log-rates.ts";
 import { byOperation, type Visit } from "./requests.ts";
 import { type Level, linesIn, type Template } from "./templates.ts";
@@ -80,13 +89,13 @@ function surge(template: Template, own: readonly Template[], period: Period, bus
     own.filter(
       ({ level, lines }) => level === "error" && lines.length < 3 && lines[0].time < found.onset - period.slack,
     ).length < 2;
-  const evidence = Math.max(found.evidence, isNews ? SIGNIFICANT : 0);
-  if (evidence < SIGNIFICANT || (before > 0 && template.level === "routine")) return [];
+  const evidence = Math.max(found.evidence, isNews ? MIN_LOG_LIKELIHOOD : 0);
+  if (evidence < MIN_LOG_LIKELIHOOD || (before > 0 && template.level === "routine")) return [];
   // Usual errors come faster when the requests do.
   if (found.factor < 2 * busier) return [];
-  const rate = `${count(after, "time")}${before ? ` against ${before} before` : ""}`;
+  const rate = `${pluralize(after, "time")}${before ? ` against ${before} before` : ""}`;
   const anomaly = { ...appeared(template, { ...found, evidence }, rate), times: after, stray: after < 3 };
-  return [ended ? { ...anomaly, ended, strength: anomaly.strength * ASIDE } : anomaly];
+  return [ended ? { ...anomaly, ended, strength: anomaly.strength * INDIRECT_WEIGHT } : anomaly];
 }
 
 /** A steady line that stopped while other lines kept coming. */
@@ -96,7 +105,7 @@ function silence({ service, level, lines }: Template, { start, end, firedAt }: P
   const evidence = lines.length * Math.log((end - start) / (onset - start));
   const steady = onset - lines[0].time > (firedAt - start) / 2;
   if (level !== "routine" || !steady || onset > firedAt || !(evidence >= CONVINCING)) return [];
-  const times = count(linesIn(lines), "time");
+  const times = pluralize(linesIn(lines), "time");
   return [
     {
       service,
@@ -134,7 +143,7 @@ function perRequest(template: Template, operations: [Visit, ...Visit[]][], fired
         // A line that only some requests now lack may follow the data, as one branch of an `if` does.
         strength: saturate(evidence, CONVINCING) * contrast(fewer),
         traceIds: new Set(visits.flatMap(({ time, traceId }) => (time < onset || traces.has(traceId) ? [] : traceId))),
-        served: `still took ${count(after.of, "request")} since ${clock(onset)}, so traffic did not stop: ${operation}`,
+        served: `still took ${pluralize(after.of, "request")} since ${clock(onset)}, so traffic did not stop: ${operation}`,
         phrase: `stops short: ${percent(shareOf(after))} of ${operation} requests no longer log ${line}`,
         detail: `line missing from ${after.hits} of ${after.of} requests since ${clock(onset)}, ${before.hits} of ${before.of} before: ${line}`,
       },
@@ -187,14 +196,14 @@ export function ongoingErrors(templates: readonly Template[], { firedAt }: Perio
     .sort((a, b) => b.lines.length - a.lines.length)
     .map(({ service, lines }) => {
       const [{ time: onset, message }] = lines;
-      const seen = `${count(linesIn(lines), "time")}, with no baseline to compare: ${quoted(message)}`;
+      const seen = `${pluralize(linesIn(lines), "time")}, with no baseline to compare: ${quoted(message)}`;
       return {
         service,
         signal: "logs",
         symptom: "errors",
         onset,
         blur: 0,
-        strength: ASIDE + ASIDE * saturate(linesIn(lines), CONVINCING),
+        strength: INDIRECT_WEIGHT + INDIRECT_WEIGHT * saturate(linesIn(lines), CONVINCING),
         phrase: `logs an error ${seen}`,
         detail: `error since ${clock(onset)}, ${seen}`,
         sample: message,
@@ -222,7 +231,11 @@ export function logAnomalies(templates: readonly Template[], visits: readonly Vi
     // That a call failed is a fault whether or not it is usual.
     const isUnproven = found.wording?.origin !== "call" && lacksBaseline(own, found, period);
     return [
-      { ...found, strength: found.strength * (isUnproven ? ASIDE : 1), spread: spreadOf(template, found.onset, own) },
+      {
+        ...found,
+        strength: found.strength * (isUnproven ? INDIRECT_WEIGHT : 1),
+        spread: spreadOf(template, found.onset, own),
+      },
     ];
   }
 

@@ -6,7 +6,7 @@ import { type Anomaly, clock, type Period, type Symptom, saturate, strengthOfFac
 import { largest } from "../statistics.ts";
 import { collapsesIn, findClimb, findClimbBeforeCrashes, LEAST_GROWTH } from "./climbs.ts";
 import { isDrain, outage, restartsIn } from "./liveness.ts";
-import { trifles } from "./scale.ts";
+import { noiseFloors } from "./scale.ts";
 import { prepared, since, wholeOf } from "./series.ts";
 import { findStep } from "./steps.ts";
 
@@ -198,7 +198,7 @@ export function metricAnomalies(given: readonly MetricSeries[], period: Period):
     const sampled = own.length > 1 ? longest(own) : anyones;
     return own.map((series) => prepared(series, sampled));
   });
-  const context = { period, trifleOf: trifles(all), restarted: restartsIn(all, period) };
+  const context = { period, trifleOf: noiseFloors(all), restarted: restartsIn(all, period) };
   const anomalies = [...groupBy(all, ({ service, metric, peer }) => `${service}\n${metric}\n${peer}`).values()].flatMap(
     (same) => examineAll(same, context),
   );

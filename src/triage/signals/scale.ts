@@ -21,7 +21,7 @@ function trifleOf(same: readonly MetricSeries[]): number {
 }
 
 /** For each series, an amount that is added to both its levels before they are compared. */
-export function trifles(all: readonly MetricSeries[]): (series: MetricSeries) => number {
+export function noiseFloors(all: readonly MetricSeries[]): (series: MetricSeries) => number {
   const byName = groupBy(all, ({ metric }) => metric);
   const measure = memoize((metric: string) => trifleOf(byName.get(metric) ?? []));
   return ({ metric, unit, meaning, resource }) => {

@@ -1,7 +1,7 @@
 import { maxBy, sum } from "../../lib/collections.ts";
 import { median, quantile } from "../../lib/statistics.ts";
 import { saturate } from "../anomaly.ts";
-import { findRise, largest, SIGNIFICANT, shareOf, type Tally } from "../statistics.ts";
+import { findRise, largest, MIN_LOG_LIKELIHOOD, shareOf, type Tally } from "../statistics.ts";
 
 const MIN_BASELINE = 4;
 const MAX_STEPS = 3;
@@ -96,7 +96,7 @@ function measureSpikes(values: readonly number[], latest: number): Step | undefi
     values.map((value, time) => ({ time, hit: value > bar })),
     latest - 1,
   );
-  if (!rise || rise.evidence < SIGNIFICANT || rise.onset < MIN_BASELINE) return undefined;
+  if (!rise || rise.evidence < MIN_LOG_LIKELIHOOD || rise.onset < MIN_BASELINE) return undefined;
   const { onset: at, after } = rise;
   const lull = values.length - values.findLastIndex((value) => value > bar);
   const to = median(values.slice(at).filter((value) => value > bar));

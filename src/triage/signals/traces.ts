@@ -1,8 +1,8 @@
 import { groupBy, maxBy, partition } from "../../lib/collections.ts";
 import { median, quantile } from "../../lib/statistics.ts";
-import { duration } from "../../lib/text.ts";
-import { type Anomaly, ASIDE, clock, percent, type Spread, saturate } from "../anomaly.ts";
-import { CONVINCING, contrast, findRise, largest, type Rise, SIGNIFICANT, shareOf } from "../statistics.ts";
+import { formatDuration } from "../../lib/text.ts";
+import { type Anomaly, clock, INDIRECT_WEIGHT, percent, type Spread, saturate } from "../anomaly.ts";
+import { CONVINCING, contrast, findRise, largest, MIN_LOG_LIKELIHOOD, type Rise, shareOf } from "../statistics.ts";
 import { byOperation, type Visit } from "./requests.ts";
 
 /** A request is slow when it takes this many times as long as usual. */
@@ -46,7 +46,7 @@ function findSlowdown(
     // Few requests can be convincing if each is slower by orders of magnitude.
     const evidence = rise.evidence * Math.max(1, Math.log10(factor));
     const strength = saturate(evidence, CONVINCING) * saturate((to - from) * contrast(rise), requestMs);
-    if (factor >= SLOW && evidence >= SIGNIFICANT) slowdowns.push({ ...rise, from, to, slow, strength });
+    if (factor >= SLOW && evidence >= MIN_LOG_LIKELIHOOD) slowdowns.push({ ...rise, from, to, slow, strength });
   }
   return maxBy(slowdowns, ({ strength }) => strength);
 }
@@ -74,7 +74,7 @@ function failures(visits: [Visit, ...Visit[]], firedAt: number): Anomaly[] {
     visits.map(({ time, failedItself }) => ({ time, hit: failedItself })),
     firedAt,
   );
-  if (!rise || rise.evidence < SIGNIFICANT) return [];
+  if (!rise || rise.evidence < MIN_LOG_LIKELIHOOD) return [];
   const { onset, blur, before, after, evidence } = rise;
   return [
     {
@@ -107,8 +107,8 @@ function selfTime(visits: [Visit, ...Visit[]], scale: Scale): Anomaly[] {
       strength,
       reporter: reporterOf(visits),
       spread: spreadOf(visits, onset, ({ selfMs }) => selfMs > (from + to) / 2),
-      phrase: `is slow: its own work on ${operation} takes ${duration(to)}, up from ${duration(from)}`,
-      detail: `self time of ${operation} rose from ${duration(from)} to ${duration(to)} at ${clock(onset)}, in ${after.hits} of ${after.of} requests`,
+      phrase: `is slow: its own work on ${operation} takes ${formatDuration(to)}, up from ${formatDuration(from)}`,
+      detail: `self time of ${operation} rose from ${formatDuration(from)} to ${formatDuration(to)} at ${clock(onset)}, in ${after.hits} of ${after.of} requests`,
     },
   ];
 }
@@ -122,7 +122,7 @@ function repeats(visits: [Visit, ...Visit[]], firedAt: number): Anomaly[] {
     visits.map((visit) => ({ time: visit.time, hit: timesOf(visit) >= bar })),
     firedAt,
   );
-  if (!rise || rise.evidence < SIGNIFICANT) return [];
+  if (!rise || rise.evidence < MIN_LOG_LIKELIHOOD) return [];
   const { onset, blur, evidence, before, after } = rise;
   const looping = visits.slice(before.of).filter((visit) => timesOf(visit) >= bar);
   const [from, to] = [visits.slice(0, before.of), looping].map((some) => Math.round(median(some.map(timesOf))));
@@ -162,7 +162,7 @@ function gaps(visits: readonly Visit[], scale: Scale): Anomaly[] {
     // Where the way to the caller was slow as well, the caller is what both links have in common.
     const own = slow.filter(({ caller, traceId }) => !delayed.has(`${caller} ${traceId}`));
     const callers = [...new Set(own.map(({ caller }) => caller))].join(", ");
-    const lost = `${duration(to)} in transit, up from ${duration(from)}`;
+    const lost = `${formatDuration(to)} in transit, up from ${formatDuration(from)}`;
     return [
       {
         service,
@@ -192,7 +192,7 @@ function gaps(visits: readonly Visit[], scale: Scale): Anomaly[] {
   });
   const explained = new Set(outbound.flatMap(({ late }) => late));
   return [
-    ...inbound.map((gap) => (explained.has(gap) ? { ...gap, strength: gap.strength * ASIDE } : gap)),
+    ...inbound.map((gap) => (explained.has(gap) ? { ...gap, strength: gap.strength * INDIRECT_WEIGHT } : gap)),
     ...outbound.map(({ caller, first, late }): Anomaly => {
       const lost = `its calls to ${late.length} services all lose time in transit`;
       const detail = `${lost} since ${clock(first.onset)}: ${late.map(({ service }) => service).join(", ")}`;
@@ -247,13 +247,13 @@ export function ongoingInTraces(visits: readonly Visit[]): Anomaly[] {
         ? [
             found(
               "errors",
-              ASIDE + (ASIDE * failed) / (same.length + SEVERAL),
+              INDIRECT_WEIGHT + (INDIRECT_WEIGHT * failed) / (same.length + SEVERAL),
               `fails ${failed} of ${same.length} ${operation} requests`,
             ),
           ]
         : []),
       ...(loop && loop.times >= LOOP
-        ? [found("latency", ASIDE, `calls ${loop.name} ${loop.times} times in one ${operation} request`)]
+        ? [found("latency", INDIRECT_WEIGHT, `calls ${loop.name} ${loop.times} times in one ${operation} request`)]
         : []),
     ];
   });

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { degradationIn } from "../../../src/postmortem/impact/degradation.ts";
 import {
   failingWith,
   failuresDuring,
@@ -6,7 +7,6 @@ import {
   requestsDuring,
   wasServedAsUsual,
 } from "../../../src/postmortem/impact/requests.ts";
-import { spellIn } from "../../../src/postmortem/impact/spell.ts";
 
 const MINUTE = 60_000;
 const times = Array.from({ length: 41 }, (_, n) => n * 30_000);
@@ -28,16 +28,16 @@ const late = (before, after) => (time) => (time > 17 * MINUTE ? after : before);
 
 it("counts what a rate has not shown yet, of trouble that has not ended", () => {
   const metrics = served("cart", late(1, 4), late(0, 2));
-  const spell = spellIn(metrics[0], NOTICED);
-  expect(Math.abs(failuresDuring(spell, metrics) / 360 - 1)).toBeLessThan(0.05);
-  expect(Math.abs(requestsDuring(spell, metrics) / 720 - 1)).toBeLessThan(0.05);
+  const degradation = degradationIn(metrics[0], NOTICED);
+  expect(Math.abs(failuresDuring(degradation, metrics) / 360 - 1)).toBeLessThan(0.05);
+  expect(Math.abs(requestsDuring(degradation, metrics) / 720 - 1)).toBeLessThan(0.05);
 });
 
 it("takes three stray failures for noise, unless they are most of the requests", () => {
   const stray = (time) => (time > 16 * MINUTE && time <= 17 * MINUTE ? 0.05 : 0);
   const verdicts = [1, 0.05].map((rate) => {
     const metrics = served("cart", () => rate, stray);
-    return isNoise(spellIn(metrics[0], NOTICED), metrics);
+    return isNoise(degradationIn(metrics[0], NOTICED), metrics);
   });
   expect(verdicts).toEqual([true, false]);
 });
@@ -46,18 +46,18 @@ it("counts the failures of a service that is down at those that call it", () => 
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0)));
   const calls = { ...series("cart", "traffic", "per_second", seen(late(1, 1))), side: "client", peer: "stock" };
   const metrics = [up, calls, ...served("cart", late(2, 2), late(0, 1)), ...served("other", late(9, 9), late(0, 9))];
-  const [hit] = failingWith(spellIn(up, NOTICED), metrics);
-  expect(hit).toMatchObject({ spell: { series: { service: "cart" } }, isCaller: true });
-  expect(failuresDuring(hit.spell, metrics)).toBeCloseTo(180, -1.3);
+  const [hit] = failingWith(degradationIn(up, NOTICED), metrics);
+  expect(hit).toMatchObject({ degradation: { series: { service: "cart" } }, isCaller: true });
+  expect(failuresDuring(hit.degradation, metrics)).toBeCloseTo(180, -1.3);
 });
 
 it("names, where no caller is known, a service that began to fail at the same time", () => {
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0)));
   const sooner = served("other", late(9, 9), (time) => (time > 12 * MINUTE ? 9 : 0));
-  const hitAmong = (...others) => failingWith(spellIn(up, NOTICED), [up, ...sooner, ...others])[0];
+  const hitAmong = (...others) => failingWith(degradationIn(up, NOTICED), [up, ...sooner, ...others])[0];
   expect(hitAmong()).toBeUndefined();
   expect(hitAmong(...served("cart", late(2, 2), late(0, 1)))).toMatchObject({
-    spell: { series: { service: "cart" } },
+    degradation: { series: { service: "cart" } },
     isCaller: false,
   });
 });
@@ -82,11 +82,11 @@ it.each([
   ["its requests are not measured", [], false],
 ])("tells whether a service with an instance down served as usual, when %s", (_, requests, expected) => {
   const up = series("stock", "liveness", "ratio", times.map(late(1, 0.5)));
-  expect(wasServedAsUsual(spellIn(up, NOTICED), requests)).toBe(expected);
+  expect(wasServedAsUsual(degradationIn(up, NOTICED), requests)).toBe(expected);
 });
 
 it("takes the pause between two crashes for no end", () => {
   const crashedAt = (minute) => times.map((time) => Number(time > minute * MINUTE && time <= (minute + 2) * MINUTE));
-  const endOf = (minute, noticed) => spellIn(series("stock", "errors", "count", crashedAt(minute)), noticed).end;
+  const endOf = (minute, noticed) => degradationIn(series("stock", "errors", "count", crashedAt(minute)), noticed).end;
   expect([endOf(15, NOTICED), endOf(8, 12 * MINUTE)]).toEqual([undefined, expect.any(Number)]);
 });

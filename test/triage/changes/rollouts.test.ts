@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { BUG, failing, leadOf, rollout, sha, versions } from "../builders.ts";
 import { confident, diagnose } from "../diagnose.ts";
 import { estate, FAULT, RELAYED } from "../estate.ts";
-import { BUG, failing, leadOf, rollout, sha, versions } from "../estate-faults.ts";
 import { at, iso } from "../shop.ts";
 
 describe("a deploy known only by its hash", () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { failing } from "../builders.ts";
 import { diagnose } from "../diagnose.ts";
 import { estate } from "../estate.ts";
-import { failing } from "../estate-faults.ts";
 
 test("“Bad Gateway” does not accuse a service named gateway", () => {
   const services = [{ name: "gateway", aliases: [] }];

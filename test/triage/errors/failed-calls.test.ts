@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { failing, leadOf, rollout, sha, versions } from "../builders.ts";
 import { confident, diagnose, evidenceAgainst } from "../diagnose.ts";
 import { estate, FAULT, RELAYED } from "../estate.ts";
-import { failing, leadOf, rollout, sha, versions } from "../estate-faults.ts";
 import { at } from "../shop.ts";
 
 describe("a dependency with no telemetry", () => {

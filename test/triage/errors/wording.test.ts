@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { failing, leadOf } from "../builders.ts";
 import { confident } from "../diagnose.ts";
 import { FAULT, RELAYED } from "../estate.ts";
-import { failing, leadOf } from "../estate-faults.ts";
 import { deploy } from "../shop.ts";
 
 test("a bug is the service's own, though it speaks of a timeout", () => {

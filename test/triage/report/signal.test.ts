@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { analyse } from "../../../src/triage/analyse.ts";
+import { BUG, failing, sha } from "../builders.ts";
 import { estate, FAULT } from "../estate.ts";
-import { BUG, failing, sha } from "../estate-faults.ts";
 import { iso } from "../shop.ts";
 
 test("a deploy is marked on the leading signal, beside the onset", () => {

@@ -1,6 +1,6 @@
 // The remedies that any Kubernetes workload has, with no template.
 import { InputError } from "../../../lib/errors.ts";
-import { count } from "../../../lib/text.ts";
+import { pluralize } from "../../../lib/text.ts";
 import type { PlannedUse } from "../../diagnosis/result.ts";
 import type { Access, Proposal } from "../proposal.ts";
 import { badParameter, type Parameters } from "../template.ts";
@@ -127,15 +127,15 @@ const scale: BuiltIn = {
     const { name, kind, replicas: now } = state;
     if (kind === "DaemonSet") throw new InputError(`${name} is a DaemonSet, which cannot be scaled.`);
     const wanted = Number(parameters.replicas ?? now + Math.min(Math.max(now, 1), MOST_ADDED));
-    if (wanted === now) throw new InputError(`${name} has ${count(now, "replica")} already.`);
+    if (wanted === now) throw new InputError(`${name} has ${pluralize(now, "replica")} already.`);
     const object = objectOf(state);
     const replicas = { object, path: ".spec.replicas" };
     const to = (number: number): string => kubectl(state, "scale", object, `--replicas=${number}`);
     return {
-      description: `Scale ${name} from ${now} to ${count(wanted, "replica")}`,
+      description: `Scale ${name} from ${now} to ${pluralize(wanted, "replica")}`,
       command: to(wanted),
       inverse: { description: `Scale it back to ${now}`, command: to(now) },
-      preconditions: [fieldIs(state, replicas, now, `${name} still has ${count(now, "replica")}`)],
+      preconditions: [fieldIs(state, replicas, now, `${name} still has ${pluralize(now, "replica")}`)],
       postconditions: [fieldIsNot(state, replicas, now, "its replicas have changed")],
       cautions: [...autoscalerCautions(state), ...specCautions(state)],
       access: [may(state, "get", object), may(state, "patch", object, "scale")],

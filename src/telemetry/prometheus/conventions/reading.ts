@@ -4,14 +4,14 @@ import { selector } from "../../../lib/promql.ts";
 import { by } from "./labels.ts";
 
 /** Whose series a query reads, and how. */
-export interface Over {
+export interface QueryScope {
   matchers: string[];
   /** The labels that the result keeps. */
   keep: string[];
   range: string;
 }
 
-export type Query = (over: Over) => string;
+export type Query = (over: QueryScope) => string;
 
 export interface Reading extends MetricMeaning {
   metric: string;

@@ -1,5 +1,5 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { count } from "../../../lib/text.ts";
+import { pluralize } from "../../../lib/text.ts";
 import { malformed, type TextFile } from "./text-file.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -76,7 +76,7 @@ export function parseCsv<Column extends string>(
   const width = names.findLastIndex(Boolean) + 1;
   const rows = records.map((cells, index) => {
     if (cells.length < width || cells.some((cell, place) => place >= width && cell.trim())) {
-      throw refuse(index, `${count(cells.length, "field")}, where the header has ${width}`);
+      throw refuse(index, `${pluralize(cells.length, "field")}, where the header has ${width}`);
     }
     const row = {} as Record<Column, string>;
     for (const [column, place] of places) row[column] = cells[place]?.trim() ?? "";

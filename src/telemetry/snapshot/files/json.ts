@@ -21,7 +21,7 @@ function lineOfSyntaxError(text: string, error: unknown): number {
   return parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0].line ?? text.trimEnd().split("\n").length;
 }
 
-export function parseJson<Value>(file: TextFile, schema: z.ZodType<Value>): Value {
+export function parseJsonFile<Value>(file: TextFile, schema: z.ZodType<Value>): Value {
   let json: unknown;
   try {
     json = JSON.parse(file.text);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { pool } from "../../src/telemetry/pool.ts";
+import { mergeAnswers } from "../../src/telemetry/merge.ts";
 
 const at = (minutes) => new Date(Date.UTC(2026, 0, 1, 12, minutes)).toISOString();
 const alert = { title: "Failing", service: "cart", firedAt: at(30) };
@@ -12,7 +12,7 @@ const change = (minutes, ref, rest) => ({
   description: ref,
   ...rest,
 });
-const changesOf = (...changes) => pool(alert, [{ name: "any", changes }], {}).changes;
+const changesOf = (...changes) => mergeAnswers(alert, [{ name: "any", changes }], {}).changes;
 
 it("joins a deploy that CI reported late by its SHA, the cluster by its tag and Prometheus by its pods", () => {
   const rollout = { workload, revision: 7, version: "5d85b59fc8" };
@@ -39,7 +39,7 @@ it("counts a log line once when two stores hold it, and takes pod logs only wher
     { name: "files", logs: [line("cart", "boom"), line("cart", "boom")] },
     { name: "opensearch", logs: [line("Cart", "boom"), line("Cart", "boom"), line("Cart", "bang")] },
   ];
-  expect(pool(alert, answers, {}).logs.map(({ service, message }) => `${service} ${message}`)).toEqual([
+  expect(mergeAnswers(alert, answers, {}).logs.map(({ service, message }) => `${service} ${message}`)).toEqual([
     "cart boom",
     "cart boom",
     "cart bang",

@@ -38,7 +38,7 @@ export interface Control {
 }
 
 /** Why the command's pass on the fix proves nothing, if it does not. */
-export async function objectToPass(
+export async function whyPassProvesNothing(
   clone: Clone,
   { head, testPaths }: Candidate,
   added: readonly AddedLine[],

@@ -3,7 +3,10 @@ import { setImmediate } from "node:timers/promises";
 const TURN_MS = 5;
 
 /** `map` for long lists. It lets the event loop answer webhooks and clicks every few milliseconds. */
-export async function mapInTurns<Item, Result>(items: Iterable<Item>, work: (item: Item) => Result): Promise<Result[]> {
+export async function mapYielding<Item, Result>(
+  items: Iterable<Item>,
+  work: (item: Item) => Result,
+): Promise<Result[]> {
   const results: Result[] = [];
   let began = performance.now();
   for (const item of items) {

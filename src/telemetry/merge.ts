@@ -1,4 +1,4 @@
-// Pools what the providers gave into one snapshot, with each service and each fact in it once.
+// Merges what the providers gave into one snapshot, with each service and each fact in it once.
 import type { LogRow, Snapshot } from "../incident/snapshot.ts";
 import { uniqBy } from "../lib/collections.ts";
 import type { Collected } from "./provider.ts";
@@ -74,7 +74,7 @@ function withoutOtherEnvironments(snapshot: Snapshot): Snapshot {
   };
 }
 
-export function pool(alert: Snapshot["alert"], given: Answer[], naming: Naming): Snapshot {
+export function mergeAnswers(alert: Snapshot["alert"], given: Answer[], naming: Naming): Snapshot {
   // The cluster's own account of a workload comes before what Prometheus infers of it.
   const answers = given.toSorted((a, b) => Number(Boolean(a.metrics)) - Number(Boolean(b.metrics)));
   const seesCluster = answers.some(({ conditions }) => conditions);

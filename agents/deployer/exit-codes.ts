@@ -39,7 +39,7 @@ const HARMLESS =
 const REDIS_ERROR =
   /^(?:\(error\) )?(?:ERR|NOAUTH|WRONGPASS|NOPERM|LOADING|BUSY|MASTERDOWN|CLUSTERDOWN|MOVED|TRYAGAIN|DENIED)\b/;
 
-export function isPlainNo({ result, programs, stderr, piped, httpStatus = 200 }: SafeRun): boolean {
+export function isDefiniteFailure({ result, programs, stderr, piped, httpStatus = 200 }: SafeRun): boolean {
   if (httpStatus >= 400 && !HTTP_NO.includes(httpStatus)) return false;
   const complaints = stderr
     .split(/[\r\n]+/)

@@ -1,7 +1,7 @@
-// Finds a spell's edges again in the counters, where they are sharp, and counts the requests between them.
+// Finds a degradation's edges again in the counters, where they are sharp, and counts the requests between them.
 import { maxBy, sumBy } from "../../lib/collections.ts";
 import type { Step } from "./counters.ts";
-import type { Spell } from "./spell.ts";
+import type { Degradation } from "./degradation.ts";
 
 export interface Tally {
   start: number;
@@ -16,13 +16,13 @@ const EDGE = 0.3;
 const shareIn = (steps: Step[]): number => sumBy(steps, ({ bad }) => bad) / sumBy(steps, ({ all }) => all) || 0;
 
 /** How far from where the rates put it an edge is looked for. */
-const reachOf = ({ lagMs, stepMs }: Spell): number => 2 * Math.max(lagMs, 2 * stepMs);
+const reachOf = ({ lagMs, stepMs }: Degradation): number => 2 * Math.max(lagMs, 2 * stepMs);
 
-/** What to read: the spell, the reach of its edges, and twice that before, for the usual share. */
-export function spanAround(spell: Spell): { from: number; to: number } {
-  const { series, start, end = Infinity } = spell;
-  const to = Math.min(end + reachOf(spell), series.times.at(-1) ?? start);
-  return { from: start - 3 * reachOf(spell), to };
+/** What to read: the degradation, the reach of its edges, and twice that before, for the usual share. */
+export function spanAround(degradation: Degradation): { from: number; to: number } {
+  const { series, start, end = Infinity } = degradation;
+  const to = Math.min(end + reachOf(degradation), series.times.at(-1) ?? start);
+  return { from: start - 3 * reachOf(degradation), to };
 }
 
 /** `inward` runs from outside the trouble into it. `filled` is the part of the outermost step that was in trouble. */
@@ -39,14 +39,14 @@ function edgeIn(inward: Step[], usual: number, level: number): { step: Step; fil
   return { step, filled: inner > usual ? Math.min(1, (shareIn([step]) - usual) / (inner - usual)) : 0.5 };
 }
 
-export function tallyOf(spell: Spell, steps: Step[], noticedAt: number): Tally {
-  const { start: seenStart, end: seenEnd, lagMs } = spell;
+export function tallyOf(degradation: Degradation, steps: Step[], noticedAt: number): Tally {
+  const { start: seenStart, end: seenEnd, lagMs } = degradation;
   const stepMs = (steps[1]?.time ?? 0) - (steps[0]?.time ?? 0);
   // The newest sample is half a scrape old.
   const ageMs = Math.min(lagMs / 4, stepMs / 2);
   const within = (from: number, to: number): Step[] =>
     steps.filter(({ time }) => time - ageMs > from && time - ageMs - stepMs < to);
-  const [reach, until] = [reachOf(spell), seenEnd ?? Infinity];
+  const [reach, until] = [reachOf(degradation), seenEnd ?? Infinity];
   const usual = shareIn(within(-Infinity, seenStart - reach - stepMs));
 
   const [early, late] = [Math.min(seenStart + reach, until), Math.max(until - reach, seenStart)];

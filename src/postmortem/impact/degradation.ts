@@ -6,7 +6,7 @@ import { median } from "../../lib/statistics.ts";
 import { MINUTE } from "../../lib/time.ts";
 
 /** Times are epoch milliseconds. */
-export interface Spell {
+export interface Degradation {
   series: MetricSeries;
   usual: number;
   /** What it had reached when it was noticed. */
@@ -29,7 +29,7 @@ export interface Spell {
 const EDGE = 0.2;
 /** In multiples of the usual scatter. */
 const NOISE = 5;
-/** A dip shorter than this many points does not end a spell. */
+/** A dip shorter than this many points does not end a degradation. */
 const DIP = 3;
 const LEAST_USUAL_POINTS = 3;
 const LONGEST_BACK_OFF = 5 * MINUTE;
@@ -45,7 +45,7 @@ function matters({ meaning, unit }: MetricSeries, usual: number, peak: number): 
 }
 
 /** The trouble that was going on at `noticedAt`, with all that it grew into, and its returns up to `overAt`. */
-export function spellIn(series: MetricSeries, noticedAt: number, overAt = noticedAt): Spell | undefined {
+export function degradationIn(series: MetricSeries, noticedAt: number, overAt = noticedAt): Degradation | undefined {
   const { times } = series;
   const sign = isLowBad(series) ? -1 : 1;
   const values = series.values.map((value) => sign * value);
