@@ -5,10 +5,10 @@ import { readReports } from "../../src/alerts/sources.ts";
 import { subjectOf } from "../../src/alerts/subject.ts";
 import { alertSettings } from "../../src/config/sections/alerts.ts";
 import { moveTo } from "../../src/incident/lifecycle/transition.ts";
-import { createLogger } from "../../src/observability/logger.ts";
 import { createIncidentStore } from "../../src/store/incidents.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { dataDir } from "../support/basics.ts";
+import { log } from "../support/logger.ts";
 
 const PERSON = { kind: "person", id: "U1", name: "lead" };
 const RULES = [
@@ -24,7 +24,7 @@ let db;
 let store;
 let intake;
 beforeAll(async () => {
-  db = await openDatabase({ dataDir: dataDir() }, createLogger("silent", String));
+  db = await openDatabase({ dataDir: dataDir() }, log);
   store = createIncidentStore(db, String, () => {});
   intake = createIntake(store, alertSettings.alerts.parse({ rules: RULES, storm: { threshold: 1000 } }), String);
 });

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
-import { CLI, scratchDir } from "../support/basics.ts";
+import { scratchDir } from "../support/basics.ts";
+import { sitrep } from "../support/cli.ts";
 import { startSlack } from "../support/world.ts";
 
-const start = (cwd, env) => execa(process.execPath, [CLI, "start"], { cwd, env, extendEnv: false, reject: false });
+const start = (cwd, env) => sitrep(["start"], env, cwd);
 
 it("lists every bad setting at once, with no stack trace", async () => {
   const dir = scratchDir();
@@ -26,7 +26,7 @@ it("names a token that Slack refuses", async () => {
 });
 
 it("answers an unknown command with help", async () => {
-  const { exitCode, stderr } = await execa(process.execPath, [CLI, "frobnicate"], { reject: false });
+  const { exitCode, stderr } = await sitrep(["frobnicate"]);
   expect(exitCode).toBe(2);
   expect(stderr).toMatch(/unknown command 'frobnicate'.*demo.*init.*doctor/s);
 });

@@ -1,8 +1,6 @@
 import { expect, it } from "vitest";
 import { createHealth } from "../../src/observability/health.ts";
-import { createLogger } from "../../src/observability/logger.ts";
-
-const log = createLogger("silent", String);
+import { log } from "../support/logger.ts";
 
 it("keeps the address in a check's error out of the public answer", async () => {
   const health = createHealth(log);

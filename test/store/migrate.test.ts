@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { createLogger } from "../../src/observability/logger.ts";
 import { knownMigrations, migrate, migrateTo } from "../../src/store/migrate.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { slackLedger } from "../../src/store/slack-ledger.ts";
 import { dataDir } from "../support/basics.ts";
+import { log } from "../support/logger.ts";
 
 const NOTES = [
   ["invite-U1", null, true],
@@ -19,9 +19,7 @@ const NOTES = [
 
 test("the first release's ledger keeps its notes and its posts", async ({ onTestFinished }) => {
   const firstRelease = (await knownMigrations()).slice(0, 5);
-  const db = await openDatabase({ dataDir: dataDir() }, createLogger("silent", String), (sql) =>
-    migrateTo(sql, firstRelease),
-  );
+  const db = await openDatabase({ dataDir: dataDir() }, log, (sql) => migrateTo(sql, firstRelease));
   onTestFinished(db.close);
   await db.query(`INSERT INTO incidents (id, version, title, status, severity, private, opened_at)
     VALUES ('inc-a', 1, 'A', 'investigating', 'sev3', false, now())`);

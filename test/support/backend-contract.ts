@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { SYSTEM } from "../../src/incident/basics.ts";
 import { accept, record, refuse, schedule } from "../../src/incident/decision.ts";
-import { createLogger } from "../../src/observability/logger.ts";
 import { postgresBroker, redisBroker } from "../../src/queue/broker.ts";
 import { startRelay } from "../../src/queue/relay.ts";
 import { RetryLater } from "../../src/queue/retry-later.ts";
@@ -15,8 +14,8 @@ import { openDatabase } from "../../src/store/open.ts";
 import { createPendingWork } from "../../src/store/pending-work.ts";
 import { createPace } from "../../src/store/slack-pace.ts";
 import { until } from "./basics.ts";
+import { log } from "./logger.ts";
 
-const log = createLogger("silent", String);
 const notice = (text) => record({ type: "notice", text });
 
 /** What Sitrep relies on from a store and a queue. `locate` gives `{databaseUrl?, dataDir?, redisUrl?}`. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { buttonsIn, textsIn } from "../../demo/slack/block-kit.ts";
 import { startStandIn } from "../../demo/slack/stand-in.ts";
 import { STILL_WORKING } from "../../src/slack/input/answering.ts";
@@ -161,3 +161,13 @@ export function useWorld(options) {
   afterAll(() => world?.stop());
   return new Proxy({}, { get: (_target, name) => world[name] });
 }
+
+/** A world that ends with the test. */
+export async function worldFor(options) {
+  const world = await startWorld({ withModel: false, ...options });
+  onTestFinished(world.stop);
+  return world;
+}
+
+export const approvalCard = (incident) =>
+  until(() => incident.channel.messages.find((one) => labelsOn(one).includes("Approve")));

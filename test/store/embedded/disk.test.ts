@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { createLogger } from "../../../src/observability/logger.ts";
 import { createVacuum } from "../../../src/store/embedded/vacuum.ts";
 import { openDatabase } from "../../../src/store/open.ts";
 import { dataDir } from "../../support/basics.ts";
+import { log } from "../../support/logger.ts";
 
 it("syncs the log at each commit but the queue's, and the tables at a checkpoint", async () => {
   const folder = dataDir();
-  const db = await openDatabase({ dataDir: folder }, createLogger("silent", String));
+  const db = await openDatabase({ dataDir: folder }, log);
   onTestFinished(db.close);
   await db.query("CREATE TABLE notes (n integer)");
   const { fsyncSync } = fs;

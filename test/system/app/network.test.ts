@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { checkQueue, checkStore } from "../../../src/app/doctor/backends.ts";
-import { CLI, until } from "../../support/basics.ts";
+import { until } from "../../support/basics.ts";
 import { runBuilt, writeConfig } from "../../support/bot.ts";
+import { sitrep } from "../../support/cli.ts";
+import { log } from "../../support/logger.ts";
 import {
   makeCertificate,
   overTls,
@@ -14,7 +15,8 @@ import {
   startRedisCluster,
   startRedisWith,
 } from "../../support/network.ts";
-import { log, usePostgres, worldFor } from "../../support/operations.ts";
+import { usePostgres } from "../../support/postgres.ts";
+import { worldFor } from "../../support/world.ts";
 
 const doctorOnQueue = (env) => checkQueue({ env }, log);
 const postgres = usePostgres();
@@ -69,12 +71,7 @@ describe("behind a proxy", () => {
     expect(proxy.log()).not.toContain(new URL(addresses.direct).host);
 
     const env = { ...world.variables, HTTPS_PROXY: proxy.url.replace("hunter2", "hunter3") };
-    const { stdout } = await execa(process.execPath, [CLI, "doctor"], {
-      cwd: world.dir,
-      env: { ...env, https_proxy: env.HTTPS_PROXY },
-      extendEnv: false,
-      reject: false,
-    });
+    const { stdout } = await sitrep(["doctor"], { ...env, https_proxy: env.HTTPS_PROXY }, world.dir);
     expect(stdout).toMatch(/^ok +HTTPS_PROXY: 127.*all but 10.*^ok +Slack connection.*^FAIL +Model/ms);
     expect(stdout + world.logs.join()).not.toContain("hunter");
   });

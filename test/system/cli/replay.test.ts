@@ -1,7 +1,6 @@
-import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { DiagnosisResult } from "../../../src/incident/diagnosis/result.ts";
-import { CLI, scratchDir } from "../../support/basics.ts";
+import { sitrep } from "../../support/cli.ts";
 import { call, startScriptedModel } from "../../support/model.ts";
 import { deploy, filesOf, folderWith, shop } from "../../triage/shop.ts";
 
@@ -12,12 +11,9 @@ const SNAPSHOT = shop({
   changes: [deploy(39, "checkout", "v41", "Stack coupon discounts")],
 });
 
-const node = (args, env = {}) =>
-  execa(process.execPath, args, { cwd: scratchDir(), env, extendEnv: false, reject: false });
-
 test("replay prints a diagnosis without its secrets, as text or JSON", async () => {
   const dir = folderWith(filesOf(SNAPSHOT));
-  const [text, json] = [await node([CLI, "replay", dir]), await node([CLI, "replay", dir, "--json"])];
+  const [text, json] = [await sitrep(["replay", dir]), await sitrep(["replay", dir, "--json"])];
   expect(text.stdout).toContain("1. [high] Deploy v41 broke checkout");
   expect(DiagnosisResult.parse(JSON.parse(json.stdout)).hypotheses[0]).toMatchObject({
     service: "checkout",
@@ -30,7 +26,7 @@ test("replay prints a diagnosis without its secrets, as text or JSON", async () 
 test("replay briefs Claude when there is a key, and keeps triage's answer if Claude fails", async () => {
   const model = await startScriptedModel();
   onTestFinished(model.close);
-  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  const { stdout, stderr } = await sitrep(["replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
   expect(JSON.stringify(model.requests[0].messages)).toContain("coupon discount lookup failed");
   expect(JSON.stringify(model.requests)).not.toContain("hunter2secret");
   expect(JSON.parse(stdout).hypotheses[0].change).toBe("v41");
@@ -72,7 +68,7 @@ test("replay prints Claude's conclusion under the rules, and judges its commands
       }),
     ];
   });
-  const { stdout, stderr } = await node([CLI, "replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
+  const { stdout, stderr } = await sitrep(["replay", folderWith(filesOf(SNAPSHOT)), "--json"], model.env);
   expect(stderr).toBe("");
   expect(JSON.parse(stdout).report).toMatchObject({ ending: "found", loops: [{ verdict: "confirmed" }] });
   expect(DiagnosisResult.parse(JSON.parse(stdout))).toMatchObject({
@@ -87,7 +83,7 @@ test("replay prints Claude's conclusion under the rules, and judges its commands
 
 test("replay refuses a malformed snapshot with its file and line", async () => {
   const dir = folderWith({ ...filesOf(SNAPSHOT), "topology.csv": "caller,callee\nweb\n" });
-  expect(await node([CLI, "replay", dir])).toMatchObject({
+  expect(await sitrep(["replay", dir])).toMatchObject({
     exitCode: 2,
     stdout: "",
     stderr: expect.stringContaining("topology.csv, line 2"),

@@ -5,8 +5,8 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { checkStore } from "../../../src/app/doctor/backends.ts";
 import { connectPostgres, findRoute } from "../../../src/store/postgres.ts";
 import { scratchDir } from "../../support/basics.ts";
+import { log } from "../../support/logger.ts";
 import { makeCertificate } from "../../support/network.ts";
-import { log } from "../../support/operations.ts";
 import { startPostgres } from "../../support/programs.ts";
 
 describe("with TLS to PostgreSQL", () => {

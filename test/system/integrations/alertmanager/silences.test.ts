@@ -1,7 +1,7 @@
-import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { CLI, freePort, until } from "../../../support/basics.ts";
+import { freePort, until } from "../../../support/basics.ts";
 import { runBuilt } from "../../../support/bot.ts";
+import { sitrep } from "../../../support/cli.ts";
 import { startAlertmanager } from "../../../support/monitoring.ts";
 import { startWorld, WEBHOOK_TOKEN } from "../../../support/world.ts";
 
@@ -87,7 +87,6 @@ it("says so when no alert came from Alertmanager", async () => {
 });
 
 it("is checked by doctor", async () => {
-  const options = { cwd: world.dir, env: world.variables, extendEnv: false, reject: false };
-  const { stdout } = await execa(process.execPath, [CLI, "doctor"], options);
+  const { stdout } = await sitrep(["doctor"], world.variables, world.dir);
   expect(stdout).toMatch(/Integration alertmanager.*Alertmanager \d/);
 });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { createLogger } from "../../../../src/observability/logger.ts";
 import { connectSlack } from "../../../../src/slack/transport/client.ts";
 import { serveJson, until } from "../../../support/basics.ts";
+import { log } from "../../../support/logger.ts";
 import { startSlack, textOf, useWorld } from "../../../support/world.ts";
 
 describe("when Slack leaves out fields that its types call optional", () => {
@@ -77,7 +77,7 @@ it("waits out a short rate limit at the start, and not a long one", async () => 
   const slack = await startSlack();
   onTestFinished(slack.close);
   const { SLACK_BOT_TOKEN, SLACK_API_URL } = slack.env("socket");
-  const connect = () => connectSlack(SLACK_BOT_TOKEN, SLACK_API_URL, createLogger("silent", String));
+  const connect = () => connectSlack(SLACK_BOT_TOKEN, SLACK_API_URL, log);
   slack.faults.add({ method: "auth.test", retryAfter: 1 });
   expect((await connect()).botUserId).toMatch(/^U/);
   slack.faults.add({ method: "auth.test", retryAfter: 30 });

@@ -8,8 +8,9 @@ import { appliedMigrations, knownMigrations, migrateTo, rehearseMigration } from
 import { openDatabase } from "../../../../src/store/open.ts";
 import { dataDir, scratchDir, until } from "../../../support/basics.ts";
 import { sitrep } from "../../../support/cli.ts";
-import { approvalCard, connect, log, usePostgres, worldFor } from "../../../support/operations.ts";
-import { textOf } from "../../../support/world.ts";
+import { log } from "../../../support/logger.ts";
+import { connect, usePostgres } from "../../../support/postgres.ts";
+import { approvalCard, textOf, worldFor } from "../../../support/world.ts";
 
 const postgres = usePostgres();
 

@@ -4,7 +4,7 @@ import { createVacuum } from "../../../../src/store/embedded/vacuum.ts";
 import { createIncidentStore } from "../../../../src/store/incidents.ts";
 import { openDatabase } from "../../../../src/store/open.ts";
 import { dataDir } from "../../../support/basics.ts";
-import { log } from "../../../support/operations.ts";
+import { log } from "../../../support/logger.ts";
 
 it("reuses the space of finished jobs", async () => {
   const db = await openDatabase({ dataDir: dataDir() }, log);

@@ -1,11 +1,12 @@
 // Real Prometheus, loaded with the series that each library's and exporter's documentation gives.
-import { execa } from "execa";
+
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { remoteWrite } from "../../../../bench/estate/replay/remote-write.ts";
 import { startPrometheus } from "../../../../bench/estate/servers/prometheus.ts";
 import { identify } from "../../../../src/incident/identity.ts";
-import { CLI, scratchDir, serveJson } from "../../../support/basics.ts";
+import { scratchDir, serveJson } from "../../../support/basics.ts";
 import { writeConfig } from "../../../support/bot.ts";
+import { sitrep } from "../../../support/cli.ts";
 import { telemetryFor } from "../../../support/telemetry.ts";
 
 const MINUTE = 60_000;
@@ -299,37 +300,32 @@ it("reads what an alert's rule measures when that belongs to no service", async 
   });
 });
 
-const sitrep = (cwd, ...args) => {
+const runIn = (cwd, ...args) => {
   writeConfig(cwd, { providers: [{ type: "prometheus", url: prometheus.url }], telemetry: { timeoutSeconds: 120 } });
-  return execa(process.execPath, [CLI, ...args], {
-    cwd,
-    env: { PATH: process.env.PATH },
-    extendEnv: false,
-    reject: false,
-  });
+  return sitrep(args, { PATH: process.env.PATH }, cwd);
 };
 
 it("investigate starts from the alert that was firing, and saves a snapshot that replays to the same answer", async () => {
   const cwd = scratchDir();
-  const live = await sitrep(cwd, "investigate", "--at", iso(END), "--save", "saved", "--json");
+  const live = await runIn(cwd, "investigate", "--at", iso(END), "--save", "saved", "--json");
   expect(live.stderr).toContain("LedgerFailing had been firing for Ledger");
   const leads = ({ stdout }) => JSON.parse(stdout).hypotheses.map(({ service, confidence }) => [service, confidence]);
   expect(leads(live).length).toBeGreaterThan(0);
-  expect(leads(await sitrep(cwd, "replay", "saved", "--json"))).toEqual(leads(live));
+  expect(leads(await runIn(cwd, "replay", "saved", "--json"))).toEqual(leads(live));
 });
 
 it("investigate names what is wrong with a question", async () => {
   const cwd = scratchDir();
-  expect(await sitrep(cwd, "investigate", "--at", "teatime")).toMatchObject({
+  expect(await runIn(cwd, "investigate", "--at", "teatime")).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("is not a time"),
   });
-  expect((await sitrep(cwd, "investigate", "--at", "9 days ago")).stderr).toContain("no telemetry from that time");
-  expect((await sitrep(cwd, "investigate", "legder")).stderr).toMatch(/No provider knows a service “legder”.*Ledger/);
+  expect((await runIn(cwd, "investigate", "--at", "9 days ago")).stderr).toContain("no telemetry from that time");
+  expect((await runIn(cwd, "investigate", "legder")).stderr).toMatch(/No provider knows a service “legder”.*Ledger/);
 });
 
 it("doctor shows the services, their signals and calls, and what a confident diagnosis lacks", async () => {
-  const { stdout } = await sitrep(scratchDir(), "doctor");
+  const { stdout } = await runIn(scratchDir(), "doctor");
   expect(stdout).toMatch(
     /note {2}Service Ledger: metrics \(traffic, errors, latency, liveness\); calls bank.example\n.*Add its logs/,
   );
