@@ -5,6 +5,8 @@ export class Overloaded extends Error {}
 
 // Counted from the latest commit: a store that is working through a burst has not hung.
 const STALL_MS = 2500;
+// Datadog and SNS hang up after 15 s.
+const LONGEST_WAIT_MS = 14_000;
 
 interface Waiter<Item, Result> {
   items: readonly Item[];
@@ -23,7 +25,13 @@ export function groupCommit<Item, Result>(
   const queue: Waiter<Item, Result>[] = [];
   let waiting = 0;
   let busy = false;
-  const timeout = new Set<NodeJS.Timeout>();
+  /** Each waiting request's timer, and when it began to wait. */
+  const timers = new Map<NodeJS.Timeout, number>();
+
+  function extendWaits(): void {
+    const oldest = performance.now() + STALL_MS - LONGEST_WAIT_MS;
+    for (const [timer, since] of timers) if (since >= oldest) timer.refresh();
+  }
 
   function takeBatch(): Waiter<Item, Result>[] {
     let size = 0;
@@ -44,7 +52,7 @@ export function groupCommit<Item, Result>(
       waiting -= items.length;
       try {
         const results = await run(items);
-        for (const timer of timeout) timer.refresh();
+        extendWaits();
         for (const waiter of batch) waiter.resolve(results.splice(0, waiter.items.length));
       } catch (error) {
         for (const waiter of batch) waiter.reject(error);
@@ -59,14 +67,14 @@ export function groupCommit<Item, Result>(
     }
     let timer: NodeJS.Timeout;
     return new Promise<Result[]>((resolve, reject) => {
-      timer = setTimeout(() => reject(new Error(`The store committed nothing for ${STALL_MS} ms`)), STALL_MS);
-      timeout.add(timer);
+      timer = setTimeout(() => reject(new Error("The store has hung, or is too far behind")), STALL_MS);
+      timers.set(timer, performance.now());
       waiting += items.length;
       queue.push({ items, resolve, reject });
       if (!busy) void drain();
     }).finally(() => {
       clearTimeout(timer);
-      timeout.delete(timer);
+      timers.delete(timer);
     });
   };
 }

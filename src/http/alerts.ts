@@ -12,7 +12,7 @@ import { InputError } from "../lib/errors.ts";
 import type { Logger } from "../observability/logger.ts";
 import { counterIn } from "../observability/metrics.ts";
 import { hasValidToken } from "./auth.ts";
-import { fromStore } from "./requests.ts";
+import { throwUnavailable } from "./requests.ts";
 
 export interface AlertRouteDeps {
   intake: Intake;
@@ -22,9 +22,6 @@ export interface AlertRouteDeps {
   registry: Registry;
   log: Logger;
 }
-
-// Intake itself gives up sooner on a store that has hung. Datadog and SNS hang up after 15 s.
-const LONGEST_WAIT_MS = 14_000;
 
 const UNAUTHORISED =
   "Send the value of SITREP_WEBHOOK_TOKEN as a bearer token, or sign the body with the sender's secret.";
@@ -78,11 +75,9 @@ export function alertRoutes({ intake, token, secrets, sns, registry, log }: Aler
       const body = readBody(bytes, c.req.header("content-type"));
       const reports = readReports(source, body);
       if (source === "cloudwatch") subscribe(body);
-      const alerts = await fromStore(
-        intake(source, reports).catch((error: unknown) => {
-          throw error instanceof Overloaded ? unavailable(error.message, error) : error;
-        }),
-        LONGEST_WAIT_MS,
+      // Intake has a deadline of its own.
+      const alerts = await intake(source, reports).catch((error: unknown) =>
+        throwUnavailable(error instanceof Overloaded ? unavailable(error.message, error) : error),
       );
       for (const { status } of alerts) received.inc({ source, status });
       return c.json({ alerts }, 202);

@@ -20,13 +20,13 @@ export function parseInput<T>(schema: z.ZodType<T>, value: unknown): T {
   return data;
 }
 
-/** A store that is down or hung becomes a quick 503, which senders retry. Work that still lands is safe to repeat. */
-export async function fromStore<T>(work: Promise<T>, deadlineMs = STORE_DEADLINE_MS): Promise<T> {
-  try {
-    return await withDeadline(deadlineMs, () => work, { subject: "The store" });
-  } catch (cause) {
-    if (cause instanceof InputError || cause instanceof HTTPException) throw cause;
-    const message = cause instanceof DiskFull ? cause.message : "The store is unavailable. Try again.";
-    throw new HTTPException(503, { message, cause });
-  }
+/** The store's failure becomes a 503, which senders retry. Work that still lands is safe to repeat. */
+export function throwUnavailable(cause: unknown): never {
+  if (cause instanceof InputError || cause instanceof HTTPException) throw cause;
+  const message = cause instanceof DiskFull ? cause.message : "The store is unavailable. Try again.";
+  throw new HTTPException(503, { message, cause });
 }
+
+/** Gives up quickly on a store that has hung. */
+export const fromStore = <T>(work: Promise<T>, deadlineMs = STORE_DEADLINE_MS): Promise<T> =>
+  withDeadline(deadlineMs, () => work, { subject: "The store" }).catch(throwUnavailable);

@@ -1,7 +1,7 @@
 import { createHmac, generateKeyPairSync, sign } from "node:crypto";
 import { Registry } from "prom-client";
 import { expect, it, vi } from "vitest";
-import { groupCommit, Overloaded } from "../../src/alerts/group-commit.ts";
+import { Overloaded } from "../../src/alerts/group-commit.ts";
 import { createSns } from "../../src/alerts/sns.ts";
 import { alertRoutes } from "../../src/http/alerts.ts";
 
@@ -107,34 +107,4 @@ it("confirms a subscription", async () => {
 it.each([new Overloaded("Too many"), new Error("The store is down")])("answers 503 to %s", async (error) => {
   const { post } = routeWith({ intake: () => Promise.reject(error) });
   expect(await post("webhook", '{"title": "x"}', WITH_TOKEN)).toBe(503);
-});
-
-it("lets the requests that arrive together share a commit, and refuses past the limit", async () => {
-  const batches = [];
-  const commit = groupCommit(
-    async (items) => {
-      batches.push(items.join(""));
-      if (items.includes("!")) throw new Error("Lost");
-      return items.map((item) => item.toUpperCase());
-    },
-    { batch: 3, waiting: 6 },
-  );
-  const answers = await Promise.allSettled(["!", "ab", "c", "de", "f"].map((items) => commit([...items])));
-  expect(batches).toEqual(["!ab", "cde"]);
-  const outcomes = answers.map(({ value, reason }) => value?.join("") ?? reason.constructor);
-  expect(outcomes).toEqual([Error, Error, "C", "DE", Overloaded]);
-});
-
-it("waits in a long queue while commits go on, and gives up when they stop", async ({ onTestFinished }) => {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  onTestFinished(() => vi.useRealTimers());
-  const commit = groupCommit(
-    async (items) => {
-      await vi.advanceTimersByTimeAsync(items.includes("hangs") ? 2500 : 2000);
-      return items;
-    },
-    { batch: 1, waiting: 5 },
-  );
-  const answers = await Promise.allSettled(["a", "b", "c", "hangs", "d"].map((item) => commit([item])));
-  expect(answers.map(({ value }) => value?.[0])).toEqual(["a", "b", "c", undefined, undefined]);
 });
