@@ -1,7 +1,5 @@
 import { availableParallelism } from "node:os";
-import { partition } from "es-toolkit";
 import { defineConfig } from "vitest/config";
-import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const common = {
   globalSetup: ["test/support/global-setup.ts"],
@@ -13,18 +11,8 @@ const common = {
 /** These measure real services by the clock, and a busy machine would pass for a fault. */
 const REAL_TIME = ["test/system/bench/estate.test.ts", "test/system/demo/demo.test.ts"];
 
-/** These take minutes. Vitest goes by a file's size, and would start some of them last, with the other workers idle. */
-const LONG = /\/(?:check-fix|fixer\/fix|estate-faults|bench\/faults|cli\/setup|slash-fuzz)\.test\.ts$/;
-
-class LongFirst extends BaseSequencer {
-  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    return partition(await super.sort(files), ({ moduleId }) => LONG.test(moduleId)).flat();
-  }
-}
-
 export default defineConfig({
   test: {
-    sequence: { sequencer: LongFirst },
     projects: [
       {
         test: {
