@@ -11,8 +11,8 @@ export const iso = (time: number): string => new Date(time).toISOString();
 
 export const utcDay = (moment: Date): string => moment.toISOString().slice(0, 10);
 
-/** Reads a length such as `1h30m` or `2 days`. A number at its end, with no unit, is in `bareUnit`. */
-export const parseDurationMs = (text: string, bareUnit = "ms"): number | undefined =>
+/** Reads a length such as `1h30m` or `2 days`. A number at its end, with no unit, is in `bareUnit` if that is given. */
+export const parseDurationMs = (text: string, bareUnit = ""): number | undefined =>
   parseDuration(text.replace(/\d ?$/, `$&${bareUnit}`)) ?? undefined;
 
 export interface TimeHints {

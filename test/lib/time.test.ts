@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseTime } from "../../src/lib/time.ts";
+import { parseDurationMs, parseTime } from "../../src/lib/time.ts";
 
 const iso = (...args: Parameters<typeof parseTime>) => {
   const ms = parseTime(...args);
@@ -55,4 +55,13 @@ test("a zone applies only to a time that names none", () => {
 test("a nearby time settles the order of day and month, and a missing year", () => {
   expect(iso("01/02/2026 10:00", { near: Date.UTC(2026, 1, 2) })).toBe("2026-02-01T10:00:00.000Z");
   expect(iso("Dec 31 23:00:00", { near: Date.UTC(2026, 0, 1) })).toBe("2025-12-31T23:00:00.000Z");
+});
+
+test.each([
+  ["1h30", undefined, 5_400_000],
+  ["1h30", "m", 5_400_000],
+  ["45", "m", 2_700_000],
+  ["2 days", "s", 172_800_000],
+])("reads the length %s, with a bare number in %s", (text, bareUnit, ms) => {
+  expect(parseDurationMs(text, bareUnit)).toBe(ms);
 });
