@@ -46,7 +46,7 @@ function readFields(lines: Line[], refuse: (why: string) => never): Fields {
   /** The item that an indented line would continue. */
   let item: Item | undefined;
   /** A line such as "If that fails:". The bullets that are indented further are for a person to decide. */
-  let condition: { text: string; indent: number } | undefined;
+  let condition: { text: string; indent: number; isBullet?: boolean } | undefined;
 
   function add(text: string): void {
     item = { text };
@@ -75,11 +75,13 @@ function readFields(lines: Line[], refuse: (why: string) => never): Fields {
           .toLowerCase(),
       );
     } else if (name && (kind !== "bullet" || rest === "")) {
-      [list, item, condition] = [lists[name], undefined, undefined];
+      [list, item] = [lists[name], undefined];
+      // A label that is nested under a bullet's condition stays under it.
+      if (!condition?.isBullet) condition = undefined;
       if (/^[^#]/.test(rest.trim())) add(rest.trim());
     } else if (kind === "bullet") {
       add(condition ? `${condition.text} ${text}` : text);
-      if (isCondition) condition ??= { text, indent };
+      if (isCondition) condition ??= { text, indent, isBullet: true };
     } else if (rest === "" && LIKE_A_LIST.test(key)) {
       // Read as more of the list above, a misspelt "rollback:" would put the undo among the commands to run.
       refuse(`has an unknown list, "${label}:"`);

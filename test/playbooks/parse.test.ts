@@ -161,6 +161,7 @@ describe("a playbook file", () => {
       "- rollback: scale down again",
       "- rolback:",
       "- backout:",
+      "- If it fails:\n  execute:",
       "- Rollback plan:",
       "  If that fails:",
       "\n  If that fails:",
